@@ -1,0 +1,1 @@
+"""Check, size and derive probability bounds."""

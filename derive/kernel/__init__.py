@@ -1,0 +1,1 @@
+"""The trusted core: only this package can make a theorem."""

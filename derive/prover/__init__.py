@@ -1,0 +1,1 @@
+"""Search: a theorem from the kernel, or nothing."""

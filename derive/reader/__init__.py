@@ -1,0 +1,1 @@
+"""Files to statements, with their places."""

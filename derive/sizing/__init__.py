@@ -1,0 +1,1 @@
+"""Sample sizes: closed forms, the least N, exact binomial sizes."""
