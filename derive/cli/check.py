@@ -1,0 +1,5 @@
+"""`derive check`."""
+
+
+def check() -> None:
+    """Check every step of documents, or one formula."""

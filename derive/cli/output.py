@@ -1,0 +1,77 @@
+"""Where results and complaints go."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from derive.errors import InputError
+from derive.render.escape import printable
+
+BAD_INPUT = 2
+
+Output = Annotated[
+    Path | None,
+    typer.Option("-o", "--output", metavar="FILE", help="Write here, not to standard output."),
+]
+
+
+def complain(message: str) -> None:
+    typer.echo(f"derive: {printable(message)}", err=True)
+
+
+def as_json(data: object) -> str:
+    return json.dumps(data, indent=2)
+
+
+def emit(result: str | bytes, output: Path | None, inputs: Iterable[str | Path] = ()) -> None:
+    """Print a result, or write it to `output` whole or not at all, and never over an input."""
+    if isinstance(result, str) and result and not result.endswith("\n"):
+        result += "\n"
+    if output is None:
+        _print(result)
+        return
+    refuse_overwrite(output, inputs)
+    data = result.encode(errors="replace") if isinstance(result, str) else result
+    try:
+        _write_whole(data, output)
+    except OSError as error:
+        raise InputError(f"cannot write {output}: {error.strerror}") from error
+
+
+def refuse_overwrite(output: Path | None, inputs: Iterable[str | Path]) -> None:
+    if output and output.exists() and any(_same(output, Path(path)) for path in inputs):
+        raise InputError(f"{output} is an input, and is not overwritten")
+
+
+def _same(output: Path, source: Path) -> bool:
+    return source.exists() and output.samefile(source)
+
+
+def _print(result: str | bytes) -> None:
+    if isinstance(result, bytes):
+        if sys.stdout.isatty():
+            raise InputError("this format is not text: give -o FILE")
+        typer.echo(result, nl=False)
+    else:
+        # A console that lacks ≤ shows its code instead.
+        encoding = sys.stdout.encoding or "utf-8"
+        typer.echo(result.encode(encoding, "backslashreplace").decode(encoding), nl=False)
+
+
+def _write_whole(data: bytes, output: Path) -> None:
+    if output.exists() and not output.is_file():  # a device or a pipe must not be replaced
+        output.write_bytes(data)
+        return
+    target = output.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    try:
+        with draft.open("xb") as stream:
+            stream.write(data)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
