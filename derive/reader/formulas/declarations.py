@@ -1,0 +1,157 @@
+"""What each name stands for. The parser consults this table, and never changes it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from derive.terms import BOOL, ONE, OUTCOME, REAL, Sym, Term, arrow, substitute
+
+# A "class" is a finite set, and a "set" any other. "unsupported" is a vector, a matrix or the like.
+Kind = Literal["real", "integer", "event", "element", "class", "set", "unsupported"]
+
+
+@dataclass(frozen=True)
+class Name:
+    """A name as it is introduced: `x`, `\\mu_1`, `f(x, y)`, `X_i`, or `Z_1(h), \\dots, Z_n(h)`.
+
+    `text` includes a subscript that is only a label, as in `L_S`. With dots there is one index,
+    from `low` to `high`. `kind`, `random` and `member_of` are what the formula itself says of it.
+    """
+
+    text: str
+    indices: tuple[Sym, ...] = ()
+    arguments: tuple[Sym, ...] = ()
+    low: Term | None = None
+    high: Term | None = None
+    kind: Kind | None = None
+    random: bool = False
+    member_of: "Declaration | None" = None
+
+    @property
+    def key(self) -> str:
+        return family_key(self.text) if self.indices else self.text
+
+    @property
+    def parameters(self) -> tuple[Sym, ...]:
+        return self.indices + self.arguments
+
+
+def family_key(text: str) -> str:
+    """A family has a key of its own, so that X and X₁, X₂, … can both be in scope."""
+    return text + "_"
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """The signature of `symbol` says whether it is indexed, a function or random.
+
+    `low` and `high` are the range of a family's index, or of a class. The symbol of a class is its
+    size. `over` has, for each parameter, the class whose elements it takes, if any. `value` is the
+    definition, with earlier definitions written out. `inferred` is set if only its use says this.
+    """
+
+    key: str
+    symbol: Sym
+    kind: Kind = "real"
+    low: Term | None = None
+    high: Term | None = None
+    member_of: "Declaration | None" = None
+    over: tuple["Declaration | None", ...] = ()
+    value: Term | None = None
+    inferred: bool = False
+
+    @property
+    def random(self) -> bool:
+        return OUTCOME in self.symbol.domain
+
+    @property
+    def arity(self) -> int:
+        """The number of arguments that are written in brackets."""
+        return len(self.symbol.domain) - self.symbol.subscripts - self.random
+
+    @property
+    def enumerator(self) -> Sym:
+        """For a class: the function from the code of an element to the element as a number."""
+        return Sym(self.key, arrow(REAL, REAL), self.symbol.serial, subscripts=1)
+
+
+@dataclass
+class Declarations:
+    """One scope. `child` opens an inner scope, and `copy` takes a snapshot.
+
+    `log_base` is the base of `\\log` where the text gives one. `plain` turns off what is usually
+    inferred from a letter: nothing is then random, and `|H|` is the size of a class.
+    """
+
+    entries: dict[str, Declaration] = field(default_factory=dict)
+    parent: "Declarations | None" = None
+    log_base: Term | None = None
+    plain: bool = False
+
+    def child(self) -> "Declarations":
+        return Declarations({}, self, self.log_base, self.plain)
+
+    def copy(self) -> "Declarations":
+        return Declarations({entry.key: entry for entry in self}, None, self.log_base, self.plain)
+
+    def get(self, key: str) -> Declaration | None:
+        scope: Declarations | None = self
+        while scope is not None:
+            if (found := scope.entries.get(key)) is not None:
+                return found
+            scope = scope.parent
+        return None
+
+    def __iter__(self) -> Iterator[Declaration]:
+        """The declarations in force."""
+        if self.parent is not None:
+            yield from (entry for entry in self.parent if entry.key not in self.entries)
+        yield from self.entries.values()
+
+    def add(self, *declarations: Declaration) -> None:
+        for declaration in declarations:
+            self.entries[declaration.key] = declaration
+
+    def of(self, symbol: Sym) -> Declaration | None:
+        """The declaration in force that has this symbol."""
+        name = symbol.name
+        key = family_key(name) if symbol.subscripts else name.strip("|")
+        found = self.get(key)
+        return found if found is not None and found.symbol == symbol else None
+
+    def declare(
+        self,
+        name: Name,
+        kind: Kind | None = None,
+        *,
+        random: bool = False,
+        arity: int | None = None,
+        member_of: Declaration | None = None,
+        serial: int = 0,
+        inferred: bool = False,
+    ) -> Declaration:
+        """Add a name. `arity` makes a bare name a function; `serial` tells it from a namesake."""
+        kind = kind or name.kind or "real"
+        arity = len(name.arguments) if arity is None else arity
+        low, high = name.low, name.high
+        if kind == "class":
+            symbol = Sym(f"|{name.text}|", REAL, serial)
+            low, high = ONE, symbol
+        else:
+            sorts = [REAL] * (len(name.indices) + arity + (kind == "set"))
+            if random or name.random or kind == "event":
+                sorts.append(OUTCOME)
+            sorts.append(BOOL if kind in ("event", "set") else REAL)
+            symbol = Sym(name.text, arrow(*sorts), serial, len(name.indices))
+        known = [self.of(parameter) for parameter in name.parameters]
+        over = tuple(None if entry is None else entry.member_of for entry in known)
+        member_of = member_of or name.member_of
+        entry = Declaration(name.key, symbol, kind, low, high, member_of, over, None, inferred)
+        self.add(entry)
+        return entry
+
+    def expand(self, term: Term) -> Term:
+        """The term with the definitions in force written out."""
+        found = [self.of(symbol) for symbol in term.symbols]
+        values = {d.symbol: d.value for d in found if d is not None and d.value is not None}
+        return substitute(term, values) if values else term
