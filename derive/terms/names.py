@@ -7,7 +7,7 @@ from itertools import chain, count
 
 from derive.terms.core import Sym, Term
 
-_GREEK = re.compile(
+GREEK = re.compile(
     r"(?:var)?(alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho"
     r"|sigma|tau|upsilon|phi|chi|psi|omega)",
     re.IGNORECASE,
@@ -53,7 +53,7 @@ def unicode_name(latex: str) -> str:
 
 
 def _letter(command: re.Match[str]) -> str:
-    if greek := _GREEK.fullmatch(command[1]):
+    if greek := GREEK.fullmatch(command[1]):
         case = "CAPITAL" if greek[1][0].isupper() else "SMALL"
         name = greek[1].upper().replace("LAMBDA", "LAMDA")  # Unicode's spelling
         return unicodedata.lookup(f"GREEK {case} LETTER {name}")

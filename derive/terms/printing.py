@@ -271,10 +271,10 @@ class _Printer:
             case t.Not(operand) if _is_set(operand):
                 return self.write("complement", operand)
             case t.And(
-                t.Le(_, middle, False) | t.Lt(_, middle, False) as first,
-                t.Le(again, right, False) | t.Lt(again, right, False) as second,
+                t.Le(_, middle) | t.Lt(_, middle) as first,
+                t.Le(again, right) | t.Lt(again, right) as second,
             ) if middle == again:
-                return self.write(type(second), first, right)
+                return self.write(type(second), self.comparison(first, flipped=False), right)
             case t.And() | t.Or():
                 return self.junction(term)
             case t.InRange(index, low, high):

@@ -1,0 +1,24 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint environment
+
+demo: environment
+	$(BIN)/derive check examples/hoeffding.md
+	$(BIN)/derive size hoeffding epsilon=0.05 delta=0.01
+
+test: environment
+	$(BIN)/python -m pytest -n 2
+
+lint: environment
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+environment: .venv/installed
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
