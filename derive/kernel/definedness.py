@@ -89,7 +89,7 @@ def defined(formula: Term) -> Term:
 
 
 def obligations(term: Term) -> Obligations:
-    """Every condition, inner terms first, each under the binders and guards that it stands under."""
+    """Every condition, inner terms first, each under its binders and guards."""
     return list(_obligations(term))
 
 

@@ -70,7 +70,7 @@ _CONTINUOUS = (Add, Sub, Mul, Div, Neg, Pow, LogBase, Abs, Min, Max, *_SLOPES)
 
 
 def derivative(term: Term, x: Sym) -> tuple[Term, list[Term]]:
-    """The derivative in x, and conditions on x under which it is one. Kinks and jumps are refused."""
+    """The derivative in x, and the conditions under which it is one. Kinks are refused."""
     conditions: list[Term] = []
     return _slope(term, x, conditions), list(dict.fromkeys(conditions))
 

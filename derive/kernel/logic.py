@@ -146,7 +146,7 @@ def _require_arbitrary(variable: Sym, theorem: Theorem) -> None:
 
 @inference
 def generalise(variable: Sym, theorem: Theorem) -> Term:
-    """From A(x) for an arbitrary x, conclude ∀x A(x); for an outcome, that A holds almost surely."""
+    """From A(x) for an arbitrary x, conclude ∀x A(x), or for an outcome "almost surely A"."""
     _require_arbitrary(variable, theorem)
     body = lam(variable, theorem.conclusion)
     return Forall(body) if variable.sort == REAL else AlmostSurely(body)
@@ -208,3 +208,9 @@ def congruence(term: Term, *equations: Theorem) -> Term:
 def rewrite(term: Term, *equations: Theorem) -> Term:
     """From a = b, conclude that the term equals itself with b for each a, at any depth."""
     return equation(term, replace(term, dict(map(sides, equations))))
+
+
+@inference
+def because(reason: str, theorem: Theorem) -> Term:
+    """The same theorem, marked with the reason that a reader is given."""
+    return theorem.conclusion

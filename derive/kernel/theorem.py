@@ -1,4 +1,4 @@
-"""Theorems, which only a function marked `@inference` can make. Only the kernel may use that mark."""
+"""Theorems. Only a function marked `@inference` makes one, and only the kernel has such."""
 
 from collections.abc import Callable
 from functools import wraps

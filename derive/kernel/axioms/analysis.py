@@ -1,4 +1,4 @@
-"""What finite sums, extrema, limits and the shapes of functions mean, and the mean value theorem."""
+"""What finite sums, extrema, limits and shapes mean, and the mean value theorem."""
 
 from derive.kernel.axioms._axiom import axiom
 from derive.kernel.schematic import (

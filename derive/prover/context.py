@@ -1,0 +1,200 @@
+"""The state of a search: what is known, and how much work is left."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from derive.kernel import logic
+from derive.kernel.arith import Solver, arith
+from derive.kernel.theorem import RuleError, Theorem
+from derive.prover.problem import Problem
+from derive.prover.rules import Stuck, instance, need, parts
+from derive.terms import REAL, TRUE, Implies, InRange, Operand, Sort, Sym, Term
+
+QUERY_WORK = 20_000  # z3's resource units; nearly every useful query needs far fewer
+
+Tactic = Callable[["Context", Term], Theorem | None]
+Inputs = ParamSpec("Inputs")
+Output = TypeVar("Output")
+
+
+class OutOfWork(Exception):
+    """The budget is spent. It is counted, never timed, so that verdicts repeat."""
+
+
+@dataclass
+class Search:
+    """What all contexts of one problem share. A unit of `work` is about one quick z3 query."""
+
+    problem: Problem
+    work: float
+    easy: Tactic
+    full: Tactic
+    solver: Solver = field(default_factory=Solver)
+    serial: int = 1000  # of the last fresh symbol
+    depth: int = 0  # of nested calls to `Context.prove`
+    # For a fact assumed at one outcome, the almost sure theorem that it came from.
+    sources: dict[Term, Theorem] = field(default_factory=dict)
+
+    def spend(self, units: float) -> None:
+        self.work -= units
+        if self.work < 0:
+            raise OutOfWork
+
+
+class Context:
+    """Facts in force. A context never changes: `assuming` and `knowing` give a child."""
+
+    def __init__(
+        self, search: Search, facts: tuple[Theorem, ...] = (), parent: "Context | None" = None
+    ) -> None:
+        self.search, self.parent = search, parent
+        self.known: dict[Term, Theorem] = dict(parent.known) if parent else {}
+        for fact in facts:
+            for part in parts(fact):
+                self.known.setdefault(part.conclusion, part)
+        # The sample points that have been fixed, innermost last.
+        self.outcomes: tuple[Sym, ...] = parent.outcomes if parent else ()
+        self.memory: dict[Hashable, Any] = {}
+
+    @property
+    def facts(self) -> list[Theorem]:
+        """With conjunctions split, oldest first."""
+        return list(self.known.values())
+
+    def knowing(self, *theorems: Theorem) -> "Context":
+        return Context(self.search, theorems, self) if theorems else self
+
+    def assuming(self, *formulas: Term) -> "Context":
+        """The caller discharges the formulas from what it proves there."""
+        return self.knowing(*map(logic.assume, formulas))
+
+    def fresh(self, name: str, signature: Sort = REAL) -> Sym:
+        self.search.serial += 1
+        return Sym(name, signature, self.search.serial)
+
+    def ranging(self, low: Term, high: Term, name: str = "i") -> tuple[Sym, "Context"]:
+        """An arbitrary index in this range. Close what is proved there with `for_range`."""
+        key = ("ranging", low, high)
+        if key not in self.memory:
+            index = self.fresh(name)
+            self.memory[key] = index, self.assuming(InRange(index, low, high))
+        return self.memory[key]  # type: ignore[no-any-return]
+
+    def arith(
+        self, goal: Term, *premises: Theorem, integers: bool = False, work: int = QUERY_WORK
+    ) -> Theorem | None:
+        """Polynomial arithmetic and propositional logic, from these premises alone."""
+        self.search.spend(1)
+        try:
+            return arith(self.search.solver, work, integers, goal, *premises)
+        except RuleError:
+            self.search.spend(work / QUERY_WORK)
+            return None
+
+    def easy(self, goal: Term) -> Theorem | None:
+        """A side condition, such as a sign or a range, by cheap means."""
+        return self._remembered("easy", self.search.easy, goal)
+
+    def prove(self, goal: Term) -> Theorem | None:
+        """Any goal, by every tactic. Its terms are taken to be defined."""
+        self.search.depth += 1
+        try:
+            return self._remembered("full", self.search.full, goal)
+        finally:
+            self.search.depth -= 1
+
+    def _remembered(self, kind: str, tactic: Tactic, goal: Term) -> Theorem | None:
+        context: Context | None = self
+        theorem = self.known.get(goal)
+        while theorem is None and context is not None:
+            theorem, context = context.memory.get(goal), context.parent
+        if theorem is None and (kind, goal) not in self.memory:
+            self.memory[kind, goal] = None  # also stops a goal from being its own subgoal
+            theorem = self.memory[goal] = attempt(tactic, self, goal)
+        return theorem
+
+    def apply(self, rule: Theorem, /, *premises: Theorem, **values: Operand) -> Theorem:
+        """An instance of a rule with every antecedent discharged, by a premise or else by proof."""
+        theorem = instance(rule, **values) if values else rule
+        given = {premise.conclusion: premise for premise in premises}
+        while isinstance(theorem.conclusion, Implies):
+            guard = theorem.conclusion.left
+            proof = given.get(guard) or self.easy(guard) or self.prove(guard)
+            theorem = logic.modus_ponens(theorem, need(proof))
+        return theorem
+
+    @contextmanager
+    def limited(self, units: float) -> Iterator[None]:
+        """Let the block spend at most this much. Past that it is `Stuck`."""
+        reserve = max(self.search.work - units, 0)
+        self.search.work -= reserve
+        try:
+            yield
+        except OutOfWork:
+            if not reserve:
+                raise
+            raise Stuck from None
+        finally:
+            self.search.work += reserve
+
+
+def attempt(
+    action: Callable[Inputs, Output], *inputs: Inputs.args, **named: Inputs.kwargs
+) -> Output | None:
+    """The action's result, or None where it is stuck or a rule refuses it."""
+    try:
+        return action(*inputs, **named)
+    except (Stuck, RuleError):
+        return None
+
+
+def remembered(
+    function: Callable[Concatenate[Context, Inputs], Output],
+) -> Callable[Concatenate[Context, Inputs], Output]:
+    """Compute once for each context and arguments. A call that needs its own result is `Stuck`."""
+
+    @wraps(function)
+    def recall(context: Context, /, *inputs: Inputs.args, **named: Inputs.kwargs) -> Output:
+        key = (function, *inputs, *named.items())
+        if key not in context.memory:
+            context.memory[key] = Stuck
+            try:
+                context.memory[key] = function(context, *inputs, **named)
+            except OutOfWork:
+                del context.memory[key]
+                raise
+        if context.memory[key] is Stuck:
+            raise Stuck
+        return context.memory[key]  # type: ignore[no-any-return]
+
+    return recall
+
+
+def for_range(index: Sym, low: Term, high: Term, theorem: Theorem) -> Theorem:
+    """From A(i) for an arbitrary i in the range, conclude it for each."""
+    return logic.generalise(index, logic.discharge(InRange(index, low, high), theorem))
+
+
+@cache
+def _lemma_solver() -> Solver:
+    return Solver()
+
+
+def lemma(proof: Callable[[Context], Theorem]) -> Callable[[], Theorem]:
+    """A general fact that tactics use. The kernel proves it from the axioms on first use."""
+
+    @cache
+    @wraps(proof)
+    def proved() -> Theorem:
+        from derive.prover.easy import easy
+        from derive.prover.goals import basic
+
+        theorem = proof(Context(Search(Problem(TRUE), 10_000, easy, basic, _lemma_solver())))
+        if theorem.hypotheses:
+            raise RuntimeError(f"{proof.__name__} rests on {set(theorem.hypotheses)}")
+        return theorem
+
+    return proved

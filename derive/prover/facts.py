@@ -1,0 +1,217 @@
+"""Finding the facts that bear on a term, with universal ones put at its indices."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import islice, product
+
+from derive.kernel import logic
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context, attempt, remembered
+from derive.prover.matching import match
+from derive.prover.rules import parts
+from derive.prover.surely import at_outcomes
+from derive.terms import (
+    BOOL,
+    REAL,
+    Add,
+    App,
+    Between,
+    Connective,
+    Div,
+    Forall,
+    Implies,
+    InRange,
+    IsInt,
+    Lam,
+    Mul,
+    Neg,
+    Not,
+    Num,
+    Relation,
+    Sub,
+    Sym,
+    Term,
+    unbind,
+)
+
+MOST_INSTANCES = 6  # values tried for one quantified variable
+MOST_FACTS = 40
+
+Slot = tuple[Sym, int]  # a function symbol and one of its argument places
+_ARITHMETIC = (Num, Add, Sub, Mul, Div, Neg)
+_STRUCTURE = (Connective, Not, Relation, IsInt, InRange, Between)
+
+
+def is_opaque(term: Term) -> bool:
+    """A symbol, an application or a term with a binder: arithmetic does not look inside."""
+    return isinstance(term, Sym | App) or any(isinstance(arg, Lam) for arg in term.args)
+
+
+@lru_cache(maxsize=16384)
+def atoms(term: Term) -> tuple[Term, ...]:
+    """The outermost opaque subterms, formulas among them, in order of appearance."""
+    if is_opaque(term):
+        return (term,)
+    return tuple(dict.fromkeys(atom for arg in term.args for atom in atoms(arg)))
+
+
+def is_elementary(term: Term) -> bool:
+    """Without binders."""
+    return all(isinstance(atom, Sym | App) and not _binds(atom) for atom in atoms(term))
+
+
+def _binds(term: Term) -> bool:
+    return any(isinstance(part, Lam) for part in term.walk())
+
+
+@lru_cache(maxsize=16384)
+def is_arithmetic(formula: Term) -> bool:
+    """Comparisons, ranges and event symbols under connectives. Its real atoms may be anything."""
+    return all(atom.sort != BOOL or isinstance(atom, App | Sym) for atom in atoms(formula))
+
+
+@lru_cache(maxsize=16384)
+def _indices(term: Term) -> tuple[tuple[Slot, Term], ...]:
+    """The closed real arguments of function symbols, at any depth."""
+    found = [pair for arg in term.args for pair in _indices(arg)]
+    if isinstance(term, App):
+        found += [
+            ((term.head, place), arg)
+            for place, arg in enumerate(term.args)
+            if arg.sort == REAL and not arg.loose
+        ]
+    return tuple(dict.fromkeys(found))
+
+
+@lru_cache(maxsize=4096)
+def _triggers(predicate: Lam) -> tuple[Sym, frozenset[Slot], tuple[Term, ...]]:
+    """Where the quantified variable is an index; failing that, the subterms that determine it."""
+    variable, body = unbind(predicate)
+    slots = frozenset(slot for slot, index in _indices(body) if index == variable)
+    patterns = [
+        term
+        for term in body.walk()
+        if term.args and variable in term.symbols and not term.loose and not slots
+        if not isinstance(term, _ARITHMETIC + _STRUCTURE) and term.sort != BOOL
+    ]
+    return variable, slots, tuple(patterns)
+
+
+def _values(predicate: Lam, terms: tuple[Term, ...]) -> list[Term]:
+    variable, slots, patterns = _triggers(predicate)
+    values = [index for term in terms for slot, index in _indices(term) if slot in slots]
+    if patterns:
+        closed = [part for term in terms for part in term.walk() if not part.loose]
+        for pattern, part in product(patterns, closed):
+            if type(pattern) is type(part) and (found := match(pattern, part, [variable])):
+                values.append(found[variable])
+    return list(islice(dict.fromkeys(values), MOST_INSTANCES))
+
+
+@remembered
+def specialised(context: Context, fact: Theorem, value: Term) -> list[Theorem]:
+    """The conjuncts of a universal fact at a value, freed of each guard that is easily met."""
+    return _unguarded(context, logic.specialise(fact, value))
+
+
+def _unguarded(context: Context, fact: Theorem) -> list[Theorem]:
+    found = []
+    for part in parts(fact):
+        guard = part.conclusion.left if isinstance(part.conclusion, Implies) else None
+        if guard is not None and (proof := _guard(context, guard)):
+            found += _unguarded(context, logic.modus_ponens(part, proof))
+        else:
+            found += [part, *at_outcomes(context, part)]
+    return found
+
+
+def _guard(context: Context, guard: Term) -> Theorem | None:
+    if not is_arithmetic(guard):
+        return context.known.get(guard) or context.prove(guard)
+    return context.easy(guard)
+
+
+@remembered
+def _general(context: Context) -> list[Theorem]:
+    """Universal facts, and guarded ones that arithmetic cannot use as they stand."""
+    return [
+        fact
+        for fact in context.facts
+        if isinstance(fact.conclusion, Forall | Implies) and not is_arithmetic(fact.conclusion)
+    ]
+
+
+def instances(context: Context, *terms: Term) -> list[Theorem]:
+    """The universal facts at the indices that occur in these terms."""
+    symbols = frozenset[Sym]().union(*(term.symbols for term in terms))
+    pending = [
+        fact
+        for fact in _general(context)
+        if not symbols.isdisjoint(fact.conclusion.symbols) or not fact.conclusion.symbols
+    ]
+    found = []
+    while pending:
+        fact = pending.pop(0)
+        if isinstance(fact.conclusion, Forall):
+            values = _values(fact.conclusion.predicate, terms)
+            new = [t for v in values for t in attempt(specialised, context, fact, v) or ()]
+        else:
+            new = [each for each in attempt(_freed, context, fact) or () if each is not fact]
+        found += new
+        pending += [each for each in new if isinstance(each.conclusion, Forall)]
+    return found
+
+
+@remembered
+def _freed(context: Context, fact: Theorem) -> list[Theorem]:
+    return _unguarded(context, fact)
+
+
+def about(context: Context, kind: type | tuple[type, ...], *terms: Term) -> list[Theorem]:
+    """Facts and instances of this kind that share a symbol with the terms."""
+    symbols = frozenset[Sym]().union(*(term.symbols for term in terms))
+    return [
+        fact
+        for fact in context.facts + instances(context, *terms)
+        if isinstance(fact.conclusion, kind) and not symbols.isdisjoint(fact.conclusion.symbols)
+    ]
+
+
+@remembered
+def _by_atom(context: Context) -> dict[Term, list[Theorem]]:
+    index = defaultdict(list)
+    for fact in context.facts:
+        if is_arithmetic(fact.conclusion):
+            for atom in atoms(fact.conclusion):
+                index[atom].append(fact)
+    return index
+
+
+def relevant(context: Context, *terms: Term, rounds: int = 3) -> list[Theorem]:
+    """Arithmetic facts that are linked to the terms by shared atoms, the nearest first."""
+    index = _by_atom(context)
+    seen: dict[Term, None] = {}
+    found: dict[Term, Theorem] = {}
+    frontier = _atoms_and_indices(terms)
+    for turn in range(rounds):
+        seen.update(dict.fromkeys(frontier))
+        new = [fact for atom in frontier for fact in index.get(atom, ())]
+        indexed = [atom for atom in frontier if not isinstance(atom, Sym)]
+        if turn < 2 and (sought := (*indexed, *(() if turn else terms))):
+            wanted = set(frontier)
+            new += [
+                fact
+                for fact in instances(context, *sought)
+                if is_arithmetic(fact.conclusion) and not wanted.isdisjoint(atoms(fact.conclusion))
+            ]
+        for fact in new:
+            found.setdefault(fact.conclusion, fact)
+        frontier = [a for a in _atoms_and_indices(f.conclusion for f in new) if a not in seen]
+    return list(found.values())[:MOST_FACTS]
+
+
+def _atoms_and_indices(terms: Iterable[Term]) -> list[Term]:
+    found = [atom for term in terms for atom in atoms(term)]
+    indices = [arg for atom in found if isinstance(atom, App) for arg in atom.args]
+    return list(dict.fromkeys(found + [a for i in indices if i.sort == REAL for a in atoms(i)]))

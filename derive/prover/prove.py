@@ -1,0 +1,38 @@
+"""The prover's entry: a problem to a theorem that its claim is defined and true."""
+
+from derive.kernel import logic
+from derive.kernel.definedness import obligations
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context, OutOfWork, Search, attempt
+from derive.prover.easy import easy
+from derive.prover.problem import Problem
+from derive.prover.rules import conjoin_all, need
+from derive.prover.tactics import dispatch
+
+WORK = 2500  # about a second and a half
+
+
+def start(problem: Problem, effort: float = 1.0) -> Context:
+    """A context that assumes the problem's hypotheses."""
+    search = Search(problem, WORK * effort, easy, dispatch)
+    stated = (problem.claim, *problem.hypotheses, *problem.lines, *problem.choices)
+    search.serial += max((symbol.serial for term in stated for symbol in term.symbols), default=0)
+    return Context(search).assuming(*problem.hypotheses)
+
+
+def prove(problem: Problem, effort: float = 1.0) -> Theorem | None:
+    """A theorem whose conclusion is `And(defined(claim), claim)`, or None."""
+    context = start(problem, effort).assuming(*problem.lines)
+    try:
+        return attempt(_defined_and_true, context)
+    except OutOfWork:
+        return None
+
+
+def _defined_and_true(context: Context) -> Theorem:
+    claim, duties = context.search.problem.claim, []
+    for duty in obligations(claim):
+        duties.append(need(context.prove(duty)))
+        if duty not in context.known:
+            context = context.knowing(duties[-1])
+    return logic.conjoin(conjoin_all(duties), need(context.prove(claim)))
