@@ -164,7 +164,9 @@ def _export(term: Term, names: Mapping[Sym, str]) -> Any:
     name = names[term.head] if isinstance(term, t.App) else _OPERATORS.get(kind, kind.__name__)
     if isinstance(term, t.Valid):
         name = term.name
-    return (sympy.Predicate if term.sort == t.BOOL else sympy.Function)(name)(*args)
+    if term.sort == t.BOOL:
+        return sympy.AppliedPredicate(sympy.Predicate(name), *args)
+    return sympy.Function(name)(*args)
 
 
 def _is_odd_root(power: Fraction) -> bool:
