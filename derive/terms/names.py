@@ -43,7 +43,8 @@ def script(mark: str, text: str) -> str:
 
 def unicode_name(latex: str) -> str:
     text = re.sub(r"\\([A-Za-z]+) *", _letter, FONT.sub("", latex))
-    text = re.sub(r"\\([A-Za-z]+) *\{*([^\\{}])", _accent, text)
+    for _ in range(text.count("\\")):  # accents may be stacked
+        text = re.sub(r"\\([A-Za-z]+) *\{*([^\\{}])", _accent, text)
     text = re.sub(
         r"([_^])(?:\{+([^{}]*)\}|([^{]))",
         lambda found: script(found[1], (found[2] or found[3] or "").replace("-", "−")),
