@@ -158,7 +158,7 @@ def _ordered(recipes: dict[Term, Recipe], uses: dict[Term, list[Term]]) -> list[
             x for x in used if x not in needs and not any(depends(y, x) for y in used if y != x)
         ]
         # Later variables first, but whole numbers last, and a side that is one variable before all.
-        free = sorted(free[::-1], key=lambda x: (recipes[x].integer, x not in part.args))
+        free.sort(key=lambda x: (recipes[x].integer, x not in part.args, -used.index(x)))
         for x in free:
             if (solution := isolate(x, part.left, part.right)) is not None:
                 recipes[x].solution = solution
