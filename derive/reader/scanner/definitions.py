@@ -57,10 +57,11 @@ _CORE_ENVIRONMENT = re.compile(
     r"|array|[pbvV]?matrix|itemize|enumerate|description)\*?\}"
 )
 _PROGRAMMING = OTHER_CONDITIONS | commands(
-    "csname expandafter futurelet catcode setbox loop ifthenelse mathpalette ooalign afterassignment "
+    "csname expandafter futurelet catcode setbox loop ifthenelse mathpalette ooalign "
     "noexpand advance mathchardef mathcode foreach tikz qopname @ifundefined @for IfEq IfStrEq "
-    "ifdefempty ifdef iftoggle ifbool ifstrequal"
+    "ifdefempty ifdef afterassignment iftoggle ifbool ifstrequal"
 )
+_EXPL3 = re.compile(r"\\[a-z]{2,}_[a-z_]{2,}:[nNxocVveTF]")
 _XPARSE_LETTER = re.compile(r"[mosg]|[OG]\{((?:[^{}]|\{[^{}]*\})*)\}|t(.)|[dr](.)(.)|[\s+!]")
 
 

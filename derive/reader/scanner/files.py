@@ -4,6 +4,7 @@ import json
 import json.decoder
 import json.scanner
 import re
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,8 @@ from derive.reader import limits
 from derive.reader.items import Source
 from derive.reader.limits import ReadError
 
-# Left open, the guess takes short Latin-1 texts for other code pages.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# Left open, the guess takes short texts for other code pages, and mathematics for noise.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
 
 
@@ -31,7 +32,7 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise ReadError(f"{path}: {error.strerror}") from error
-    best = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf).best()
     if best is None or "\0" in str(best):
         raise ReadError(f"{path}: not text in UTF-8, UTF-16 or Latin-1")
     return with_unix_newlines(str(best))

@@ -31,9 +31,7 @@ _PLAIN_MARKER = re.compile(
     r"[ \t\n]*(?=[^\W\d_a-z])([^\W\d_]+(?: of \w+)?(?: ?\d+(?:\.\d+)*)?(?: ?\([^()\n]*\))?)"
     r"(?:[.:](?=\s)|[：。])"
 )
-_TITLE_AFTER_MARKER = re.compile(
-    r"[ \t]*[(（]([^()（）\n]*)[)）](?:[.:：。]|(?<=\w\w\w.))|[ \t]*[.:：。]"
-)
+_TITLE_AFTER_MARKER = re.compile(r"[ \t]*[(（]([^()（）\n]*)[)）][.:：。]?|[ \t]*[.:：。]")
 _QED_WORD = re.compile(r"(?:\bQ\.?E\.?D\b|证毕|\bCQFD\b|\b[Cc]\.v\.d|\b[Чч]\.т\.д)\.?")
 _END_OF_FOOTNOTE = "\\end of footnote"
 
@@ -111,13 +109,11 @@ class LatexWalker:
         if begin is None:
             return False
         cursor = self.cursor
-        if not cursor.pending and (
-            after := _TITLE_AFTER_MARKER.match(cursor.text, cursor.position)
-        ):
-            # Brackets with a formula in them may hold a hypothesis, and stay in the prose.
-            if "$" not in after[0]:
-                begin.span.end = cursor.position = after.end()
-                begin.title = begin.title or markers.plain_title(after[1] or "")
+        after = _TITLE_AFTER_MARKER.match(cursor.text, cursor.position)
+        # Brackets with a formula in them may hold a hypothesis, and stay in the prose.
+        if after and not cursor.pending and "$" not in after[0]:
+            begin.span.end = cursor.position = after.end()
+            begin.title = begin.title or markers.plain_title(after[1] or "")
         self.stream.begin_unclosed(begin)
         return True
 
@@ -142,7 +138,9 @@ class LatexWalker:
         if macro and macro.alias:
             text, macro = macro.alias, None
             token = Token(text, start)
-        if text == "$":
+        if text in vocabulary.SILENT or text in vocabulary.REFERENCES:
+            self._command(token)
+        elif text == "$":
             double = (
                 self.cursor.pending[-1].text == "$" if self.cursor.pending else self._next_is("$")
             )

@@ -63,7 +63,7 @@ _PROSE_FENCES = re.compile(
 _INDENTED_CODE = re.compile(r"(?:(?: {4}|\t).*\n?)+")
 _OPTIONS = re.compile(r"(?:\s*:[a-z-]+:.*)*")
 _PRICE = re.compile(
-    r"\d[\d,.]*+[kKMB]?(?:[\s.,;:)/-]|$)[^\\=<>^_$\n]*+(?:$|\$(?=\d)|(?<=\s)\$)", re.M
+    r"\d[\d,.]*+[kKMB]?(?:[\s.,;:)/-]|$)[^\\=<>^_$\n]*+(?:$|\$(?=\d)|(?<=\s)\$(?=[\w\\]))", re.M
 )
 
 
@@ -127,7 +127,7 @@ class MarkdownWalker(LatexWalker):
         # A wrapped line may start with "**Lemma 2** gives".
         closed = text.endswith((".", ":", "：")) or cursor.text.startswith((".", ":"), found.end())
         if not closed and (
-            not opens_paragraph or re.match(r" [a-z]", cursor.text[found.end() :][:2])
+            not opens_paragraph or re.match(r" [a-z]", cursor.text[found.end() : found.end() + 2])
         ):
             return False
         cursor.position = found.end()

@@ -100,8 +100,9 @@ class Project:
 
 
 def nearest_first(paths: list[Path], origin: Path) -> list[Path]:
+    above = set(origin.parents)
+
     def distance(path: Path) -> tuple[int, int]:
-        shared = len(os.path.commonprefix([path.parent.parts, origin.parent.parts]))
-        return -shared, len(path.parts)
+        return -len(above.intersection(path.parents)), len(path.parts)
 
     return sorted(paths, key=distance)

@@ -1,4 +1,4 @@
-"""Collect items: join runs of prose, keep blocks nested, and move footnotes after their paragraph."""
+"""Collect items: join runs of prose, keep blocks nested, put footnotes after their paragraph."""
 
 from dataclasses import dataclass
 
