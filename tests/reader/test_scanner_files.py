@@ -23,7 +23,9 @@ def notices(items):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "latin-1", "utf-16"])
-@pytest.mark.parametrize("prose", ["é", "Sia già così, perché", "Größe\xa0für", "So ±½ × µ ²"])
+@pytest.mark.parametrize(
+    "prose", ["é", "Sia già così, perché", "Größe\xa0für", "So ±½ × µ ²", "sia×sia"]
+)
 def test_encodings_and_line_ends(tmp_path, encoding, prose):
     path = tmp_path / "ü b.md"
     path.write_bytes(f"{prose}\r\n$a\xa0=\r\nb$\r\n".encode(encoding))

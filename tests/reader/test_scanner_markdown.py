@@ -119,12 +119,13 @@ def test_a_broken_notebook_is_refused(text):
 
 @pytest.mark.parametrize("format", ["latex", "markdown"])
 def test_blocks_stay_balanced_on_garbled_input(format):
-    pieces = (
+    words = (
         r"$ $$ { } [ ] \[ \] \( \\ \ % # #1 * ** ` ``` ::: > <!-- --> derive: Proof. Lemma 1 ∎ a "
         r"\def \let \f \newcommand \begin{proof} \end{proof} \begin{align} \end{align} \text \abs "
         r"\footnote \iffalse \else \fi \verb \item \section \input \label \right \left | . \emph "
         r"\end{document} \begin{document} \newenvironment \kern \' \tag \square"
-    ).split() + ["\n", "\n\n", " "] * 4
+    )
+    pieces = words.split() + ["\n", "\n\n", " "] * 4
     generator = random.Random(0)
     for _ in range(1500):
         text = "".join(generator.choices(pieces, k=25))

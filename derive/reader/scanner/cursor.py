@@ -120,6 +120,9 @@ class Cursor:
         for token in reversed(self.pending):
             if token.text != " ":
                 return token.text
+        character = self.text[self.position : min(self.position + 1, self.end)]
+        if character in "{}[]()^_$*,.=":
+            return character
         position, pending, self.pending = self.position, self.pending, []
         following = self.next_visible()
         self.position, self.pending = position, pending

@@ -61,6 +61,7 @@ _PROGRAMMING = OTHER_CONDITIONS | commands(
     "noexpand advance mathchardef mathcode foreach tikz qopname @ifundefined @for IfEq IfStrEq "
     "ifdefempty ifdef afterassignment iftoggle ifbool ifstrequal"
 )
+# A command of LaTeX3, such as \int_eval:n.
 _EXPL3 = re.compile(r"\\[a-z]{2,}_[a-z_]{2,}:[nNxocVveTF]")
 _XPARSE_LETTER = re.compile(r"[mosg]|[OG]\{((?:[^{}]|\{[^{}]*\})*)\}|t(.)|[dr](.)(.)|[\s+!]")
 
@@ -131,6 +132,7 @@ def install(
     internal = any("@" in text[1:] and text not in CONTROL for text in texts)
     if (
         parameters is None
+        or _EXPL3.search("".join(texts))
         or not _PROGRAMMING.isdisjoint(texts)
         or (internal and name in _usual_table())
     ):

@@ -12,7 +12,7 @@ from derive.reader import limits
 from derive.reader.items import Source
 from derive.reader.limits import ReadError
 
-# Left open, the guess takes short texts for other code pages, and mathematics for noise.
+# In order of preference: the library's own ranking takes mathematics in UTF-8 for noise.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
 
@@ -32,7 +32,8 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise ReadError(f"{path}: {error.strerror}") from error
-    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf)
+    best = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if best is None or "\0" in str(best):
         raise ReadError(f"{path}: not text in UTF-8, UTF-16 or Latin-1")
     return with_unix_newlines(str(best))

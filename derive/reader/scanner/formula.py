@@ -51,7 +51,7 @@ INVISIBLE = (
 )
 _KERNS = commands("kern mkern hskip mskip vskip")
 _TRANSPARENT = commands("ensuremath lefteqn smash mathclap mathllap mathrlap shoveleft shoveright")
-_MARKDOWN_ESCAPES = {"\\_": "_", "\\*": "*", "%": "\\%"}
+_MARKDOWN_ESCAPES = {"\\_": "_", "\\*": "*", "%": "\\%", "\\[": "[", "\\]": "]"}
 _NEVER_IN_MATH = commands("item section subsection subsubsection chapter paragraph [")
 _STOPS = (
     CONTROL
@@ -149,7 +149,9 @@ class _Reader:
             return self.past_paragraph and not self.in_text
         if text.startswith("\\end{"):
             return self.environments == 0
-        return text in _NEVER_IN_MATH and not self.in_text and cursor.pattern is LATEX
+        # In Markdown a bracket may be escaped for the renderer's sake.
+        escaped = text == "\\[" and cursor.pattern is not LATEX and self.closer != "\\]"
+        return text in _NEVER_IN_MATH and not self.in_text and not escaped
 
     def _command(self, token: Token) -> None:
         cursor, out, text = self.cursor, self.out, token.text

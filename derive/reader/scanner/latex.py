@@ -32,7 +32,7 @@ _PLAIN_MARKER = re.compile(
     r"(?:[.:](?=\s)|[：。])"
 )
 _TITLE_AFTER_MARKER = re.compile(r"[ \t]*[(（]([^()（）\n]*)[)）][.:：。]?|[ \t]*[.:：。]")
-_QED_WORD = re.compile(r"(?:\bQ\.?E\.?D\b|证毕|\bCQFD\b|\b[Cc]\.v\.d|\b[Чч]\.т\.д)\.?")
+_QED_WORD = re.compile(r"(?:Q\.?E\.?D\b|证毕|CQFD|c\.v\.d|C\.V\.D|ч\.т\.д|Ч\.т\.д)\.?")
 _END_OF_FOOTNOTE = "\\end of footnote"
 
 
@@ -86,13 +86,12 @@ class LatexWalker:
             return False
         if self.stream.at_paragraph_start() and self._plain_marker(start):
             return True
-        if qed := _QED_WORD.search(match[0]):
-            self.stream.write(match[0][: qed.start()], self.source, start, start + qed.start())
-            cursor.position = start + qed.end()
-            self.stream.end_of_proof(self.span(start + qed.start()))
-        else:
-            cursor.position = match.end()
-            self.write(match[0], start)
+        for qed in _QED_WORD.finditer(cursor.text, start, match.end()):
+            self.stream.write(cursor.text[start : qed.start()], self.source, start, qed.start())
+            self.stream.end_of_proof(Span(self.source, *qed.span()))
+            start = qed.end()
+        cursor.position = match.end()
+        self.write(cursor.text[start : match.end()], start)
         return True
 
     def _plain_marker(self, start: int) -> bool:
@@ -139,7 +138,7 @@ class LatexWalker:
             text, macro = macro.alias, None
             token = Token(text, start)
         if text in vocabulary.SILENT or text in vocabulary.REFERENCES:
-            self._command(token)
+            self._command(token)  # however the author has restyled it
         elif text == "$":
             double = (
                 self.cursor.pending[-1].text == "$" if self.cursor.pending else self._next_is("$")

@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from derive.reader.items import Begin, BlockKind, Span
@@ -24,6 +24,7 @@ _MARKUP = re.compile(
 _AFFIXES = re.compile(r"^(?:my|sub|small|named|restatable|[nto](?=.{3}))|(?:env|box|wp|t)$")
 
 
+@lru_cache(maxsize=1024)
 def _folded(word: str) -> str:
     letters = unicodedata.normalize("NFD", word.casefold())
     return "".join(letter for letter in letters if letter.isalpha())
@@ -46,6 +47,7 @@ def plain_title(title: str) -> str:
     return " ".join(text.split())
 
 
+@lru_cache(maxsize=1024)
 def classify(name: str, printed: str = "") -> tuple[BlockKind, str] | None:
     """The kind and English name of an environment, from what it prints or what it is called."""
     words, key = _words(), _folded(name)

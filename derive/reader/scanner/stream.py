@@ -7,6 +7,7 @@ from derive.reader.items import Begin, Break, End, Heading, Item, ListItem, Sour
 from derive.reader.limits import ReadError
 
 _NO_HEADING = 99
+_BOUNDARIES = frozenset({Break, Begin, End, Heading, ListItem})
 
 
 @dataclass
@@ -48,9 +49,7 @@ class Stream:
             self.items.append(Text(span, text))
 
     def _after_boundary(self) -> bool:
-        return not self.items or isinstance(
-            self.items[-1], Break | Begin | End | Heading | ListItem
-        )
+        return not self.items or type(self.items[-1]) in _BOUNDARIES
 
     def at_paragraph_start(self) -> bool:
         return self._after_boundary() and not any(word.strip() for word in reversed(self._words))
