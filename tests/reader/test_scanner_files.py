@@ -111,3 +111,8 @@ def test_unreadable_files(tmp_path, monkeypatch):
     for name in ("binary.md", "large.md", "absent.md"):
         with pytest.raises(ReadError, match=name):
             scan(tmp_path / name)
+
+
+def test_a_package_is_found_by_the_name_that_it_declares(tmp_path):
+    write(tmp_path, {"a.tex": r"\usepackage{own}$\f$", "b.sty": r"\ProvidesPackage{own}\def\f{x}"})
+    assert formulas(scan(tmp_path / "a.tex")) == ["x"]

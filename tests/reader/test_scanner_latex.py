@@ -180,3 +180,18 @@ def test_tokenize():
         (" ", 6),
         ("\\varepsilon", 8),
     ]
+
+
+def test_a_group_after_an_opening_marker_stays_in_the_text():
+    assert formulas(r"\begin{lemma}{Let $x>0$.} So.\end{lemma}") == ["x>0"]
+
+
+@pytest.mark.parametrize(("title", "numbers"), [("Proof of Theorem 2.1", ("2.1",)), ("Step 1", ())])
+def test_a_proof_names_a_result_by_its_number(title, numbers):
+    [proof] = only(Begin, rf"\begin{{proof}}[{title}]\end{{proof}}")
+    assert proof.references == numbers
+
+
+def test_an_undefined_command_in_prose_stays_as_a_word():
+    [text] = only(Text, r"They are \indep{} and \iid.")
+    assert text.text == "They are indep and iid."

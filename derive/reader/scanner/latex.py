@@ -33,6 +33,7 @@ _PLAIN_MARKER = re.compile(
 )
 _TITLE_AFTER_MARKER = re.compile(r"[ \t]*[(（]([^()（）\n]*)[)）][.:：。]?|[ \t]*[.:：。]")
 _QED_WORD = re.compile(r"(?:Q\.?E\.?D\b|证毕|CQFD|c\.v\.d|C\.V\.D|ч\.т\.д|Ч\.т\.д)\.?")
+_BRACED_TITLE = re.compile(r"\{[^{}$\\\n%]{0,80}\}")
 _END_OF_FOOTNOTE = "\\end of footnote"
 
 
@@ -261,7 +262,7 @@ class LatexWalker:
             cursor.position = cursor.end
         elif not text[1].isalpha():
             self.write(text[1:] if text[1] != "@" else "", start)
-        elif cursor.peek() not in ("{", "[") and "@" not in text:
+        elif (self._next_is("{}") or cursor.peek() not in ("{", "[")) and "@" not in text:
             # It may stand for a word that matters, as \iid does.
             self.write(text[1:], start)
 
@@ -346,12 +347,8 @@ class LatexWalker:
             parts = read_arguments(cursor, macro, token.offset) or []
         else:
             parts = [cursor.delimited() or []]
-            while (
-                not cursor.pending
-                and self._next_is("{")
-                and (group := cursor.argument()) is not None
-            ):
-                parts.append(group)
+            while not cursor.pending and _BRACED_TITLE.match(cursor.text, cursor.position):
+                parts.append(cursor.argument() or [])
         title = " ".join([begin.title, *map(spell, parts)])
         titled = markers.block(self.span(token.offset), begin.kind, begin.name, title)
         self.stream.begin(titled, token.text.replace("begin", "end", 1))

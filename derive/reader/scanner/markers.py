@@ -16,6 +16,7 @@ _MARKER = re.compile(
 )
 _OF = re.compile(r"(?:of|sketch|idea|outline|to|for|d[aeiu]\w{0,3}|von|теоремы|леммы)\b", re.I)
 _LABEL = re.compile(r"\\@?[a-zA-Z]*ref\*?[{(]([^{}()]*)[})]|\]\(#([^()]*)\)|@([\w:-]+)")
+_PROOF_WORD = re.compile(r"\b(?:proof|solution)\b", re.I)
 _NUMBER = re.compile(r"(?<![\w.])(?:[A-Z]\.?)?\d+(?:\.\d+)*")
 _MARKUP = re.compile(
     r"(\$[^$]*\$)|\\(?:cite[a-z]*|label|index|footnote)(?:\[[^\]]*\])?\{[^{}]*\}"
@@ -60,7 +61,10 @@ def block(span: Span, kind: BlockKind, name: str, title: str, number: str = "") 
     references: list[str] = []
     if kind == "proof":
         references = ["".join(groups) for groups in _LABEL.findall(title)]
-        references = references or _NUMBER.findall(f"{title} {number}")
+        if not references and (
+            classify("", _PROOF_WORD.sub("", title)) or _OF.match(title.strip())
+        ):
+            references = _NUMBER.findall(title)
     title = plain_title(title).strip(" .:：。—–-")
     if title[:1] in ("(", "（") and title[-1:] in (")", "）"):
         title = title[1:-1]

@@ -14,6 +14,7 @@ MARKDOWN_SUFFIXES = frozenset({".md", ".markdown", ".qmd", ".rmd"})
 _CONFIGURATION_SUFFIXES = frozenset({".yml", ".yaml", ".js", ".html", ".json"})
 _SUFFIXES = TEX_SUFFIXES | MARKDOWN_SUFFIXES | _CONFIGURATION_SUFFIXES
 _FOREIGN_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__", "_site", "_build"})
+_PROVIDES = re.compile(r"\\Provides(?:Package|Class)\{([^{}]*)\}")
 DOCUMENT_CLASS = re.compile(r"^[ \t]*\\document(?:class|style)\b(?![^\n]*\{subfiles\})", re.M)
 
 
@@ -65,6 +66,10 @@ class Project:
         table: dict[str, list[Path]] = {}
         for path in self.files:
             table.setdefault(path.name, []).append(path)
+            # A package may be installed under the name that it declares.
+            if path.suffix in (".sty", ".cls"):
+                for name in _PROVIDES.findall(self.text_or_nothing(path)):
+                    table.setdefault(name + path.suffix, []).append(path)
         return table
 
     @cached_property
@@ -94,8 +99,10 @@ class Project:
         except (OSError, ValueError, RuntimeError):
             return None
         # TeX also has search paths, which build scripts set.
-        parts = Path(names[0]).parts
-        matches = [p for p in self._by_name.get(parts[-1], ()) if p.parts[-len(parts) :] == parts]
+        wanted = Path(names[0])
+        tail = wanted.parent.parts[::-1]
+        named = self._by_name.get(wanted.name, ())
+        matches = [path for path in named if path.parent.parts[::-1][: len(tail)] == tail]
         return next(iter(nearest_first(matches, including[-1])), None)
 
 
