@@ -1,0 +1,1 @@
+"""The prover for goals about elementary real functions."""
