@@ -116,3 +116,8 @@ def test_unreadable_files(tmp_path, monkeypatch):
 def test_a_package_is_found_by_the_name_that_it_declares(tmp_path):
     write(tmp_path, {"a.tex": r"\usepackage{own}$\f$", "b.sty": r"\ProvidesPackage{own}\def\f{x}"})
     assert formulas(scan(tmp_path / "a.tex")) == ["x"]
+
+
+def test_the_name_of_an_include_may_hold_macros(tmp_path):
+    write(tmp_path, {"a.tex": r"\def\folder{p}\input{\folder/b}", "p/b.tex": "$x$"})
+    assert formulas(scan(tmp_path / "a.tex")) == ["x"]

@@ -11,9 +11,9 @@ from derive.reader import limits
 from derive.reader.items import Source
 from derive.reader.limits import ReadError
 from derive.reader.model import Notice, Place
-from derive.reader.scanner.cursor import LATEX, Cursor
+from derive.reader.scanner.cursor import LATEX, Cursor, spell
 from derive.reader.scanner.definitions import DEFINERS, define
-from derive.reader.scanner.macros import Macros, commands, follow_control
+from derive.reader.scanner.macros import Macros, commands, expand, follow_control
 from derive.reader.scanner.project import IncludeRefused, Project
 from derive.reader.scanner.stream import Stream
 from derive.reader.tokens import Token
@@ -96,13 +96,26 @@ class Context:
         return path
 
 
-def included_name(cursor: Cursor, command: str) -> str:
+def included_name(cursor: Cursor, command: str, macros: Macros) -> str:
     if cursor.peek() != "{" and not cursor.pending:
         bare = _BARE_NAME.match(cursor.text, cursor.position, cursor.end)
         cursor.position = bare.end() if bare else cursor.position
         return bare[1] if bare else ""
-    name = cursor.word()
+    name = _expanded_word(cursor, macros)
     return (f"{name.rstrip('/')}/{cursor.word()}" if command in _IMPORTS else name).strip('"')
+
+
+def _expanded_word(cursor: Cursor, macros: Macros) -> str:
+    argument = cursor.argument() or []
+    floor = len(cursor.pending)
+    cursor.push(argument)
+    tokens = []
+    while len(cursor.pending) > floor:
+        token = cursor.pending.pop()
+        macro = macros.table.get(token.text)
+        if macro is None or macro.parameters or not expand(cursor, token, macro):
+            tokens.append(token)
+    return spell(tokens)
 
 
 def load_packages(cursor: Cursor, token: Token, context: Context) -> None:
@@ -138,7 +151,7 @@ def read_definitions(cursor: Cursor, context: Context, stop: str = "") -> None:
             load_packages(cursor, token, context)
         elif text in INPUTS:
             place = cursor.source.place(token.offset)
-            load_definitions(included_name(cursor, text), ".tex", place, context)
+            load_definitions(included_name(cursor, text, macros), ".tex", place, context)
         elif macros.is_condition(text) or text in ("\\else", "\\fi"):
             follow_control(cursor, token, macros, in_math=False)
         elif text in ("\\begin{comment}", "\\begin{verbatim}", "\\begin{lstlisting}"):

@@ -254,7 +254,7 @@ class LatexWalker:
         elif text in PACKAGES:
             load_packages(cursor, token, self.context)
         elif text in INPUTS:
-            name = included_name(cursor, text)
+            name = included_name(cursor, text, self.macros)
             with self.context.included(name, ".tex", self.source.place(start)) as source:
                 if source:
                     LatexWalker(Cursor(source, LATEX), self.context).walk_file()
