@@ -1,7 +1,7 @@
 """Guessing where two terms are equal, by solving for one atom. Nothing here is a proof."""
 
 from derive import terms
-from derive.terms import ONE, ZERO, Exp, Log, Term, replace
+from derive.terms import ONE, ZERO, Exp, Log, Term
 
 
 def occurs(atom: Term, term: Term) -> bool:
@@ -19,12 +19,18 @@ def isolate(atom: Term, left: Term, right: Term) -> Term | None:
     while left != atom:
         if undone := _undo(atom, left, right):
             left, right = undone
-        elif _degree(atom, left) == 1:
-            start = replace(left, {atom: ZERO})
-            return (right - start) / (replace(left, {atom: ONE}) - start)
+        elif degree(atom, left) == 1:
+            start, end = (_at(left, atom, value) for value in (ZERO, ONE))
+            return (right - start) / (end - start)
         else:
             return None
     return right
+
+
+def _at(term: Term, atom: Term, value: Term) -> Term:
+    if isinstance(atom, terms.Sym):
+        return terms.substitute(term, {atom: value})
+    return terms.replace(term, {atom: value})
 
 
 def _undo(atom: Term, term: Term, value: Term) -> tuple[Term, Term] | None:
@@ -54,15 +60,15 @@ def _undo(atom: Term, term: Term, value: Term) -> tuple[Term, Term] | None:
     return None
 
 
-def _degree(atom: Term, term: Term) -> int:
+def degree(atom: Term, term: Term) -> int:
     """0 or 1 for a term that is constant or affine in `atom`, and otherwise more."""
     if not occurs(atom, term):
         return 0
     match term:
         case terms.Add() | terms.Sub() | terms.Neg():
-            return max(_degree(atom, arg) for arg in term.args)
+            return max(degree(atom, arg) for arg in term.args)
         case terms.Mul(a, b):
-            return _degree(atom, a) + _degree(atom, b)
+            return degree(atom, a) + degree(atom, b)
         case terms.Div(a, b):
-            return _degree(atom, a) + 2 * _degree(atom, b)
+            return degree(atom, a) + 2 * degree(atom, b)
     return 1 if term == atom else 2

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +25,16 @@ def sample(
     """
     usable = [part for h in hypotheses for part in terms.conjuncts(h) if is_elementary(part)]
     sampler = Sampler(usable, atoms([*usable, *about]))
-    columns, size = sampler.draw(count, np.random.default_rng(seed))
-    return Floats(columns, size)
+    points = sampler.draw(count, np.random.default_rng(seed))
+    return Floats(points.columns, len(points.origins))
+
+
+class Points(NamedTuple):
+    columns: dict[Term, Array]
+    origins: Array  # for each point, the row that it was made from
+
+    def take(self, rows: Array | slice) -> "Points":
+        return Points({x: column[rows] for x, column in self.columns.items()}, self.origins[rows])
 
 
 @dataclass
@@ -34,8 +43,8 @@ class Recipe:
 
     variable: Term
     integer: bool = False
-    solution: Term | None = None
-    root_of: Term | None = None  # an equation that could not be solved in closed form
+    equation: Term | None = None  # which determines the variable
+    solution: Term | None = None  # of that equation, if it has one in closed form
     lows: list[Term] = field(default_factory=list)
     highs: list[Term] = field(default_factory=list)
     edges: list[Term] = field(default_factory=list)  # where some other comparison turns
@@ -56,60 +65,54 @@ class Sampler:
         floats: Callable[[Columns, int], Floats] = Floats,
     ) -> None:
         self.floats = floats
-        parts = list(dict.fromkeys(part for h in hypotheses for part in _parts(h)))
+        parts = dict.fromkeys(part for h in hypotheses for part in _parts(h))
         recipes = {x: Recipe(x, terms.IsInt(x) in parts) for x in variables}
         uses = {part: [x for x in variables if occurs(x, part)] for part in (*parts, *near)}
         self.closed = [part for part in parts if not uses[part]]
-        self.recipes = _ordered(recipes, {part: uses[part] for part in parts})
+        self.recipes = _ordered(recipes, parts)
         place = {recipe.variable: index for index, recipe in enumerate(self.recipes)}
         for part, used in uses.items():
             if used:
                 _learn(recipes[max(used, key=place.__getitem__)], part, part in parts)
 
-    def draw(self, count: int, rng: np.random.Generator) -> tuple[dict[Term, Array], int]:
-        """Columns, and how many points they hold."""
-        for size in (count, 8 * count):
-            columns, found = self._fill({}, size, rng)
-            if found >= count // 8:
+    def draw(self, count: int, rng: np.random.Generator) -> Points:
+        """At most `count` points."""
+        for size in (count, 4 * count):
+            points = self.vary({}, size, 1, rng)
+            if len(points.origins) >= count // 8:
                 break
-        return {x: column[:count] for x, column in columns.items()}, min(found, count)
+        return points.take(slice(count))
 
-    def mutate(
-        self, parents: Columns, count: int, rng: np.random.Generator
-    ) -> tuple[dict[Term, Array], int]:
-        """Points near `parents`, whose columns are `count` long."""
-        return self._fill(parents, count, rng)
-
-    def _fill(
-        self, parents: Columns, size: int, rng: np.random.Generator
-    ) -> tuple[dict[Term, Array], int]:
-        columns: dict[Term, Array] = {}
-        floats = self.floats(columns, size)
+    def vary(self, parents: Columns, size: int, chance: float, rng: np.random.Generator) -> Points:
+        """Move each coordinate of `size` parents with this chance, and solve the equations anew."""
+        points, old = Points({}, np.arange(size)), dict(parents)
+        floats = self.floats({}, size)
         alive = np.full(size, all(floats.holds(part).all() for part in self.closed))
-        chance = min(0.7, 2 / max(len(self.recipes), 1))
         with np.errstate(all="ignore"):
             for recipe in self.recipes:
                 x = recipe.variable
+                column = old.get(x)
+                if column is None or chance:
+                    column = _choose(recipe, floats, points.columns, column, chance, rng)
                 if recipe.solution is not None:
-                    column = floats.values(recipe.solution)
-                else:
-                    column = _choose(recipe, floats, columns, parents.get(x), chance, rng)
-                if recipe.root_of is not None:
-                    column = self._root(recipe.root_of, x, column, columns)
-                columns[x] = column
+                    # Where the solution is 0/0, the equation may hold for every value.
+                    solved = floats.values(recipe.solution)
+                    column = np.where(np.isfinite(solved), solved, column)
+                elif recipe.equation is not None:
+                    column = self._root(terms.Sub(*recipe.equation.args), x, column, points.columns)
+                points.columns[x] = column
                 floats.assign(x, column)
                 alive &= np.isfinite(column)
                 for check in recipe.checks:
                     alive &= floats.holds(check)
                 survivors = np.count_nonzero(alive)
                 if not survivors:
-                    return {recipe.variable: np.zeros(0) for recipe in self.recipes}, 0
-                if 2 * survivors < size and recipe is not self.recipes[-1]:
+                    return Points({y.variable: np.zeros(0) for y in self.recipes}, np.arange(0))
+                if 2 * survivors < size and chance and recipe is not self.recipes[-1]:
                     rows = np.resize(np.flatnonzero(alive), size)
-                    columns = {x: column[rows] for x, column in columns.items()}
-                    parents = {x: column[rows] for x, column in parents.items()}
-                    floats, alive = self.floats(columns, size), np.full(size, True)
-        return {x: column[alive] for x, column in columns.items()}, int(np.count_nonzero(alive))
+                    points, old = points.take(rows), {y: cells[rows] for y, cells in old.items()}
+                    floats, alive = self.floats(points.columns, size), np.full(size, True)
+        return points.take(alive)
 
     def _root(self, gap: Term, variable: Term, start: Array, columns: Columns) -> Array:
         """The secant method. A point that does not converge then fails its check."""
@@ -144,38 +147,38 @@ def _parts(hypothesis: Term) -> list[Term]:
     return [hypothesis]
 
 
-def _ordered(recipes: dict[Term, Recipe], uses: dict[Term, list[Term]]) -> list[Recipe]:
+def _ordered(recipes: dict[Term, Recipe], parts: Iterable[Term]) -> list[Recipe]:
     """Give each equation a variable to determine, and put it after those that it depends on."""
     needs: dict[Term, list[Term]] = {}
 
     def depends(x: Term, on: Term) -> bool:
         return x == on or any(depends(y, on) for y in needs.get(x, ()))
 
-    for part, used in uses.items():
-        if not isinstance(part, terms.Eq):
-            continue
+    def solve(equation: Term, eliminations: int) -> None:
+        used = [x for x in recipes if occurs(x, equation)]
         free = [
             x for x in used if x not in needs and not any(depends(y, x) for y in used if y != x)
         ]
         # Later variables first, but whole numbers last, and a side that is one variable before all.
-        free.sort(key=lambda x: (recipes[x].integer, x not in part.args, -used.index(x)))
-        for x in free:
-            if (solution := isolate(x, part.left, part.right)) is not None:
-                recipes[x].solution = solution
-                break
-        else:
+        free.sort(key=lambda x: (recipes[x].integer, x not in equation.args, -used.index(x)))
+        guesses = ((x, isolate(x, *equation.args)) for x in free)
+        x, solution = next((pair for pair in guesses if pair[1] is not None), (None, None))
+        if x is None:
+            known = {y: value for y in used if (value := recipes[y].solution) is not None}
+            if not free and known and eliminations and equation.size < 400:
+                solve(terms.replace(equation, known), eliminations - 1)
             if not free or recipes[x := free[0]].integer:
-                continue
-            recipes[x].root_of = part.left - part.right
+                return
+        recipes[x].equation, recipes[x].solution = equation, solution
         needs[x] = [y for y in used if y != x]
 
-    bounded = {
-        side
-        for part, used in uses.items()
-        if isinstance(part, terms.Le | terms.Lt) and len(used) > 1
-        for side, other in (part.args, part.args[::-1])
-        if side in recipes and other not in recipes
-    }
+    bounded: set[Term] = set()  # those with a compound bound are drawn last
+    for part in parts:
+        if isinstance(part, terms.Eq):
+            solve(part, 3)
+        elif isinstance(part, terms.Relation):
+            sides = (part.args, part.args[::-1])
+            bounded.update(x for x, other in sides if other.symbols and other not in recipes)
     order: dict[Term, Recipe] = {}
 
     def visit(x: Term) -> None:
@@ -215,7 +218,7 @@ def _pool() -> Array:
     spread = np.select([kind < 0.7, kind < 0.9], [1.2, 4.0], 12.0)
     size = np.where(kind < 0.35, plain, np.exp(spread * rng.standard_normal(_POOL)))
     share = np.where(size <= 1, size, np.where(kind < 0.35, 1 - 1 / (size + 1e-300), 1))
-    share = np.where(kind < 0.35, share, size / (1 + size))
+    share = np.where(kind < 0.35, np.where(kind < 0.1, kind < 0.05, share), size / (1 + size))
     sign = rng.choice([-1.0, 1.0], _POOL)
     step = rng.standard_normal(_POOL) * 10 ** (0.5 - 3.5 * rng.random(_POOL) ** 2)
     return np.array([size, share, sign, rng.random(_POOL), step])

@@ -1,0 +1,4 @@
+from derive.refuter.point import Analyst
+
+
+class FullAnalyst(Analyst): ...

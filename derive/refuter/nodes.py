@@ -1,0 +1,67 @@
+"""Nodes that exist only inside the refuter, once a statement has been put in a concrete model."""
+
+from collections.abc import Iterable, Iterator
+
+from derive.terms import ONE, TRUE, And, Formula, Sym, Term, Unary
+
+
+class Unsupported(Exception):
+    """This model cannot express the statement."""
+
+
+class Unreached(Term):
+    """A number about which nothing is known, not even that it exists."""
+
+
+class Undecided(Formula):
+    """The unknown rest of a formula: `necessary & UNDECIDED`, or `sufficient | UNDECIDED`."""
+
+
+class Wobble(Term):
+    """Some number in [−1, 1], which may vary with everything."""
+
+
+class Attempt(Unary):
+    """A term that the statement did not write, so that its being undefined refutes nothing."""
+
+
+class Both(And):
+    """Two instances of a quantifier, each of which must be defined whatever the other says."""
+
+
+UNREACHED, UNDECIDED, WOBBLE = Unreached(), Undecided(), Wobble()
+DIVERGES = ONE / 0
+
+
+def each(formulas: Iterable[Term]) -> Term:
+    parts = [part for part in dict.fromkeys(formulas) if part != TRUE]
+    if len(parts) < 2:
+        return parts[0] if parts else TRUE
+    return Both(each(parts[: len(parts) // 2]), each(parts[len(parts) // 2 :]))
+
+
+def any_of(formulas: Iterable[Term]) -> Term:
+    return ~each(~part for part in formulas)
+
+
+def subterms(roots: Iterable[Term]) -> Iterator[Term]:
+    """Each subterm once, parents first. Ground terms share too much for `Term.walk`."""
+    seen: set[Term] = set()
+    pending = list(roots)[::-1]
+    while pending:
+        term = pending.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            pending.extend(reversed(term.args))
+
+
+class Symbols:
+    """Makes symbols that occur in none of the given terms."""
+
+    def __init__(self, avoid: Iterable[Term]) -> None:
+        self.serial = max((x.serial for term in avoid for x in term.symbols), default=0)
+
+    def __call__(self, name: str, sort: str = "real") -> Sym:
+        self.serial += 1
+        return Sym(name, sort, self.serial)

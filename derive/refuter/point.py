@@ -1,0 +1,122 @@
+"""Certified evaluation of a ground statement at one point."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from flint import arb, ctx
+
+from derive import terms
+from derive.kernel import numbers
+from derive.kernel.evaluate import Evaluator, every
+from derive.kernel.numbers import Number, OutOfReach, Undefined, Unknown
+from derive.prover.samples import Recipe
+from derive.refuter import nodes
+from derive.terms import Lam, Term
+
+_WORK = 150_000
+_JUMPS = (terms.Floor, terms.Ceil, terms.Ite, terms.Indicator, Lam)
+
+
+class Analyst:
+    """Knows what takes more than evaluation: limits, integrals, quantifiers. This one does not."""
+
+    def value(self, point: "Point", term: Term) -> Number:
+        raise OutOfReach
+
+    def truth(self, point: "Point", formula: Term) -> bool | None:
+        raise OutOfReach
+
+
+class Point(Evaluator):
+    """Each symbol has one real value, known exactly or within a ball."""
+
+    def __init__(self, analyst: Analyst, values: Mapping[Term, Number] | None = None) -> None:
+        super().__init__(_WORK)
+        self.analyst = analyst
+        self.values: dict[Term, Number] = dict(values or {})
+        self.known = dict(self.values)
+        self.facts: set[Term] = set()  # equations that hold by the choice of an irrational value
+
+    def value(self, term: Term) -> Number:
+        if term.loose:
+            return super().value(term)
+        if (number := self.known.get(term)) is None:
+            number = self.known[term] = super().value(term)
+        return number
+
+    def truth(self, formula: Term) -> bool | None:
+        return formula in self.facts or super().truth(formula)
+
+    def other_value(self, term: Term) -> Number:
+        if isinstance(term, nodes.Wobble):
+            return arb(0, 1)
+        if isinstance(term, nodes.Attempt):
+            try:
+                return self.value(term.operand)
+            except Undefined:
+                raise OutOfReach from None
+        return self.analyst.value(self, term)
+
+    def other_truth(self, formula: Term) -> bool | None:
+        if isinstance(formula, nodes.Both):
+            return every(map(self.truth, formula.args))
+        return self.analyst.truth(self, formula)
+
+    def assign(self, symbol: Term, number: Number) -> None:
+        self.values[symbol] = self.known[symbol] = number
+
+    def moved(self, symbol: Term, number: Number) -> "Point":
+        return Point(self.analyst, {**self.values, symbol: number})
+
+
+def locate(
+    recipes: Sequence[Recipe], guesses: Mapping[Term, Fraction | Term], analyst: Analyst
+) -> Point:
+    """The point with these coordinates, but for those that an equation determines."""
+    point = Point(analyst)
+    for recipe in recipes:
+        guess = guesses[recipe.variable]
+        number = point.value(guess) if isinstance(guess, Term) else numbers.exact(guess)
+        if recipe.equation is not None:
+            number = _solve(point, recipe, recipe.equation, number)
+        point.assign(recipe.variable, number)
+    return point
+
+
+def _solve(point: Point, recipe: Recipe, equation: Term, guess: Number) -> Number:
+    x, gap = recipe.variable, terms.Sub(*equation.args)
+    if recipe.solution is not None:
+        try:
+            guess = point.value(recipe.solution)
+        except (Undefined, Unknown):
+            return guess  # the equation is then checked like any other hypothesis
+        if {x, recipe.solution} == set(equation.args):
+            point.facts.add(equation)
+            return guess
+    if numbers.is_exact(guess) and numbers.sign(point.moved(x, guess).value(gap)) == 0:
+        return guess
+    root = _bracket(point, x, gap, arb(guess).mid())
+    point.facts.add(equation)
+    for side, other in (equation.args, equation.args[::-1]):
+        if x not in other.symbols:
+            point.known[side] = point.value(other)
+    return root
+
+
+def _bracket(point: Point, x: Term, gap: Term, start: Number) -> Number:
+    """A ball on which `gap` is continuous and changes sign, and which so holds a root."""
+    if any(isinstance(part, _JUMPS) and x in part.symbols for part in nodes.subterms([gap])):
+        raise OutOfReach
+
+    def at(number: Number) -> Number:
+        return point.moved(x, number).value(gap)
+
+    radius = (abs(start) * arb(2) ** (-ctx.prec * 2 // 3)).mid()
+    for _ in range(8):
+        low, high = (start - radius).mid(), (start + radius).mid()
+        before, after = at(low), at(high)
+        if before * after < 0:
+            at(numbers.hull(low, high))  # raises unless defined throughout
+            return numbers.hull(low, high)
+        start = arb(numbers.settle(low - before * (high - low) / (after - before))).mid()
+    raise Unknown

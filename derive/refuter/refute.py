@@ -1,0 +1,223 @@
+"""The refuter's entry: certified counterexamples, and models of hypotheses."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from flint import ctx
+
+from derive import terms
+from derive.kernel.numbers import Undefined, Unknown
+from derive.refuter import failures, nodes
+from derive.refuter.analyst import FullAnalyst
+from derive.refuter.display import Display, sides_text
+from derive.refuter.grounding import Grounding
+from derive.refuter.layouts import Layout, layouts
+from derive.refuter.members import Members
+from derive.refuter.point import Analyst
+from derive.refuter.search import Effort, Hit, Search
+from derive.refuter.structure import Structure
+from derive.refuter.witness import Counterexample, Model
+from derive.terms import FALSE, OMEGA, Term
+
+__all__ = ["Counterexample", "Model", "find_model", "refute"]
+
+
+@dataclass(frozen=True)
+class _Budget:
+    search: Effort
+    work: int  # for all layouts together
+    outcomes: int
+    nodes: int  # grounded in one layout
+
+
+_QUICK = _Budget(Effort(256, 1, 3, 48, 0, (64, 256)), 2500, 32, 1500)
+_THOROUGH = _Budget(Effort(384, 2, 8, 160, 12, (64, 256, 2048)), 80_000, 256, 6000)
+
+
+def refute(
+    claim: Term,
+    hypotheses: Sequence[Term] = (),
+    *,
+    thorough: bool = False,
+    nonconstant: bool = False,
+) -> Counterexample | None:
+    """A model of the hypotheses in which the claim is false, or else undefined.
+
+    Only the `thorough` pass looks at limits, series and integrals, and for isolated poles.
+    With `nonconstant`, no random variable of the model is constant.
+    """
+    related, others = _related(claim, [part for h in hypotheses for part in terms.conjuncts(h)])
+    numeric = [h for h in related if not any(x.domain for x in h.symbols)]
+    if (
+        len(numeric) < len(related)
+        and not any(x.domain for x in claim.symbols)
+        and _Hunt(claim, numeric, thorough, nonconstant).run() is None
+    ):
+        return None  # a step about numbers that holds without the other hypotheses
+    found = _Hunt(claim, related, thorough, nonconstant).run()
+    # A claim fails in few steps, so there is time to look well for a model of the rest.
+    return found if found and find_model(others, thorough=True) else None
+
+
+def find_model(
+    hypotheses: Sequence[Term], *, thorough: bool = False, nonconstant: bool = False
+) -> Model | None:
+    """Evidence that the hypotheses are consistent. None does not show that they are not."""
+    values: dict[str, str] = {}
+    pending = [part for h in hypotheses for part in terms.conjuncts(h)]
+    while pending:
+        related, rest = _related(pending[0], pending[1:])
+        group, pending = (pending[0], *related), rest
+        model = _model(group, False, nonconstant) or (thorough and _model(group, True, nonconstant))
+        if not model:
+            return None
+        values |= model.values
+    return Model(values)
+
+
+@lru_cache(maxsize=256)
+def _model(hypotheses: tuple[Term, ...], thorough: bool, nonconstant: bool) -> Model | None:
+    return _Hunt(FALSE, hypotheses, thorough, nonconstant).run()
+
+
+def _related(claim: Term, hypotheses: list[Term]) -> tuple[list[Term], list[Term]]:
+    """The hypotheses that share symbols with the claim, directly or not, and the others."""
+    symbols, known = set(claim.symbols), -1
+    while len(symbols) > known:
+        known = len(symbols)
+        for hypothesis in hypotheses:
+            if not symbols.isdisjoint(hypothesis.symbols):
+                symbols |= hypothesis.symbols
+    related = [h for h in hypotheses if not symbols.isdisjoint(h.symbols)]
+    return related, [h for h in hypotheses if symbols.isdisjoint(h.symbols)]
+
+
+class _Hunt:
+    """Tries each way to fail in each layout, and keeps the most telling counterexample."""
+
+    def __init__(
+        self, claim: Term, hypotheses: Sequence[Term], thorough: bool, nonconstant: bool
+    ) -> None:
+        self.claim, self.hypotheses = claim, hypotheses
+        self.thorough, self.nonconstant = thorough, nonconstant
+        self.budget = _THOROUGH if thorough else _QUICK
+        self.analyst = FullAnalyst() if thorough else Analyst()
+        self.work = 0
+        self.constant: Counterexample | None = None
+        self.undefined: Counterexample | None = None
+        self.defined_somewhere = False
+
+    def run(self) -> Counterexample | None:
+        for failure in failures.falsities(self.claim, self.hypotheses):
+            if found := self._try(failure):
+                return found
+        if self.thorough and not (self.constant or self.undefined):
+            for failure in failures.gaps(self.claim, self.hypotheses):
+                if found := self._try(failure) or self.undefined:
+                    self.undefined = found
+                    break
+        if self.constant or not self.undefined:
+            return self.constant
+        if self.undefined.kind != "undefined":
+            return self.undefined
+        return replace(self.undefined, defined_somewhere=self.defined_somewhere)
+
+    def _try(self, failure: failures.Failure) -> Counterexample | None:
+        structure = Structure(failure.claim, (*self.hypotheses, *failure.premises))
+        limit = self.work + self.budget.work * failure.share
+        for layout in layouts(structure):
+            if self.work >= limit:
+                break
+            try:
+                if found := self._in_layout(failure, structure, layout):
+                    return found
+            except nodes.Unsupported:
+                self.work += 50
+        return None
+
+    def _in_layout(
+        self, failure: failures.Failure, structure: Structure, layout: Layout
+    ) -> Counterexample | None:
+        members = Members(structure, layout, self.budget.outcomes)
+        ground = Grounding(members, self.budget.nodes)
+        plain = not (structure.probabilistic or structure.fixed)
+        try:
+            claim, *hypotheses = structure.statement if plain else map(ground, structure.statement)
+        finally:
+            self.work += 3 * (self.budget.nodes - ground.work)
+        hypotheses = [x for h in (*members.constraints, *hypotheses) for x in _sufficient(h)]
+        if FALSE in hypotheses:
+            return None
+        variables = [*members.parameters, *(x for x in structure.scalars if ground(x) is x)]
+        effort = self.budget.search
+        if plain and self.thorough and failure.share == 1:
+            effort = replace(effort, starts=4, rounds=14, attempts=2 * effort.attempts)
+
+        def search(*more: Term) -> tuple[Search, Hit | None]:
+            search = Search(claim, [*hypotheses, *more], variables, effort, self.analyst)
+            hit = search.run()
+            self.work += search.work
+            self.defined_somewhere |= search.defined_somewhere
+            if search.undefined and not (hit or self.undefined):
+                self.undefined = self._report(failure, ground, search.simplest(search.undefined))
+            return search, hit
+
+        # Constant variables are allowed at first, so that a true step is searched only once.
+        varied = list(dict.fromkeys(members.varied))
+        strict = self.nonconstant or self.constant is not None
+        first, hit = search(*varied * strict)
+        if hit is None:
+            return None
+        if strict or not varied or self.claim == FALSE:
+            return self._report(failure, ground, first.simplest(hit))
+        second, better = search(*varied)
+        if better:
+            return self._report(failure, ground, second.simplest(better))
+        self.constant = replace(self._report(failure, ground, first.simplest(hit)), kind="constant")
+        return None
+
+    def _report(self, failure: failures.Failure, ground: Grounding, hit: Hit) -> Counterexample:
+        with ctx.workprec(hit.precision):
+            values = Display(ground, hit.point).values()
+            if hit.undefined:
+                return Counterexample(
+                    values, kind="undefined", undefined=_culprit(self.claim, ground, hit)
+                )
+            return Counterexample(values, *_sides(failure, ground, hit))
+
+
+def _sufficient(hypothesis: Term) -> Iterator[Term]:
+    """Conjuncts that imply the hypothesis, without the unknown part of a sufficient condition."""
+    for part in terms.conjuncts(hypothesis):
+        if isinstance(part, terms.Or) and part.right == nodes.UNDECIDED:
+            yield from _sufficient(part.left)
+        else:
+            yield FALSE if part == nodes.UNDECIDED else part
+
+
+def _sides(failure: failures.Failure, ground: Grounding, hit: Hit) -> tuple[str | None, str | None]:
+    if failure.sides is None:
+        return None, None
+    try:
+        left, right = (hit.point.value(ground(side)) for side in failure.sides)
+    except (nodes.Unsupported, Undefined, Unknown):
+        return None, None
+    texts = sides_text(left, right)
+    return failure.remarks[0] + texts[0], failure.remarks[1] + texts[1]
+
+
+def _culprit(term: Term, ground: Grounding, hit: Hit) -> Term:
+    """The innermost part of an undefined term that is undefined itself."""
+    for part in term.args:
+        if isinstance(part, terms.Lam) and part.over == terms.OUTCOME:
+            part = part(OMEGA)
+        if part.sort in (terms.REAL, terms.BOOL):
+            try:
+                probe = ground(part if part.sort == terms.BOOL else terms.eq(part, part))
+                hit.point.truth(ground.space.surely(probe))
+            except Undefined:
+                return _culprit(part, ground, hit)
+            except (nodes.Unsupported, Unknown):
+                continue
+    return term

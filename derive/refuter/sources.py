@@ -1,0 +1,133 @@
+"""Independent sources of randomness, and expectations over them as real terms.
+
+A random variable at the sample point is a placeholder symbol, whose value one source decides.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import combinations, product
+from math import prod
+from operator import add, mul
+
+from derive import terms
+from derive.kernel.definedness import obligations
+from derive.refuter.laws import Distribution, weighted
+from derive.refuter.nodes import Unsupported, each
+from derive.terms import ONE, Num, Sym, Term, conjunction, eq, substitute
+from derive.terms.names import in_order
+
+
+@dataclass(eq=False)
+class Source:
+    """One of a family `tag`. Sources of different families are independent.
+
+    It has finitely many states with these `weights`, or is one variable with this `law`.
+    """
+
+    tag: Hashable
+    index: tuple[Term, ...]
+    weights: tuple[Term, ...] = ()
+    law: Term | None = None
+    nullable: bool = False  # whether a weight may be 0
+    independent: bool = True  # of the others in its family
+    values: dict[Sym, tuple[Term, ...]] = field(default_factory=dict)
+
+    def at(self, state: int, term: Term) -> Term:
+        return substitute(
+            term, {x: row[state] for x, row in self.values.items() if x in term.symbols}
+        )
+
+
+class Space:
+    def __init__(self, outcomes: int) -> None:
+        self.outcomes = outcomes  # the most that one expectation may range over
+        self.source_of: dict[Sym, Source] = {}
+        self.distinct: list[set[Term]] = []  # pairs of indices that are known to differ
+
+    def place(self, placeholder: Sym, source: Source, values: Iterable[Term] = ()) -> Sym:
+        source.values[placeholder] = tuple(values)
+        self.source_of[placeholder] = source
+        return placeholder
+
+    def touched(self, *bodies: Term) -> list[Source]:
+        placeholders = in_order({x for body in bodies for x in body.symbols if x in self.source_of})
+        return list(dict.fromkeys(self.source_of[x] for x in placeholders))
+
+    def sources(self, *bodies: Term) -> list[Source]:
+        """Those that the bodies depend on, which must be known to be independent."""
+        found = self.touched(*bodies)
+        if prod(len(source.weights) or 3 for source in found) > self.outcomes:
+            raise Unsupported
+        if not all(a.tag != b.tag or self._apart(a, b) for a, b in combinations(found, 2)):
+            raise Unsupported
+        return found
+
+    def _apart(self, first: Source, second: Source) -> bool:
+        if not first.independent:
+            return False
+        return len(first.index) != len(second.index) or any(
+            (isinstance(i, Num) and isinstance(j, Num) and i != j) or {i, j} in self.distinct
+            for i, j in zip(first.index, second.index, strict=True)
+        )
+
+    def expect(self, body: Term) -> Term:
+        for source in self.sources(body):
+            if source.law is not None:
+                body = Distribution(next(iter(source.values)), source.law).expect(body)
+            else:
+                scale = weighted if source.nullable else mul
+                body = reduce(
+                    add, [scale(w, source.at(k, body)) for k, w in enumerate(source.weights)]
+                )
+        return body
+
+    def probability(self, event: Term) -> Term:
+        return self.expect(terms.Indicator(event))
+
+    def surely(self, formula: Term) -> Term:
+        parts = terms.conjuncts(formula)
+        if len(parts) > 1 and not obligations(formula):
+            return each(map(self.surely, parts))
+        for source in self.sources(formula):
+            if source.law is not None:
+                formula = Distribution(next(iter(source.values)), source.law).surely(formula)
+            else:
+                cases = [(w, source.at(k, formula)) for k, w in enumerate(source.weights)]
+                formula = each((w > 0) >> x if source.nullable else x for w, x in cases)
+        return formula
+
+    def outcomes_of(self, *bodies: Term) -> Iterator[tuple[Term, list[Term]]]:
+        """The probability of each outcome, with the value of each body there."""
+        sources = self.sources(*bodies)
+        if any(source.law is not None for source in sources):
+            raise Unsupported
+        for states in product(*[range(len(source.weights)) for source in sources]):
+            weight: Term = ONE
+            values = list(bodies)
+            for source, state in zip(sources, states, strict=True):
+                weight = weight * source.weights[state]
+                values = [source.at(state, value) for value in values]
+            yield weight, values
+
+    def mass(self, variable: list[Term], value: list[Term]) -> Term:
+        return self.probability(conjunction(map(eq, variable, value)))
+
+    def same_law(self, first: list[Term], second: list[Term]) -> Term:
+        """The masses of the first sum to 1, so the second can have no others."""
+        atoms = [value for _, value in self.outcomes_of(*first)]
+        return conjunction(eq(self.mass(first, x), self.mass(second, x)) for x in atoms)
+
+    def independent(self, first: list[Term], second: list[Term]) -> Term:
+        pairs = list(product(self.outcomes_of(*first), self.outcomes_of(*second)))
+        if len(pairs) > self.outcomes:
+            raise Unsupported
+        return conjunction(
+            eq(self.mass(first + second, x + y), self.mass(first, x) * self.mass(second, y))
+            for (_, x), (_, y) in pairs
+        )
+
+    def disjoint(self, first: list[Term], second: list[Term]) -> bool:
+        """Whether these depend on different sources, and so are independent."""
+        pairs = product(self.touched(*first), self.touched(*second))
+        return all(a is not b and (a.tag != b.tag or self._apart(a, b)) for a, b in pairs)
