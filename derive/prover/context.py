@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from functools import cache, cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from derive.kernel import logic
 from derive.kernel.arith import Solver, arith
@@ -38,6 +38,15 @@ class Search:
     # For a fact assumed at one outcome, the almost sure theorem that it came from.
     sources: dict[Term, Theorem] = field(default_factory=dict)
 
+    @cached_property
+    def _kinds(self) -> frozenset[type]:
+        stated = (self.problem.claim, *self.problem.hypotheses, *self.problem.lines)
+        return frozenset(type(part) for formula in stated for part in formula.walk())
+
+    def has(self, *kinds: type) -> bool:
+        """Whether the problem mentions a node of one of these kinds."""
+        return not self._kinds.isdisjoint(kinds)
+
     def spend(self, units: float) -> None:
         self.work -= units
         if self.work < 0:
@@ -57,6 +66,10 @@ class Context:
                 self.known.setdefault(part.conclusion, part)
         # The sample points that have been fixed, innermost last.
         self.outcomes: tuple[Sym, ...] = parent.outcomes if parent else ()
+        # The index or outcome that this context was made for, if it adds nothing else.
+        self.introduces: Sym | None = None
+        # What a tactic has dealt with for good, here and in every child.
+        self.done: frozenset[Hashable] = parent.done if parent else frozenset()
         self.memory: dict[Hashable, Any] = {}
 
     @property
@@ -71,6 +84,11 @@ class Context:
         """The caller discharges the formulas from what it proves there."""
         return self.knowing(*map(logic.assume, formulas))
 
+    def having_done(self, *marks: Hashable) -> "Context":
+        child = Context(self.search, (), self)
+        child.done = self.done.union(marks)
+        return child
+
     def fresh(self, name: str, signature: Sort = REAL) -> Sym:
         self.search.serial += 1
         return Sym(name, signature, self.search.serial)
@@ -80,8 +98,19 @@ class Context:
         key = ("ranging", low, high)
         if key not in self.memory:
             index = self.fresh(name)
-            self.memory[key] = index, self.assuming(InRange(index, low, high))
+            inner = self.assuming(InRange(index, low, high))
+            inner.introduces = index
+            self.memory[key] = index, inner
         return self.memory[key]  # type: ignore[no-any-return]
+
+    def home(self, term: Term) -> "Context":
+        """The outermost context that has the term's variables, where work on it is shared."""
+        context = self
+        while context.parent and context.introduces is not None:
+            if context.introduces in term.symbols:
+                break
+            context = context.parent
+        return context
 
     def arith(
         self, goal: Term, *premises: Theorem, integers: bool = False, work: int = QUERY_WORK
@@ -106,14 +135,23 @@ class Context:
         finally:
             self.search.depth -= 1
 
-    def _remembered(self, kind: str, tactic: Tactic, goal: Term) -> Theorem | None:
+    def remember(self, *theorems: Theorem) -> None:
+        """Keep these for when they are asked for. Unlike facts, they are not searched through."""
+        self.memory.update((theorem.conclusion, theorem) for theorem in theorems)
+
+    def recall(self, goal: Term) -> Theorem | None:
         context: Context | None = self
         theorem = self.known.get(goal)
         while theorem is None and context is not None:
             theorem, context = context.memory.get(goal), context.parent
+        return theorem
+
+    def _remembered(self, kind: str, tactic: Tactic, goal: Term) -> Theorem | None:
+        theorem = self.recall(goal)
         if theorem is None and (kind, goal) not in self.memory:
             self.memory[kind, goal] = None  # also stops a goal from being its own subgoal
-            theorem = self.memory[goal] = attempt(tactic, self, goal)
+            if theorem := attempt(tactic, self, goal):
+                self.memory[goal] = theorem
         return theorem
 
     def apply(self, rule: Theorem, /, *premises: Theorem, **values: Operand) -> Theorem:
@@ -183,18 +221,19 @@ def _lemma_solver() -> Solver:
     return Solver()
 
 
-def lemma(proof: Callable[[Context], Theorem]) -> Callable[[], Theorem]:
+def lemma(proof: Callable[Concatenate[Context, Inputs], Theorem]) -> Callable[Inputs, Theorem]:
     """A general fact that tactics use. The kernel proves it from the axioms on first use."""
 
     @cache
     @wraps(proof)
-    def proved() -> Theorem:
+    def proved(*inputs: Inputs.args, **named: Inputs.kwargs) -> Theorem:
         from derive.prover.easy import easy
         from derive.prover.goals import basic
 
-        theorem = proof(Context(Search(Problem(TRUE), 10_000, easy, basic, _lemma_solver())))
+        search = Search(Problem(TRUE), 10_000, easy, basic, _lemma_solver())
+        theorem = proof(Context(search), *inputs, **named)
         if theorem.hypotheses:
             raise RuntimeError(f"{proof.__name__} rests on {set(theorem.hypotheses)}")
         return theorem
 
-    return proved
+    return cast(Callable[Inputs, Theorem], proved)

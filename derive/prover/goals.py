@@ -3,6 +3,7 @@
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context
+from derive.prover.definitions import supposing
 from derive.prover.rules import need
 from derive.prover.surely import at_outcomes, prove_surely
 from derive.terms import AlmostSurely, And, Forall, Iff, Implies, Term, Truth
@@ -17,8 +18,7 @@ def introduce(context: Context, goal: Term) -> Theorem | None:
             first = need(context.prove(left))
             return logic.conjoin(first, need(context.knowing(first).prove(right)))
         case Implies(left, right):
-            supposed = logic.assume(left)
-            inner = context.knowing(supposed, *at_outcomes(context, supposed))
+            inner = supposing(context, left).knowing(*at_outcomes(context, logic.assume(left)))
             return logic.discharge(left, need(inner.prove(right)))
         case Iff(left, right):
             halves = need(context.prove(left >> right)), need(context.prove(right >> left))

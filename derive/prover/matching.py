@@ -8,11 +8,18 @@ Values = dict[Sym, Term]
 
 
 def match(
-    pattern: Term, term: Term, variables: Collection[Sym], values: Values | None = None
+    pattern: Term,
+    term: Term,
+    variables: Collection[Sym],
+    values: Values | None = None,
+    local: tuple[Sym, ...] = (),
 ) -> Values | None:
-    """Values of `variables`, extending `values`, at which the pattern is the term."""
+    """Values of `variables`, extending `values`, at which the pattern is the term.
+
+    `local` are the variables of binders that were opened on the way, which no value may mention.
+    """
     found = dict(values or {})
-    return found if _match(pattern, term, frozenset(variables), found, ()) else None
+    return found if _match(pattern, term, frozenset(variables), found, local) else None
 
 
 def _match(

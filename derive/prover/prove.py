@@ -4,6 +4,7 @@ from derive.kernel import logic
 from derive.kernel.definedness import obligations
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, OutOfWork, Search, attempt
+from derive.prover.definitions import supposing
 from derive.prover.easy import easy
 from derive.prover.problem import Problem
 from derive.prover.rules import conjoin_all, need
@@ -17,12 +18,12 @@ def start(problem: Problem, effort: float = 1.0) -> Context:
     search = Search(problem, WORK * effort, easy, dispatch)
     stated = (problem.claim, *problem.hypotheses, *problem.lines, *problem.choices)
     search.serial += max((symbol.serial for term in stated for symbol in term.symbols), default=0)
-    return Context(search).assuming(*problem.hypotheses)
+    return supposing(Context(search), *problem.hypotheses)
 
 
 def prove(problem: Problem, effort: float = 1.0) -> Theorem | None:
     """A theorem whose conclusion is `And(defined(claim), claim)`, or None."""
-    context = start(problem, effort).assuming(*problem.lines)
+    context = supposing(start(problem, effort), *problem.lines)
     try:
         return attempt(_defined_and_true, context)
     except OutOfWork:

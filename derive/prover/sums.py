@@ -129,6 +129,17 @@ def sum_scale(context: Context) -> Theorem:
 
 
 @lemma
+def sum_linear(context: Context) -> Theorem:
+    claim = eq(_sum(c * f(i) + g(i)), c * Sum(m, n, F) + Sum(m, n, G))
+    return by_induction(context, [], claim)
+
+
+@lemma
+def sum_of_zeros(context: Context) -> Theorem:
+    return by_induction(context, [], eq(_sum(ZERO), 0))
+
+
+@lemma
 def sum_constant(context: Context) -> Theorem:
     """m ≤ n + 1 → Σ c = (n − m + 1)·c."""
     return by_induction(context, [m <= n + 1], eq(_sum(c), (n - m + 1) * c))
@@ -154,10 +165,12 @@ def sum_congruent(context: Context) -> Theorem:
 
 
 @lemma
-def sum_of_nonnegative(context: Context) -> Theorem:
-    """A sum of non-negative terms is non-negative, and no less than the term at a."""
-    claim = (Sum(m, n, F) >= 0) & (~InRange(a, m, n) | (f(a) <= Sum(m, n, F)))
-    return by_induction(context, [IsInt(a), _each(f(i) >= 0)], claim)
+def term_of_sum(context: Context) -> Theorem:
+    """A sum of non-negative terms is no less than the term at a, if a is in its range."""
+    each, bounded = _each(f(i) >= 0), ~InRange(a, m, n) | (f(a) <= Sum(m, n, F))
+    whole = by_induction(context, [IsInt(a), each], (Sum(m, n, F) >= 0) & bounded)
+    given = [IsInt(m), IsInt(n), each]
+    return discharge_all(given, need(context.arith(bounded, whole, *map(logic.assume, given))))
 
 
 @lemma
@@ -200,10 +213,8 @@ def sum_swap(context: Context) -> Theorem:
         return discharge_all(given, under(across(end), j, each))
 
     def empty(end: Term) -> list[Theorem]:
-        zero = lam(j, ZERO)
-        doubled = instance(sum_add(), m=a, n=b, f=zero, g=zero)
-        same = under(Sum(a, b, lam(j, ZERO + ZERO)), j, need(context.arith(eq(ZERO + ZERO, 0))))
-        return [termwise(end, analysis.SUM_EMPTY, [end < m], end), doubled, same]
+        zeros = instance(sum_of_zeros(), m=a, n=b)
+        return [termwise(end, analysis.SUM_EMPTY, [end < m], end), zeros]
 
     def step(k: Term) -> list[Theorem]:
         earlier, last = lam(j, Sum(m, k, lam(i, h(i, j)))), lam(j, h(k + 1, j))

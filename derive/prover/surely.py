@@ -73,6 +73,7 @@ def at_outcome(context: Context) -> tuple[Sym, Context]:
     facts = tuple(part for fact in context.facts for part in _at(context, fact, outcome))
     inner = Context(context.search, facts, context)
     inner.outcomes += (outcome,)
+    inner.introduces = outcome
     return outcome, inner
 
 

@@ -147,6 +147,15 @@ class Term(Expr):
 
         return to_latex(self)
 
+    def _sympystr(self, printer: object) -> str:
+        return str(self)
+
+    def _sympyrepr(self, printer: object) -> str:
+        return repr(self)
+
+    def _pretty(self, printer: Any) -> Any:
+        return printer.emptyPrinter(str(self))
+
     def to_sympy(self) -> Any:
         """The same term in ordinary SymPy, which evaluates."""
         from derive.terms.sympy_bridge import to_sympy

@@ -1,0 +1,65 @@
+"""Predicates that stand for a longer formula: unfolded in a goal, and spelled out in a fact."""
+
+from collections.abc import Callable
+
+from derive.kernel import logic
+from derive.kernel.axioms import analysis, probability
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context, attempt
+from derive.prover.rules import back, instance, mp, need, parts, right_of
+from derive.terms import And, Forall, Implies, Increasing, NonDecreasing, SubGaussian, Term
+
+
+def meaning(formula: Term) -> Theorem | None:
+    match formula:
+        case SubGaussian(variable, proxy):
+            return instance(probability.SUB_GAUSSIAN, X=variable, c=proxy)
+        case NonDecreasing(function):
+            return instance(analysis.NON_DECREASING, f=function)
+        case Increasing(function):
+            return instance(analysis.INCREASING, f=function)
+    return None
+
+
+def by_definition(context: Context, goal: Term) -> Theorem | None:
+    definition = meaning(goal)
+    return definition and back(definition, need(context.prove(right_of(definition))))
+
+
+def _unfolded(context: Context, fact: Theorem) -> list[Theorem]:
+    definition = meaning(fact.conclusion)
+    return parts(mp(definition, fact)) if definition else []
+
+
+# What is added to the facts for each kind of fact.
+_CONSEQUENCES: dict[type, Callable[[Context, Theorem], list[Theorem]]] = {
+    SubGaussian: _unfolded,
+    NonDecreasing: _unfolded,
+    Increasing: _unfolded,
+}
+
+
+def consequences(context: Context, fact: Theorem) -> list[Theorem]:
+    """What the fact plainly says, also under its quantifiers and guards."""
+    formula = fact.conclusion
+    if spell_out := _CONSEQUENCES.get(type(formula)):
+        return attempt(spell_out, context, fact) or []
+    if not any(type(part) in _CONSEQUENCES for part in formula.walk()):
+        return []
+    match formula:
+        case And():
+            return [each for part in parts(fact) for each in consequences(context, part)]
+        case Implies(guard, _):
+            inside = consequences(context.assuming(guard), mp(fact, logic.assume(guard)))
+            return [logic.discharge(guard, each) for each in inside]
+        case Forall(predicate):
+            variable = context.fresh(predicate.name)
+            inside = consequences(context, logic.specialise(fact, variable))
+            return [logic.generalise(variable, each) for each in inside]
+    return []
+
+
+def supposing(context: Context, *formulas: Term) -> Context:
+    """The context with these formulas assumed, and their consequences known."""
+    inner = context.assuming(*formulas)
+    return inner.knowing(*(c for f in formulas for c in consequences(inner, logic.assume(f))))

@@ -1,0 +1,1 @@
+"""The normal form under E, Σ and Π."""

@@ -1,0 +1,124 @@
+"""The order of attack on a comparison that holds expectations, probabilities or finite sums."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from derive.kernel import logic
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context, attempt
+from derive.prover.facts import atoms, is_arithmetic, is_elementary, relevant
+from derive.prover.normal.operators import Summation
+from derive.prover.probability.estimates import LOWER, UPPER, estimates, factorwise, ordered
+from derive.prover.probability.pointwise import under_one_expectation, under_one_sum
+from derive.prover.probability.settle import normalised, settle
+from derive.prover.rules import back, is_trivial, need, right_of
+from derive.prover.shapes import polarities
+from derive.prover import sums
+from derive.terms import Eq, Product, Relation, Term
+
+MOST_ESTIMATES = 8  # for one atom
+
+
+def compare(context: Context, goal: Term) -> Theorem | None:
+    if not is_arithmetic(goal):
+        return None
+    if is_elementary(goal):
+        near = relevant(context, goal, rounds=1)
+        return None if all(is_elementary(f.conclusion) for f in near) else settle(context, goal)
+    if theorem := attempt(settle, context, goal):
+        return theorem
+    # At one outcome, what is not random there is left to the facts.
+    active = [
+        pair
+        for pair in dict.fromkeys(polarities(goal))
+        if not context.outcomes or context.outcomes[-1] in pair[0].symbols
+    ]
+    if not active:
+        return None
+    for method in (_merging, _factorwise):
+        if theorem := attempt(method, context, goal):
+            return theorem
+    return _estimating(context, goal, active)
+
+
+def _merging(context: Context, goal: Term) -> Theorem | None:
+    methods = (under_one_sum,) if context.outcomes else (under_one_sum, under_one_expectation)
+    for method in methods:
+        if theorem := attempt(method, context, goal):
+            return theorem
+    return _after_normalising(context, goal)
+
+
+def _after_normalising(context: Context, goal: Term) -> Theorem | None:
+    inner, form = normalised(context, goal)
+    if is_trivial(form):
+        return None
+    return back(form, need(under_one_sum(inner, right_of(form))))
+
+
+def _factorwise(context: Context, goal: Term) -> Theorem | None:
+    """Products over one range, or the same monotone function of two atoms, compared in pairs."""
+    found = list(dict.fromkeys(polarities(goal)))
+    pairs = [
+        (small, large)
+        for k, (small, down) in enumerate(found)
+        for j, (large, up) in enumerate(found)
+        if type(small) is type(large) and small != large and (down < up or (down == up == 0 and k < j))
+    ]
+    facts = []
+    for small, large in pairs[:4]:
+        relation = Eq(small, large) if isinstance(goal, Eq) else small <= large
+        if isinstance(small, Product) and isinstance(large, Product):
+            fact = attempt(_of_products, context, relation, small, large)
+        else:
+            fact = None if relation == goal else context.prove(relation)
+        facts += [fact] if fact else []
+    return settle(context.knowing(*facts), goal) if facts else None
+
+
+def _of_products(context: Context, relation: Term, small: Product, large: Product) -> Theorem | None:
+    if small.args[:2] != large.args[:2]:
+        return None
+    total = Summation(context, small.low, small.high, small.function.name)
+    factors = [each.function(total.variable) for each in (small, large)]
+    each = need(total.inner.prove(relation.rebuild(factors)))
+    if isinstance(relation, Eq):
+        return total.termwise(sums.product_congruent(), each)
+    return factorwise(total, each)
+
+
+def _estimating(context: Context, goal: Term, active: list[tuple[Term, int]]) -> Theorem | None:
+    """Bound the atoms in turn, until the bounds so far settle the goal."""
+    streams: list[Iterator[Theorem]] = [
+        islice(estimates(context, atom, direction), MOST_ESTIMATES)
+        for atom, polarity in sorted(active, key=lambda pair: (pair[1], -pair[0].size))[:4]
+        for direction in ((polarity,) if polarity else (UPPER, LOWER))
+    ]
+    latest: dict[int, Theorem] = {}
+    exhausted: set[int] = set()
+    while len(exhausted) < len(streams):
+        for k, stream in enumerate(streams):
+            theorem = None if k in exhausted else attempt(next, stream, None)
+            if theorem is None:
+                exhausted.add(k)
+            elif theorem.conclusion not in context.known:
+                latest[k] = theorem
+                inner = context.knowing(*latest.values())
+                if found := attempt(settle, inner, goal) or attempt(_summed, inner, goal, theorem):
+                    return found
+    return None
+
+
+def _summed(context: Context, goal: Term, estimate: Theorem) -> Theorem | None:
+    """Put a bound that is a sum in the atom's place, and go on term by term."""
+    if not isinstance(estimate.conclusion, Relation) or not isinstance(goal, Relation):
+        return None
+    low, high = estimate.conclusion.args
+    if goal.left == low and not is_elementary(high):
+        stronger = goal.rebuild([high, goal.right])
+    elif goal.right == high and not is_elementary(low):
+        stronger = goal.rebuild([goal.left, low])
+    else:
+        return None
+    theorem = attempt(under_one_sum, context, stronger) or _after_normalising(context, stronger)
+    return context.arith(goal, estimate, need(theorem))

@@ -1,0 +1,172 @@
+"""Bring both sides under one E or one Σ, and compare what is inside."""
+
+from collections.abc import Iterator
+
+from derive.kernel import logic
+from derive.kernel.axioms.probability import EXPECT_FAITHFUL, PROBABILITY, ALMOST_SURELY
+from derive.kernel.derivative import derivative
+from derive.kernel.schematic import X
+from derive.kernel.theorem import Theorem
+from derive.prover import sums
+from derive.prover.context import Context, attempt, lemma
+from derive.prover.facts import atoms
+from derive.prover.normal import algebra
+from derive.prover.normal.form import unfold
+from derive.prover.normal.moments import expect_of_sum
+from derive.prover.normal.operators import Expectation, Operator, Summation
+from derive.prover.normal.separate import Pairs, combination
+from derive.prover.probability.ranges import value_range
+from derive.prover.rules import (
+    Stuck,
+    back,
+    chain,
+    discharge_all,
+    instance,
+    mp,
+    need,
+    right_of,
+)
+from derive.prover.surely import surely
+from derive.terms import (
+    OMEGA,
+    ONE,
+    ZERO,
+    Eq,
+    Expect,
+    Indicator,
+    Le,
+    Relation,
+    Sum,
+    Term,
+    almost_surely,
+    apply,
+    eq,
+    expect,
+    integrable,
+    lam,
+    replace,
+    substitute,
+)
+
+
+@lemma
+def expect_positive(context: Context) -> Theorem:
+    """Integrable X → X > 0 almost surely → E X > 0."""
+    given = [integrable(X), almost_surely(X > 0)]
+    mean = Expectation(context.assuming(*given, expect(X) <= 0))
+    absurd = Expectation(mean.context.knowing(mean.context.apply(EXPECT_FAITHFUL)))
+    wrong = absurd.monotone(need(absurd.inner.easy(ONE <= ZERO)))
+    constants = (absurd.linear((), each) for each in (ZERO, ONE))
+    conclusion = context.arith(expect(X) > 0, logic.discharge(expect(X) <= 0, wrong), *constants)
+    return discharge_all(given, need(conclusion))
+
+
+def _as_expectation(context: Context, term: Term) -> Theorem | None:
+    """P, Var, Cov and sums of multiples of them, as expectations."""
+    if not isinstance(term, Sum):
+        return unfold(term)
+    total = Summation(context, term.low, term.high, term.function.name)
+    body = _unfolded(total.inner, term.function(total.variable))
+    mean = Expectation(total.inner)
+    pairs, constant = _linear_in(right_of(body), Expect, mean)
+    if not pairs:
+        return None
+    merged = _merged(mean, right_of(body), pairs, constant)
+    outer = Expectation(context)
+    inside = substitute(combination(pairs, constant), {mean.variable: outer.variable})
+    swapped = logic.conjunct(expect_of_sum(outer, total.of(inside)), 1)
+    return chain(total.congruent(chain(body, merged)), logic.symmetry(swapped))
+
+
+def _unfolded(context: Context, term: Term) -> Theorem:
+    changes = [attempt(_as_expectation, context, atom) for atom in atoms(term)]
+    return logic.rewrite(term, *filter(None, changes))
+
+
+def _linear_in(gap: Term, kind: type, operator: Operator) -> tuple[Pairs, Term]:
+    """The gap as a combination of the operator's values, the largest ones first, by their bodies."""
+    pairs: list[tuple[Term, Term]] = []
+    leaves = [leaf for leaf in algebra.leaves(gap) if isinstance(leaf, kind)]
+    for leaf in sorted(leaves, key=algebra.order, reverse=True):
+        body = apply(leaf.args[-1], [operator.variable])
+        hidden = any(leaf in atoms(other) for other in algebra.leaves(gap) if other != leaf)
+        if operator.of(body) != leaf or hidden or any(leaf in atoms(w) for w, _ in pairs):
+            continue
+        match algebra.coefficients(gap, leaf):
+            case [gap_without, weight]:
+                pairs.append((weight, body))
+                gap = gap_without
+    return tuple(pairs), algebra.simplified(gap / operator.unit)
+
+
+def _merged(operator: Operator, gap: Term, pairs: Pairs, constant: Term) -> Theorem:
+    """gap = the operator on the combination."""
+    spread = operator.linear(pairs, constant)
+    return chain(algebra.identity(operator.context, gap, right_of(spread)), logic.symmetry(spread))
+
+
+def _compare(operator: Operator, goal: Relation, pairs: Pairs, constant: Term) -> Theorem:
+    inside = combination(pairs, constant)
+    there = need(operator.inner.prove(type(goal)(ZERO, inside)))
+    merged = _merged(operator, goal.right - goal.left, pairs, constant)
+    zero = operator.linear((), ZERO)
+    if isinstance(goal, Eq):
+        outside = operator.congruent(there)
+    elif isinstance(goal, Le):
+        outside = operator.monotone(there)
+    elif isinstance(operator, Summation):
+        outside = operator.termwise(sums.sum_strictly_monotone(), there)
+    else:
+        sure = surely(operator.context, operator.variable, there)
+        outside = operator.context.apply(expect_positive(), sure, X=operator.close(inside))
+    return need(operator.context.arith(goal, merged, zero, outside))
+
+
+def under_one_expectation(context: Context, goal: Term, slopes: bool = True) -> Theorem | None:
+    if not isinstance(goal, Relation):
+        return None
+    unfolding = _unfolded(context, goal)
+    goal = right_of(unfolding)
+    mean = Expectation(context)
+    if not isinstance(goal, Relation):
+        raise Stuck
+    pairs, constant = _linear_in(goal.right - goal.left, Expect, mean)
+    if not pairs:
+        return None
+    if theorem := attempt(_compare, mean, goal, pairs, constant):
+        return logic.because("monotonicity of expectation", back(unfolding, theorem))
+    for reason, slope, source in _lines(mean, combination(pairs, constant)) if slopes else ():
+        centred = (*pairs, (-slope, source)), constant + slope * mean.of(source)
+        if isinstance(goal, Le) and (theorem := attempt(_compare, mean, goal, *centred)):
+            return logic.because(reason, back(unfolding, theorem))
+    return None
+
+
+def _lines(mean: Expectation, inside: Term) -> Iterator[tuple[str, Term, Term]]:
+    """Slopes of lines in the one random variable inside, which change nothing on average."""
+    sources = [atom for atom in atoms(inside) if mean.variable in atom.symbols]
+    if len(sources) != 1 or sources[0].sort != inside.sort or not attempt(mean.finite, sources[0]):
+        return
+    (source,) = sources
+    point = mean.context.fresh("x")
+    curve = replace(inside, {source: point})
+    if found := attempt(derivative, curve, point):
+        slope = algebra.simplified(substitute(found[0], {point: mean.of(source)}))
+        yield "Jensen's inequality, by the tangent at the mean", slope, source
+    low, high = value_range(mean.inner, source, mean.variable)
+    if low is not None and high is not None and low != high:
+        rise = substitute(curve, {point: high}) - substitute(curve, {point: low})
+        yield "the chord over the range", algebra.simplified(rise / (high - low)), source
+
+
+def under_one_sum(context: Context, goal: Term) -> Theorem | None:
+    if not isinstance(goal, Relation):
+        return None
+    gap = goal.right - goal.left
+    found = [leaf for leaf in algebra.leaves(gap) if isinstance(leaf, Sum)]
+    for low, high in dict.fromkeys(each.args[:2] for each in found):
+        total = Summation(context, low, high, found[0].function.name)
+        pairs, constant = _linear_in(gap, Sum, total)
+        if pairs and (theorem := attempt(_compare, total, goal, pairs, constant)):
+            return logic.because("term by term", theorem)
+    return None

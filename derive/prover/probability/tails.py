@@ -1,0 +1,208 @@
+"""Bounds on the probability of an event: lemmas, the union bound and the Chernoff method."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from derive.kernel import logic
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context, attempt
+from derive.prover.facts import atoms, is_elementary
+from derive.prover.guessing import stationary
+from derive.prover.normal.algebra import simplified
+from derive.prover.normal.form import normalise
+from derive.prover.normal.operators import Expectation, Summation
+from derive.prover.probability.estimates import (
+    LOWER,
+    UPPER,
+    bound_in,
+    estimates,
+    termwise,
+)
+from derive.prover.probability.pointwise import under_one_expectation
+from derive.prover.probability.ranges import sign, value_range
+from derive.prover.quantifiers import range_of
+from derive.prover.rules import Stuck, instance, mp, need, right_of
+from derive.prover.schemas import Schema, from_facts, from_lemmas, function_symbols
+from derive.prover.shapes import affine, negated, rescaled
+from derive.prover.surely import at_outcome
+from derive.terms import (
+    REAL,
+    Abs,
+    And,
+    App,
+    Exists,
+    Exp,
+    HasLaw,
+    Le,
+    Lt,
+    Maximum,
+    Min,
+    Minimum,
+    Not,
+    Or,
+    Prob,
+    SubGaussian,
+    Sum,
+    Sym,
+    Term,
+    expect,
+    for_some,
+    lam,
+    prob,
+    replace,
+)
+
+
+def tail_estimates(context: Context, atom: Prob, direction: int) -> Iterator[Theorem]:
+    outcome, _ = at_outcome(context)
+    event = atom.event(outcome)
+    if direction == UPPER:
+        yield from _upper(context, event, outcome)
+        return
+    rest = prob(negated(event), outcome)
+    whole = attempt(_by_inclusion, context, 1 - rest <= atom)
+    for theorem in _upper(context, negated(event), outcome) if whole else ():
+        if (bound := bound_in(theorem, rest, UPPER)) is not None:
+            yield need(context.arith(1 - bound <= atom, theorem, need(whole)))
+
+
+def _by_inclusion(context: Context, goal: Term) -> Theorem:
+    return need(context.easy(goal) or under_one_expectation(context, goal, slopes=False))
+
+
+def _through(context: Context, atom: Term, middle: Term, bound: Term, *facts: Theorem) -> Theorem:
+    """atom ≤ bound, given facts for middle ≤ bound, by comparing the events of atom and middle."""
+    return need(context.arith(atom <= bound, _by_inclusion(context, atom <= middle), *facts))
+
+
+def _upper(context: Context, event: Term, outcome: Sym, widen: bool = True) -> Iterator[Theorem]:
+    """Each is P(event) ≤ B."""
+    atom = prob(event, outcome)
+    schemas = from_facts(context, function_symbols(atom))
+    for schema in chain(schemas, from_lemmas(context, Prob)):
+        yield from _by_schema(context, schema, atom, outcome)
+    match event:
+        case Or(left, right):
+            yield from _union(context, atom, left, right, outcome)
+        case Exists() if range_of(event):
+            yield from _indexed_union(context, event, outcome)
+        case Le() | Lt():
+            yield from _chernoff(context, atom, event.right - event.left, outcome)
+    for wider in _wider(context, event, outcome, widen):
+        middle = prob(wider, outcome)
+        for theorem in _upper(context, wider, outcome, widen=False):
+            bound = theorem.conclusion.args[1]
+            if not (found := attempt(_through, context, atom, middle, bound, theorem)):
+                break
+            yield found
+
+
+def _by_schema(context: Context, schema: Schema, atom: Term, outcome: Sym) -> Iterator[Theorem]:
+    """A bound from above on a larger event, or from below on one that excludes this."""
+    inner = context.having_done(schema.name) if schema.name else context
+    for pattern, polarity in schema.atoms:
+        for direction in (UPPER, LOWER) if isinstance(pattern, Prob) else ():
+            if polarity not in (direction, 0) or not isinstance(pattern, Prob):
+                continue
+            shape = pattern if direction == UPPER else prob(negated(pattern.event(outcome)), outcome)
+            for guess, theorem in schema.instances(inner, shape, atom):
+                twin = guess.fill(pattern)
+                bound = bound_in(theorem, twin, direction)
+                bound = twin if bound is None else bound
+                middle, bound = (twin, bound) if direction == UPPER else (1 - twin, 1 - bound)
+                if found := attempt(_through, context, atom, middle, bound, theorem):
+                    yield found
+
+
+def _union(context: Context, atom: Term, left: Term, right: Term, outcome: Sym) -> Iterator[Theorem]:
+    middle = prob(left, outcome) + prob(right, outcome)
+    halves = (_upper(context, half, outcome, widen=False) for half in (left, right))
+    for first, second in zip(*halves, strict=False):
+        bound = first.conclusion.args[1] + second.conclusion.args[1]
+        yield logic.because("union bound", _through(context, atom, middle, bound, first, second))
+
+
+def _indexed_union(context: Context, event: Exists, outcome: Sym) -> Iterator[Theorem]:
+    low, high = range_of(event) or (event, event)
+    if high.sort != REAL:
+        return
+    total = Summation(context, low, high, event.predicate.name)
+    each = Sum(low, high, total.close(prob(event.predicate(total.variable).args[1], outcome)))
+    atom = prob(event, outcome)
+    if union := attempt(_by_inclusion, context, atom <= each):
+        union = logic.because("union bound", union)
+        yield union
+        for theorem in termwise(context, each, UPPER):
+            yield need(context.arith(atom <= theorem.conclusion.args[1], union, theorem))
+
+
+def _wider(context: Context, event: Term, outcome: Sym, two_sided: bool) -> Iterator[Term]:
+    """Events that probably contain this one, and are of a kind that can be bounded."""
+    _, inner = at_outcome(context)
+    index = context.fresh("i")
+    for atom in (each for each in atoms(event) if outcome in each.symbols):
+        if isinstance(atom, Maximum | Minimum):
+            yield for_some(index, atom.low, atom.high, replace(event, {atom: atom.function(index)}))
+            return
+    picks = [a for each in event.walk() if isinstance(each, App) for a in each.args]
+    for pick in (a for a in picks if isinstance(a, App) and outcome in a.symbols and not a.loose):
+        low, high = value_range(inner, pick, outcome)
+        if low is not None and high is not None:
+            yield for_some(index, low, high, replace(event, {pick: index}))
+            return
+    match event:
+        case Not(inside) if not isinstance(negated(inside), Not):
+            yield negated(inside)
+        case And(left, right):
+            yield from (left, right)
+        case Le(limit, Abs(inside)) | Lt(limit, Abs(inside)):
+            event = event.rebuild([limit, inside]) | event.rebuild([inside, -limit])
+            yield event
+    if two_sided and (centred := attempt(_around_the_mean, context, event, outcome)) is not None:
+        yield centred
+
+
+def _around_the_mean(context: Context, event: Term, outcome: Sym) -> Term:
+    """|R − E R| ≥ t, for one tail of R or two opposite ones."""
+    tails = event.args if isinstance(event, Or) else (event,)
+    if not all(isinstance(tail, Le | Lt) for tail in tails):
+        raise Stuck
+    forms = [affine(tail.args[1] - tail.args[0], outcome) for tail in tails]
+    if not all(pairs for pairs, _ in forms):
+        raise Stuck
+    random = rescaled(forms[0][0], forms[0][0][0][0])
+    mean = Expectation(context)
+    mean.finite(random)
+    distances = []
+    for pairs, constant in forms:
+        weight = pairs[0][0]
+        distance = (-constant / weight - mean.of(random)) * sign(context, weight)
+        distances.append(simplified(right_of(normalise(context, distance))))
+    least = distances[0] if len(set(distances)) == 1 else Min(*distances)
+    return Abs(random - mean.of(random)) >= least
+
+
+def _chernoff(context: Context, atom: Term, gap: Term, outcome: Sym) -> Iterator[Theorem]:
+    """P(R ≥ t) ≤ e^(−λt)·E e^(λR) at the best λ, for each known bound on that expectation."""
+    pairs, constant = affine(gap, outcome)
+    if not pairs or "chernoff" in context.done or not context.search.has(Exp, HasLaw, SubGaussian):
+        return
+    scale = pairs[0][0] * (sign(context, pairs[0][0]) or 1)
+    random, threshold = rescaled(pairs, scale), simplified(-constant / scale)
+    tilt = context.fresh(r"\lambda")
+    tilted = context.having_done("chernoff").assuming(tilt > 0)
+    transform = expect(Exp(tilt * random), outcome)
+    markov = attempt(_by_inclusion, tilted, atom <= Exp(-tilt * threshold) * transform)
+    if markov is None:
+        return
+    for theorem in chain([normalise(tilted, transform)], estimates(tilted, transform, UPPER)):
+        bound = bound_in(theorem, transform, UPPER)
+        if bound is None or any(tilt in a.symbols and not isinstance(a, Sym | Sum) for a in atoms(bound)):
+            continue
+        bound = Exp(-tilt * threshold) * bound
+        best = stationary(right_of(normalise(tilted, bound)), tilt)
+        general = tilted.knowing(markov, theorem).easy(atom <= bound)
+        if best is not None and general:
+            rule = logic.instantiate(logic.discharge(tilt > 0, general), {tilt: best})
+            if found := attempt(context.apply, rule):
+                yield logic.because("the Chernoff method", found)

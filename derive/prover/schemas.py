@@ -1,0 +1,181 @@
+"""Facts and lemmas as rules with unknowns, and putting them to use."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from derive.kernel import logic
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context, attempt, remembered
+from derive.prover.facts import is_arithmetic, is_elementary
+from derive.prover.guessing import Guess, stationary
+from derive.prover.problem import Lemma
+from derive.prover.rules import Stuck, discharge_all, mp, need, parts
+from derive.prover.shapes import polarities
+from derive.terms import (
+    Exp,
+    Forall,
+    HasLaw,
+    Implies,
+    Independent,
+    IndependentFamily,
+    Log,
+    Relation,
+    SameLaw,
+    SubGaussian,
+    Sum,
+    Sym,
+    Term,
+    Variance,
+    lams,
+)
+
+# A lemma that assumes one of the first kinds is useless where nothing of the second is assumed.
+_NEEDS: dict[type, tuple[type, ...]] = {
+    IndependentFamily: (IndependentFamily,),
+    Independent: (Independent, IndependentFamily),
+    HasLaw: (HasLaw,),
+    SameLaw: (SameLaw, HasLaw),
+}
+_TELLING = ((Exp, Log), (Sum,), (Variance,), (SubGaussian,), (HasLaw,), (IndependentFamily,))
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """`theorem` is guard₁ → … → conclusion, for all values of the unknowns."""
+
+    theorem: Theorem
+    unknowns: tuple[Sym, ...]
+    guards: tuple[Term, ...]
+    conclusion: Term
+    name: str | None
+
+    @cached_property
+    def atoms(self) -> list[tuple[Term, int]]:
+        """Those with binders, with their polarities, the largest first."""
+        if not is_arithmetic(self.conclusion):
+            return []
+        return sorted(dict.fromkeys(polarities(self.conclusion)), key=lambda pair: -pair[0].size)
+
+    def instance(self, context: Context, guess: Guess) -> Theorem:
+        """The conclusion at the guessed values, with every guard proved."""
+        guess.complete(context, self.guards)
+        if missing := [each for each in self.unknowns if each not in guess.values]:
+            raise Stuck(missing)
+        context.search.spend(2)
+        theorem = logic.instantiate(self.theorem, guess.values)
+        guards = [guess.fill(guard) for guard in self.guards]
+        # The short guards are the likeliest to fail at once.
+        proofs = {g: need(context.prove(g)) for g in sorted(guards, key=lambda g: g.size)}
+        theorem = mp(theorem, *(proofs[guard] for guard in guards))
+        return logic.because(self.name, theorem) if self.name else theorem
+
+    def instances(self, context: Context, pattern: Term, term: Term) -> Iterator[tuple[Guess, Theorem]]:
+        """Where the pattern fits the term. A parameter that this leaves free is chosen."""
+        guess = Guess(self.unknowns)
+        try:
+            guess.align(context, pattern, term)
+        except Stuck:
+            return
+        guess.complete(context, self.guards)
+        free, settled = [u for u in self.unknowns if u not in guess.values], guess.values
+        if len(free) > 1 or (free and free[0].domain):
+            return
+        for values in self._choices(context, guess, free[0]) if free else [{}]:
+            guess.values = settled | values
+            if theorem := attempt(self.instance, context, guess):
+                yield guess, theorem
+
+    def _choices(self, context: Context, guess: Guess, free: Sym) -> list[dict[Sym, Term]]:
+        bounds = self.conclusion.args if isinstance(self.conclusion, Relation) else ()
+        best = [stationary(guess.fill(bound), free) for bound in bounds if free in bound.symbols]
+        stated = context.search.problem.claim.symbols
+        twins = [symbol for symbol in stated if (symbol.name, symbol.signature) == free.label[:2]]
+        candidates = [*best, *twins, *reversed(context.search.problem.choices)]
+        fitting = [each for each in candidates if each is not None and each.sort == free.sort]
+        return [{free: value} for value in dict.fromkeys(fitting)][:4]
+
+
+def _unknown(symbol: Sym) -> Sym:
+    """Negative serials keep unknowns apart from every symbol of a problem."""
+    return Sym(symbol.name, symbol.signature, -1 - symbol.serial, symbol.subscripts)
+
+
+def _peeled(
+    theorem: Theorem, unknowns: tuple[Sym, ...], guards: tuple[Term, ...], name: str | None
+) -> Iterator[Schema]:
+    for part in parts(theorem):
+        match part.conclusion:
+            case Forall(predicate):
+                variable = _unknown(Sym(predicate.name, serial=100 + len(unknowns)))
+                opened = logic.specialise(part, variable)
+                yield from _peeled(opened, (*unknowns, variable), guards, name)
+            case Implies(guard, _):
+                yield from _peeled(mp(part, logic.assume(guard)), unknowns, (*guards, guard), name)
+            case conclusion:
+                closed = discharge_all(guards, part)
+                used = tuple(each for each in unknowns if each in closed.conclusion.symbols)
+                yield Schema(closed, used, guards, conclusion, name)
+
+
+@lru_cache(maxsize=1024)
+def _of_lemma(lemma: Lemma) -> list[Schema]:
+    symbols = sorted(lemma.validity.statement.symbols, key=lambda s: (s.name, s.serial))
+    values: dict[Sym, Term] = {}
+    for symbol in symbols:
+        places = [Sym("i" if sort == "real" else "w", sort, k) for k, sort in enumerate(symbol.domain)]
+        unknown = _unknown(symbol)
+        values[symbol] = lams(places, unknown(*places)) if places else unknown
+    renamed = logic.instantiate(logic.cite(lemma.validity), values)
+    return list(_peeled(renamed, tuple(map(_unknown, symbols)), (), lemma.name))
+
+
+@lru_cache(maxsize=1024)
+def _kinds(formula: Term) -> frozenset[type]:
+    return frozenset(map(type, formula.walk()))
+
+
+@remembered
+def from_facts(context: Context, symbols: frozenset[Sym]) -> list[Schema]:
+    """The facts with binders that mention one of these symbols, the newest first."""
+    return [
+        schema
+        for fact in reversed(context.facts)
+        if not symbols.isdisjoint(fact.conclusion.symbols) and not is_elementary(fact.conclusion)
+        for schema in _of_fact(fact)
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _of_fact(fact: Theorem) -> list[Schema]:
+    return list(_peeled(fact, (), (), None))
+
+
+def from_lemmas(context: Context, kind: type) -> Iterator[Schema]:
+    """The lemmas whose conclusion has a node of this kind, the likeliest first."""
+    search = context.search
+
+    def usable(lemma: Lemma) -> bool:
+        assumed = frozenset[type]().union(*map(_kinds, lemma.hypotheses))
+        wanted = (needs for each, needs in _NEEDS.items() if each in assumed)
+        return kind in _kinds(lemma.conclusion) and all(search.has(*needs) for needs in wanted)
+
+    def distance(lemma: Lemma) -> int:
+        kinds = _kinds(lemma.validity.statement)
+        return sum(kinds.isdisjoint(group) == search.has(*group) for group in _TELLING)
+
+    for lemma in sorted(filter(usable, search.problem.lemmas), key=distance):
+        if lemma.name not in context.done:
+            yield from _of_lemma(lemma)
+
+
+def function_symbols(term: Term) -> frozenset[Sym]:
+    return frozenset(symbol for symbol in term.symbols if symbol.domain)
+
+
+def conclude_from_facts(context: Context, goal: Term) -> Iterator[Theorem]:
+    """Instances of universal facts that are the goal, or a rearrangement of it."""
+    for schema in from_facts(context, function_symbols(goal)):
+        if schema.unknowns and type(schema.conclusion) is type(goal):
+            for _, theorem in schema.instances(context, schema.conclusion, goal):
+                yield theorem
