@@ -14,7 +14,9 @@ from derive.terms import REAL, Connective, Forall, Integrable, Lam, Term
 def by_lemma(context: Context, goal: Term) -> Theorem | None:
     if is_arithmetic(goal) or isinstance(goal, Connective | Forall | Integrable):
         return None
-    for schema in chain(from_facts(context, function_symbols(goal)), from_lemmas(context, type(goal))):
+    for schema in chain(
+        from_facts(context, function_symbols(goal)), from_lemmas(context, type(goal))
+    ):
         if type(schema.conclusion) is type(goal):
             inner = context.having_done(schema.name) if schema.name else context
             for _, theorem in schema.instances(inner, schema.conclusion, goal):

@@ -18,17 +18,13 @@ from derive.prover.rules import Stuck, right_of
 from derive.prover.shapes import affine, binds, rescaled
 from derive.prover.surely import at_outcome
 from derive.terms import (
-    ONE,
     OUTCOME,
     REAL,
-    ZERO,
     AlmostSurely,
     And,
     App,
     Div,
-    Eq,
     Exp,
-    Expect,
     Forall,
     Implies,
     IndependentFamily,
@@ -44,7 +40,6 @@ from derive.terms import (
     Sym,
     Term,
     lam,
-    replace,
     substitute,
 )
 
@@ -201,7 +196,9 @@ class Guess:
         facts = about(context, type(guard), guard)
         return any(self.exactly(guard, fact.conclusion, local) for fact in reversed(facts))
 
-    def _learn_bound(self, context: Context, known: Term, bound: Term, end: int, local: Local) -> None:
+    def _learn_bound(
+        self, context: Context, known: Term, bound: Term, end: int, local: Local
+    ) -> None:
         """Let the bound be the value of the known side, or this end of its range."""
         if self.open_in(known) or not self.open_in(bound):
             return

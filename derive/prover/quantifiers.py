@@ -5,7 +5,7 @@ from derive.kernel.axioms import analysis
 from derive.kernel.schematic import P, p, x
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt, for_range, lemma
-from derive.prover.facts import atoms, is_arithmetic, is_elementary, specialised
+from derive.prover.facts import atoms, is_arithmetic, specialised
 from derive.prover.rules import (
     back,
     cases,
@@ -51,14 +51,18 @@ def _decisive(context: Context, kind: type[Exists | Forall]) -> Theorem:
         return witness(decides, value, logic.tautology(decides(value), *facts))
 
     if kind is Exists:
-        some = eliminate(logic.assume(whole), constant, at(constant, *map(logic.assume, (whole, p(constant)))))
+        some = eliminate(
+            logic.assume(whole), constant, at(constant, *map(logic.assume, (whole, p(constant))))
+        )
         first = logic.discharge(p(ZERO), witness(P, ZERO, logic.assume(p(ZERO))))
         return cases(whole, some, at(ZERO, logic.assume(~whole), first))
     every = at(ZERO, logic.assume(whole), logic.specialise(logic.assume(whole), ZERO))
     found = logic.discharge(~p(constant), at(constant, *map(logic.assume, (~whole, ~p(constant)))))
     absent = logic.assume(~Exists(decides))
     always = logic.generalise(constant, logic.tautology(p(constant), found, absent))
-    forced = logic.tautology(Exists(decides), logic.discharge(absent.conclusion, always), logic.assume(~whole))
+    forced = logic.tautology(
+        Exists(decides), logic.discharge(absent.conclusion, always), logic.assume(~whole)
+    )
     return cases(whole, every, forced)
 
 
@@ -77,7 +81,11 @@ def range_of(term: Term) -> Ends | None:
 def _existence(context: Context, atom: Term) -> Theorem:
     match atom:
         case Maximum(low, high, function) | Minimum(low, high, function):
-            rule = analysis.MAXIMUM_ATTAINED if isinstance(atom, Maximum) else analysis.MINIMUM_ATTAINED
+            rule = (
+                analysis.MAXIMUM_ATTAINED
+                if isinstance(atom, Maximum)
+                else analysis.MINIMUM_ATTAINED
+            )
             return context.apply(rule, m=low, n=high, f=function)
     return instance(_decisive(type(atom)), p=atom.args[0])
 
@@ -112,7 +120,8 @@ def name_indices(context: Context, goal: Term) -> Theorem | None:
     facts = [
         fact
         for fact in context.facts
-        if not functions.isdisjoint(fact.conclusion.symbols) and not _is_stated_for_all(fact.conclusion)
+        if not functions.isdisjoint(fact.conclusion.symbols)
+        and not _is_stated_for_all(fact.conclusion)
     ]
     stated = [goal, *(fact.conclusion for fact in facts)]
     found = [atom for formula in stated for atom in atoms(formula) if range_of(atom)]
@@ -141,7 +150,9 @@ def _instantiated(context: Context, found: list[Term], constants: list[Sym]) -> 
     """With each universal fact over these ranges put at each index that may lie there."""
     new: list[Theorem] = []
     for ends in dict.fromkeys(map(range_of, found)):
-        indices: list[Term] = [c for c, atom in zip(constants, found, strict=True) if range_of(atom) == ends]
+        indices: list[Term] = [
+            c for c, atom in zip(constants, found, strict=True) if range_of(atom) == ends
+        ]
         indices += [f.index for f in context.known if isinstance(f, InRange) and f.args[1:] == ends]
         for fact in context.facts:
             if isinstance(fact.conclusion, Forall) and range_of(fact.conclusion) == ends:

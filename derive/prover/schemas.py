@@ -70,7 +70,9 @@ class Schema:
         theorem = mp(theorem, *(proofs[guard] for guard in guards))
         return logic.because(self.name, theorem) if self.name else theorem
 
-    def instances(self, context: Context, pattern: Term, term: Term) -> Iterator[tuple[Guess, Theorem]]:
+    def instances(
+        self, context: Context, pattern: Term, term: Term
+    ) -> Iterator[tuple[Guess, Theorem]]:
         """Where the pattern fits the term. A parameter that this leaves free is chosen."""
         guess = Guess(self.unknowns)
         try:
@@ -123,7 +125,9 @@ def _of_lemma(lemma: Lemma) -> list[Schema]:
     symbols = sorted(lemma.validity.statement.symbols, key=lambda s: (s.name, s.serial))
     values: dict[Sym, Term] = {}
     for symbol in symbols:
-        places = [Sym("i" if sort == "real" else "w", sort, k) for k, sort in enumerate(symbol.domain)]
+        places = [
+            Sym("i" if sort == "real" else "w", sort, k) for k, sort in enumerate(symbol.domain)
+        ]
         unknown = _unknown(symbol)
         values[symbol] = lams(places, unknown(*places)) if places else unknown
     renamed = logic.instantiate(logic.cite(lemma.validity), values)

@@ -57,7 +57,9 @@ def affine(term: Term, variable: Sym) -> Affine:
             body += simplified(weight / first) * core.function(index)
             weight, core = first, Sum(twin.low, twin.high, lam(index, body))
         weights[core] = simplified(weights.get(core, ZERO) + weight)
-    return [(weight, core) for core, weight in weights.items() if weight != ZERO], simplified(constant)
+    return [(weight, core) for core, weight in weights.items() if weight != ZERO], simplified(
+        constant
+    )
 
 
 def _same_range(first: Term, second: Term) -> bool:
@@ -89,7 +91,9 @@ def _affine(term: Term, variable: Sym) -> Affine:
             weight = pairs[0][0] if pairs and index not in pairs[0][0].symbols else ONE
             core = Sum(low, high, lam(index, rescaled(pairs, weight)))
             rest = Sum(low, high, lam(index, constant))
-            return [(weight, core)], rest if index in constant.symbols else (high - low + 1) * constant
+            return [(weight, core)], rest if index in constant.symbols else (
+                high - low + 1
+            ) * constant
     return [(ONE, term)], ZERO
 
 
@@ -120,7 +124,9 @@ def negated(formula: Term) -> Term:
         case Exists(predicate):
             variable, body = unbind(predicate)
             guarded = isinstance(body, And)
-            return forall(variable, body.args[0] >> negated(body.args[1]) if guarded else negated(body))
+            return forall(
+                variable, body.args[0] >> negated(body.args[1]) if guarded else negated(body)
+            )
     return Not(formula)
 
 

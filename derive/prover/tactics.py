@@ -1,8 +1,15 @@
 """The order in which tactics are tried. Each returns at once from a goal that is not its kind."""
 
 from derive.kernel.theorem import Theorem
+from derive.prover.citing import by_lemma
 from derive.prover.context import Context, Tactic, attempt
+from derive.prover.definitions import by_definition
 from derive.prover.goals import introduce
+from derive.prover.normal.independence import prove_independent
+from derive.prover.probability.compare import compare
+from derive.prover.probability.integrability import prove_integrable
+from derive.prover.probability.settle import by_normal_form
+from derive.prover.quantifiers import name_indices
 from derive.terms import Term
 
 DEEPEST = 24
@@ -10,6 +17,13 @@ DEEPEST = 24
 TACTICS: tuple[Tactic, ...] = (
     Context.easy,
     introduce,
+    prove_integrable,
+    prove_independent,
+    by_normal_form,
+    name_indices,
+    compare,
+    by_lemma,
+    by_definition,
 )
 
 

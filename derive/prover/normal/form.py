@@ -2,13 +2,11 @@
 
 from derive.kernel import logic
 from derive.kernel.axioms import probability
-from derive.kernel.axioms.functions import POWER_OF_POSITIVE
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt, remembered
 from derive.prover.elementary import exp_of_zero
-from derive.prover.facts import is_elementary
 from derive.prover.normal import algebra, indexed, moments
-from derive.prover.rules import chain, instance, is_trivial, mp, need, right_of, then
+from derive.prover.rules import chain, instance, is_trivial, need, right_of, then
 from derive.terms import (
     ONE,
     REAL,
@@ -21,6 +19,8 @@ from derive.terms import (
     Eq,
     Exp,
     Expect,
+    Falsity,
+    Implies,
     Indicator,
     Lam,
     Le,
@@ -28,7 +28,6 @@ from derive.terms import (
     Not,
     Num,
     Or,
-    Implies,
     Pow,
     Prob,
     Product,
@@ -36,10 +35,8 @@ from derive.terms import (
     Sum,
     Term,
     Truth,
-    Falsity,
     Variance,
     eq,
-    rational,
 )
 
 

@@ -23,11 +23,9 @@ from derive.prover.rules import (
     mp,
     need,
     parts,
-    rewritten,
     right_of,
 )
 from derive.terms import (
-    ONE,
     OMEGA,
     ZERO,
     App,
@@ -50,7 +48,6 @@ from derive.terms import (
     eq,
     integrable,
     lam,
-    lams,
     replace,
 )
 
@@ -152,7 +149,9 @@ def independent_family(context: Context, low: Term, high: Term, family: Lam) -> 
     index, outcome = context.fresh(family.name), context.fresh(OMEGA.name, OMEGA.sort)
     for fact in _families(context, high, family):
         m, n, source = fact.conclusion.args
-        found = attempt(as_function, context, family(index, outcome), apply(source, [index, outcome]), outcome)
+        found = attempt(
+            as_function, context, family(index, outcome), apply(source, [index, outcome]), outcome
+        )
         if found:
             function, value = found
             theorem = context.apply(
@@ -242,7 +241,9 @@ def _as_product(mean: Expectation, core: Term) -> Theorem:
         if len(ranges) != 1 or () in ranges or exponent.constant != ZERO:
             raise Stuck
         total = Summation(inner, *ranges.pop())
-        pairs = tuple((w, s.function(total.variable)) for w, s in exponent.pairs if isinstance(s, Sum))
+        pairs = tuple(
+            (w, s.function(total.variable)) for w, s in exponent.pairs if isinstance(s, Sum)
+        )
         merged = chain(exponent.equation, logic.symmetry(total.linear(pairs, ZERO)))
         rule = total.law(sums.product_of_exps(), f=total.close(combination(pairs, ZERO)))
         return chain(logic.congruence(core, merged), logic.symmetry(rule))

@@ -10,7 +10,7 @@ from derive.prover.context import Context, attempt
 from derive.prover.normal import algebra
 from derive.prover.normal.operators import Summation
 from derive.prover.normal.separate import separate
-from derive.prover.rules import chain, instance, is_trivial, need, right_of, then
+from derive.prover.rules import chain, is_trivial, need, right_of, then
 from derive.terms import (
     ONE,
     App,
@@ -24,7 +24,6 @@ from derive.terms import (
     Sym,
     Term,
     eq,
-    lam,
     lams,
     ne,
     rational,
@@ -50,7 +49,9 @@ def _written_out(context: Context, term: Indexed) -> Theorem | None:
     before = algebra.simplified(term.high - 1)
     moved = term.rebuild([term.low, before + 1, term.function])
     restored = logic.congruence(moved, algebra.identity(context, before + 1, term.high))
-    return chain(logic.symmetry(restored), context.apply(step, m=term.low, n=before, f=term.function))
+    return chain(
+        logic.symmetry(restored), context.apply(step, m=term.low, n=before, f=term.function)
+    )
 
 
 def _ends(context: Context, term: Indexed, form: "Normaliser") -> Theorem | None:
@@ -72,7 +73,9 @@ def summation(context: Context, term: Sum, form: "Normaliser") -> Theorem:
     changes = [
         change
         for _, core in parts.pairs
-        if (change := attempt(_off_diagonal, total, core, form) or attempt(_swap, total, core, form))
+        if (
+            change := attempt(_off_diagonal, total, core, form) or attempt(_swap, total, core, form)
+        )
     ]
     return chain(spread, logic.rewrite(right_of(spread), *changes))
 
@@ -87,7 +90,9 @@ def _off_diagonal(total: Summation, core: Term, form: "Normaliser") -> Theorem |
         for part in leaf.walk()
         if isinstance(part, App)
         for arg in part.args
-        if isinstance(arg, Sym) and arg != index and InRange(arg, total.low, total.high) in context.known
+        if isinstance(arg, Sym)
+        and arg != index
+        and InRange(arg, total.low, total.high) in context.known
     ]
     for other in dict.fromkeys(others):
         apart = form(total.inner.assuming(ne(index, other)), core)

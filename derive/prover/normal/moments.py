@@ -10,8 +10,8 @@ from derive.prover.facts import about, atoms, is_elementary
 from derive.prover.normal import algebra, independence
 from derive.prover.normal.operators import Expectation, Summation, expect_sum, finite
 from derive.prover.normal.separate import separate
-from derive.prover.rules import Stuck, chain, need, rewritten, right_of, then
-from derive.terms import ZERO, CondExpect, Eq, Expect, Lam, Sum, Term, eq, lam
+from derive.prover.rules import Stuck, chain, rewritten, right_of, then
+from derive.terms import ZERO, CondExpect, Eq, Expect, Lam, Sum, Term, eq
 
 if TYPE_CHECKING:
     from derive.prover.normal.form import Normaliser
@@ -50,7 +50,9 @@ def through_sum(mean: Expectation, core: Term) -> Theorem | None:
             rest = algebra.simplified(core / leaf)
             there = Summation(mean.inner, leaf.low, leaf.high, leaf.function.name)
             inside = there.linear(((rest, leaf.function(there.variable)),), ZERO)
-            merged = chain(algebra.identity(mean.inner, core, right_of(inside)), logic.symmetry(inside))
+            merged = chain(
+                algebra.identity(mean.inner, core, right_of(inside)), logic.symmetry(inside)
+            )
             return mean.carry(merged, expect_of_sum(mean, right_of(merged)))
     return None
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 
 from derive.kernel import logic
+from derive.kernel.axioms.analysis import SUM_EMPTY, SUM_STEP
 from derive.kernel.axioms.probability import (
     DOMINATED,
     EXPECT_ADD,
@@ -10,7 +11,6 @@ from derive.kernel.axioms.probability import (
     EXPECT_MONOTONE,
     EXPECT_SCALE,
 )
-from derive.kernel.axioms.analysis import SUM_EMPTY, SUM_STEP
 from derive.kernel.schematic import X, X_i, Xs, Y, c, i, m, n
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
@@ -39,7 +39,6 @@ from derive.terms import (
     Sym,
     Term,
     almost_surely,
-    apply,
     eq,
     expect,
     for_each,

@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from derive.kernel import logic
 from derive.kernel.theorem import Theorem
+from derive.prover import sums
 from derive.prover.context import Context, attempt
-from derive.prover.facts import atoms, is_arithmetic, is_elementary, relevant
+from derive.prover.facts import is_arithmetic, is_elementary, relevant
 from derive.prover.normal.operators import Summation
-from derive.prover.probability.estimates import LOWER, UPPER, estimates, factorwise, ordered
+from derive.prover.probability.estimates import LOWER, UPPER, estimates, factorwise
 from derive.prover.probability.pointwise import under_one_expectation, under_one_sum
 from derive.prover.probability.settle import normalised, settle
 from derive.prover.rules import back, is_trivial, need, right_of
 from derive.prover.shapes import polarities
-from derive.prover import sums
 from derive.terms import Eq, Product, Relation, Term
 
 MOST_ESTIMATES = 8  # for one atom
@@ -63,7 +62,9 @@ def _factorwise(context: Context, goal: Term) -> Theorem | None:
         (small, large)
         for k, (small, down) in enumerate(found)
         for j, (large, up) in enumerate(found)
-        if type(small) is type(large) and small != large and (down < up or (down == up == 0 and k < j))
+        if type(small) is type(large)
+        and small != large
+        and (down < up or (down == up == 0 and k < j))
     ]
     facts = []
     for small, large in pairs[:4]:
@@ -76,7 +77,9 @@ def _factorwise(context: Context, goal: Term) -> Theorem | None:
     return settle(context.knowing(*facts), goal) if facts else None
 
 
-def _of_products(context: Context, relation: Term, small: Product, large: Product) -> Theorem | None:
+def _of_products(
+    context: Context, relation: Term, small: Product, large: Product
+) -> Theorem | None:
     if small.args[:2] != large.args[:2]:
         return None
     total = Summation(context, small.low, small.high, small.function.name)

@@ -8,7 +8,7 @@ from derive.kernel.schematic import F, X, f
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, attempt, lemma
-from derive.prover.facts import atoms, is_elementary
+from derive.prover.facts import atoms
 from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise
 from derive.prover.normal.operators import Expectation, Summation
@@ -19,7 +19,6 @@ from derive.prover.schemas import Schema, from_facts, from_lemmas, function_symb
 from derive.prover.shapes import polarities
 from derive.terms import (
     OMEGA,
-    ZERO,
     App,
     Convex,
     Eq,
@@ -32,7 +31,6 @@ from derive.terms import (
     Sum,
     Term,
     apply,
-    eq,
     expect,
     integrable,
     lam,
@@ -95,7 +93,9 @@ def _transferred(
         return None
     forms = [normalise(context, each) for each in (atom, twin)]
     ratio = algebra.simplified(right_of(forms[0]) / right_of(forms[1]))
-    if not any(each in atoms(ratio) for each in atoms(right_of(forms[1])) if each.size >= twin.size // 2):
+    if not any(
+        each in atoms(ratio) for each in atoms(right_of(forms[1])) if each.size >= twin.size // 2
+    ):
         same = algebra.identity(context, right_of(forms[0]), ratio * right_of(forms[1]))
         positive = context.easy(ratio >= 0)
         goal = ordered(atom, ratio * bound, direction)
@@ -129,7 +129,9 @@ def factorwise(total: Summation, inequality: Theorem) -> Theorem:
     """From 0 ≤ a ≤ b for each index, conclude Π a ≤ Π b."""
     low, high = inequality.conclusion.args
     both = logic.conjoin(need(total.inner.prove(low >= 0)), inequality)
-    rule = total.law(sums.product_monotone(), total.each(both), f=total.close(low), g=total.close(high))
+    rule = total.law(
+        sums.product_monotone(), total.each(both), f=total.close(low), g=total.close(high)
+    )
     return logic.conjunct(rule, 1)
 
 

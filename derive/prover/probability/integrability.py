@@ -43,7 +43,6 @@ from derive.terms import (
     Sum,
     Term,
     apply,
-    eq,
     integrable,
     lam,
     replace,
@@ -193,7 +192,9 @@ def _by_product(mean: Expectation, body: Term) -> Theorem | None:
     if not isinstance(body, Mul):
         return None
     for small, other in (body.args, body.args[::-1]):
-        if (bound := attempt(bounded, mean.inner, small, mean.variable)) and attempt(mean.finite, other):
+        if (bound := attempt(bounded, mean.inner, small, mean.variable)) and attempt(
+            mean.finite, other
+        ):
             return _dominated(mean, body, bound.conclusion.args[1] * other, bound)
     return _dominated(mean, body, body.left**2 + body.right**2)
 

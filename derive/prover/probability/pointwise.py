@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from derive.kernel import logic
-from derive.kernel.axioms.probability import EXPECT_FAITHFUL, PROBABILITY, ALMOST_SURELY
+from derive.kernel.axioms.probability import EXPECT_FAITHFUL
 from derive.kernel.derivative import derivative
 from derive.kernel.schematic import X
 from derive.kernel.theorem import Theorem
@@ -21,29 +21,23 @@ from derive.prover.rules import (
     back,
     chain,
     discharge_all,
-    instance,
-    mp,
     need,
     right_of,
 )
 from derive.prover.surely import surely
 from derive.terms import (
-    OMEGA,
     ONE,
     ZERO,
     Eq,
     Expect,
-    Indicator,
     Le,
     Relation,
     Sum,
     Term,
     almost_surely,
     apply,
-    eq,
     expect,
     integrable,
-    lam,
     replace,
     substitute,
 )

@@ -1,6 +1,7 @@
 """Between which values a random term lies."""
 
 from derive.kernel import logic
+from derive.kernel.ring import whole_exponent
 from derive.kernel.schematic import a, b, x, y
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
@@ -11,7 +12,6 @@ from derive.prover.normal import algebra
 from derive.prover.normal.operators import Summation
 from derive.prover.normal.separate import separate
 from derive.prover.rules import Stuck, discharge_all, instance, mp, need
-from derive.kernel.ring import whole_exponent
 from derive.terms import (
     ONE,
     ZERO,
@@ -37,7 +37,6 @@ from derive.terms import (
     Sum,
     Sym,
     Term,
-    eq,
     rational,
     replace,
 )
@@ -99,7 +98,9 @@ def _gaps(fact: Term) -> list[Term]:
         case InRange(index, low, high):
             return [index - low, *([high - index] if high.sort == low.sort else [])]
         case Or():
-            values = [rational(part.args[1]) for part in _alternatives(fact) if isinstance(part, Eq)]
+            values = [
+                rational(part.args[1]) for part in _alternatives(fact) if isinstance(part, Eq)
+            ]
             numbers = [value for value in values if value is not None]
             if len(numbers) == len(_alternatives(fact)):
                 subject = _alternatives(fact)[0].args[0]
@@ -137,9 +138,13 @@ def _inferred(context: Context, term: Term, outcome: Sym) -> Range:
         case Log(inner):
             low, high = of(inner)
             usable = low is not None and context.easy(low > 0)
-            return Log(low) if low is not None and usable else None, None if high is None else Log(high)
+            return Log(low) if low is not None and usable else None, None if high is None else Log(
+                high
+            )
         case Min(left, right) | Max(left, right):
-            ends = zip(of(left), of(right), (isinstance(term, Max), isinstance(term, Min)), strict=True)
+            ends = zip(
+                of(left), of(right), (isinstance(term, Max), isinstance(term, Min)), strict=True
+            )
             low, high = (_either(term, u, v, one_enough) for u, v, one_enough in ends)
             return low, high
         case Sum(first, last, function):
@@ -251,7 +256,9 @@ def _bounded_parts(context: Context, term: Term, outcome: Sym) -> Theorem | None
             high = limit(theorem) if theorem else value_range(context, inner, outcome)[1]
             if high is None:
                 return None
-            below = context.arith(inner <= high, theorem) if theorem else context.prove(inner <= high)
+            below = (
+                context.arith(inner <= high, theorem) if theorem else context.prove(inner <= high)
+            )
             return mp(instance(_bound_of_exp(), x=inner, a=high), need(below))
         case Sum(low, high, function) if outcome not in low.symbols | high.symbols:
             total = Summation(context, low, high, function.name)

@@ -27,7 +27,9 @@ def by_normal_form(context: Context, goal: Term) -> Theorem | None:
 def _with_signs(context: Context, goal: Term) -> Context:
     stated = [goal, *(fact.conclusion for fact in relevant(context, goal, rounds=2))]
     found = dict.fromkeys(atom for formula in stated for atom in atoms(formula) if binds(atom))
-    return context.knowing(*(fact for atom in list(found)[:MOST_FACTS] for fact in signs(context, atom)))
+    return context.knowing(
+        *(fact for atom in list(found)[:MOST_FACTS] for fact in signs(context, atom))
+    )
 
 
 def normalised(context: Context, goal: Term) -> tuple[Context, Theorem]:
@@ -57,6 +59,9 @@ def settle(context: Context, goal: Term) -> Theorem | None:
         return attempt(prove_real, context, goal)
     normal = right_of(form)
     theorem = inner.easy(normal) or attempt(prove_real, inner, normal)
-    if theorem is None and (signed := _with_signs(inner, normal)).known.keys() != inner.known.keys():
+    if (
+        theorem is None
+        and (signed := _with_signs(inner, normal)).known.keys() != inner.known.keys()
+    ):
         theorem = attempt(prove_real, signed, normal)
     return theorem and back(form, theorem)

@@ -5,14 +5,14 @@ from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, attempt, remembered
 from derive.prover.facts import atoms
-from derive.prover.real.decide import prove_real
 from derive.prover.normal.form import unfold
 from derive.prover.normal.operators import Expectation, Summation
 from derive.prover.probability.pointwise import expect_positive
 from derive.prover.probability.ranges import value_range
-from derive.prover.rules import need, rewritten, right_of
+from derive.prover.real.decide import prove_real
+from derive.prover.rules import rewritten, right_of
 from derive.prover.surely import surely
-from derive.terms import ZERO, App, Expect, InRange, Product, Sum, Term
+from derive.terms import ZERO, Expect, Product, Sum, Term
 
 
 def signs(context: Context, atom: Term) -> list[Theorem]:
@@ -44,7 +44,9 @@ def _of_expectation(mean: Expectation, atom: Expect) -> list[Theorem]:
         low = ZERO
     found = []
     for end, below in ((low, True), (high, False)):
-        if end is not None and (there := _cheaply(mean.inner, end <= body if below else body <= end)):
+        if end is not None and (
+            there := _cheaply(mean.inner, end <= body if below else body <= end)
+        ):
             found.append(rewritten(mean.monotone(there), mean.linear((), end)))
     if low is not None and (positive := mean.inner.easy(body > 0)):
         sure = surely(mean.context, mean.variable, positive)

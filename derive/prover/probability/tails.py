@@ -6,7 +6,7 @@ from itertools import chain
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt
-from derive.prover.facts import atoms, is_elementary
+from derive.prover.facts import atoms
 from derive.prover.guessing import stationary
 from derive.prover.normal.algebra import simplified
 from derive.prover.normal.form import normalise
@@ -21,7 +21,7 @@ from derive.prover.probability.estimates import (
 from derive.prover.probability.pointwise import under_one_expectation
 from derive.prover.probability.ranges import sign, value_range
 from derive.prover.quantifiers import range_of
-from derive.prover.rules import Stuck, instance, mp, need, right_of
+from derive.prover.rules import Stuck, need, right_of
 from derive.prover.schemas import Schema, from_facts, from_lemmas, function_symbols
 from derive.prover.shapes import affine, negated, rescaled
 from derive.prover.surely import at_outcome
@@ -47,7 +47,6 @@ from derive.terms import (
     Term,
     expect,
     for_some,
-    lam,
     prob,
     replace,
 )
@@ -104,7 +103,9 @@ def _by_schema(context: Context, schema: Schema, atom: Term, outcome: Sym) -> It
         for direction in (UPPER, LOWER) if isinstance(pattern, Prob) else ():
             if polarity not in (direction, 0) or not isinstance(pattern, Prob):
                 continue
-            shape = pattern if direction == UPPER else prob(negated(pattern.event(outcome)), outcome)
+            shape = (
+                pattern if direction == UPPER else prob(negated(pattern.event(outcome)), outcome)
+            )
             for guess, theorem in schema.instances(inner, shape, atom):
                 twin = guess.fill(pattern)
                 bound = bound_in(theorem, twin, direction)
@@ -114,7 +115,9 @@ def _by_schema(context: Context, schema: Schema, atom: Term, outcome: Sym) -> It
                     yield found
 
 
-def _union(context: Context, atom: Term, left: Term, right: Term, outcome: Sym) -> Iterator[Theorem]:
+def _union(
+    context: Context, atom: Term, left: Term, right: Term, outcome: Sym
+) -> Iterator[Theorem]:
     middle = prob(left, outcome) + prob(right, outcome)
     halves = (_upper(context, half, outcome, widen=False) for half in (left, right))
     for first, second in zip(*halves, strict=False):
@@ -197,7 +200,9 @@ def _chernoff(context: Context, atom: Term, gap: Term, outcome: Sym) -> Iterator
         return
     for theorem in chain([normalise(tilted, transform)], estimates(tilted, transform, UPPER)):
         bound = bound_in(theorem, transform, UPPER)
-        if bound is None or any(tilt in a.symbols and not isinstance(a, Sym | Sum) for a in atoms(bound)):
+        if bound is None or any(
+            tilt in a.symbols and not isinstance(a, Sym | Sum) for a in atoms(bound)
+        ):
             continue
         bound = Exp(-tilt * threshold) * bound
         best = stationary(right_of(normalise(tilted, bound)), tilt)
