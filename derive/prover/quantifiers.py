@@ -113,7 +113,7 @@ def _is_stated_for_all(fact: Term) -> bool:
 
 
 def name_indices(context: Context, goal: Term) -> Theorem | None:
-    """Replace each such atom by its value at an index, and try every index in every universal fact."""
+    """Replace each such atom by its value at an index, and try the indices in the facts."""
     if isinstance(goal, Forall) or not context.search.has(Maximum, Minimum, Forall, Exists):
         return None
     functions = {symbol for symbol in goal.symbols if symbol.domain}

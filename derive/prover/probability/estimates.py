@@ -87,7 +87,7 @@ def _by_schema(context: Context, schema: Schema, atom: Term, direction: int) -> 
 def _transferred(
     context: Context, theorem: Theorem, twin: Term, atom: Term, direction: int
 ) -> Theorem | None:
-    """A plain bound on the twin, as one on the atom, which is a multiple of it or lies within it."""
+    """A plain bound on the twin, as one on the atom: a multiple of it, or within it."""
     bound = bound_in(theorem, twin, direction)
     if bound is None or twin == atom:
         return None

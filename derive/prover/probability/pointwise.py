@@ -49,7 +49,7 @@ def expect_positive(context: Context) -> Theorem:
     given = [integrable(X), almost_surely(X > 0)]
     mean = Expectation(context.assuming(*given, expect(X) <= 0))
     absurd = Expectation(mean.context.knowing(mean.context.apply(EXPECT_FAITHFUL)))
-    wrong = absurd.monotone(need(absurd.inner.easy(ONE <= ZERO)))
+    wrong = absurd.monotone(need(absurd.inner.arith(ONE <= ZERO, *absurd.inner.facts)))
     constants = (absurd.linear((), each) for each in (ZERO, ONE))
     conclusion = context.arith(expect(X) > 0, logic.discharge(expect(X) <= 0, wrong), *constants)
     return discharge_all(given, need(conclusion))
@@ -78,7 +78,7 @@ def _unfolded(context: Context, term: Term) -> Theorem:
 
 
 def _linear_in(gap: Term, kind: type, operator: Operator) -> tuple[Pairs, Term]:
-    """The gap as a combination of the operator's values, the largest ones first, by their bodies."""
+    """The gap as a combination of the operator's values, by their bodies, the largest first."""
     pairs: list[tuple[Term, Term]] = []
     leaves = [leaf for leaf in algebra.leaves(gap) if isinstance(leaf, kind)]
     for leaf in sorted(leaves, key=algebra.order, reverse=True):

@@ -1,4 +1,4 @@
-"""Deciding a comparison of expectations and sums from the facts, by normal form and real analysis."""
+"""Deciding a comparison from the facts alone, by the normal form and real analysis."""
 
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
