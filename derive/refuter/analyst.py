@@ -1,4 +1,223 @@
-from derive.refuter.point import Analyst
+"""Limits, series, integrals, extrema and quantifiers at a point: by enclosure, or by the prover."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import combinations
+from typing import Any
+
+from flint import fmpq
+
+from derive import terms
+from derive.kernel import numbers
+from derive.kernel.definedness import obligations
+from derive.kernel.evaluate import every
+from derive.kernel.intervals import holds_on_box
+from derive.kernel.numbers import Number, OutOfReach, Undefined, Unknown
+from derive.prover.problem import Problem
+from derive.prover.prove import prove
+from derive.refuter import integrals, limits, nodes
+from derive.refuter.extrema import Supremum, span_of
+from derive.refuter.point import Analyst, Point
+from derive.terms import Num, Sym, Term
+
+_PROBES = [
+    fmpq(0),
+    *(
+        fmpq(s * p, q)
+        for p, q in ((1, 1), (2, 1), (1, 2), (3, 1), (10, 1), (1, 10))
+        for s in (1, -1)
+    ),
+]
+_PROOF_EFFORT = 0.12
 
 
-class FullAnalyst(Analyst): ...
+class FullAnalyst(Analyst):
+    """Its work is counted over all the points of one search."""
+
+    def __init__(self) -> None:
+        self.fuel, self.proofs = 250_000, 3
+
+    def spend(self, fuel: int) -> None:
+        self.fuel -= fuel
+        if self.fuel < 0:
+            raise OutOfReach
+
+    def value(self, point: Point, term: Term) -> Number:
+        if (rule := _VALUES.get(type(term))) is None:
+            raise OutOfReach
+        return rule(point, term)
+
+    def truth(self, point: Point, formula: Term) -> bool | None:
+        if isinstance(formula, nodes.Undecided):
+            raise OutOfReach
+        try:
+            rule = _TRUTHS.get(type(formula))
+            if rule and (verdict := rule(point, formula)) is not None:
+                return verdict
+        except Unknown:
+            pass
+        if self.proofs > 0:
+            statement = concrete(point, formula)
+            self.proofs -= 1
+            if prove(Problem(statement), _PROOF_EFFORT) is not None:
+                return True
+        raise OutOfReach
+
+
+def concrete(point: Point, term: Term) -> Term:
+    """The term at this point, without symbols or nodes of the refuter's, and with numbers folded."""
+    while term.loose:
+        depth, stack = term.loose, point.bound
+        if depth > len(stack) or not all(map(numbers.is_exact, stack[-depth:])):
+            raise OutOfReach
+        for _ in range(depth):
+            term = terms.Lam(term, terms.REAL, "")
+        term = terms.apply(term, [Num(numbers.fraction(number)) for number in stack[-depth:]])
+
+    def visit(part: Term) -> Term:
+        if isinstance(part, nodes.Attempt):
+            return visit(part.operand)
+        if isinstance(part, nodes.Unreached | nodes.Undecided | nodes.Wobble):
+            raise OutOfReach
+        if not part.loose and part.sort == terms.REAL and part in point.known:
+            if numbers.is_exact(number := point.known[part]):
+                return Num(numbers.fraction(number))
+            if isinstance(part, Sym):
+                raise OutOfReach
+        args = [visit(arg) for arg in part.args]
+        if isinstance(part, nodes.Both):
+            return terms.And(*args) & terms.Iff(args[1], args[1])
+        return _folded(part.rebuild(args)) if args else part
+
+    return visit(term)
+
+
+def _folded(term: Term) -> Term:
+    if term.loose or term.symbols or term.sort != terms.REAL:
+        return term
+    try:
+        number = Point(Analyst()).value(term)
+    except (Undefined, Unknown):
+        return term
+    return Num(numbers.fraction(number)) if numbers.is_exact(number) else term
+
+
+def _extremum(point: Point, term: terms.Extremum) -> Number:
+    domain, function = (concrete(point, arg) for arg in term.args)
+    x, sign = Sym("x"), 1 if isinstance(term, terms.Sup | terms.MaxOver) else -1
+    body = terms.apply(function, [x])
+    search = Supremum(
+        Point(point.analyst), x, terms.apply(domain, [x]), body if sign > 0 else -body
+    )
+    upper = search.upper()
+    if not isinstance(upper, Fraction) or not isinstance(search.lower, Fraction):
+        raise OutOfReach
+    if upper == search.lower:
+        return sign * numbers.exact(upper)
+    return sign * numbers.hull(numbers.exact(search.lower), numbers.exact(upper))
+
+
+def _universal(point: Point, formula: terms.Forall) -> bool | None:
+    probes = _PROBES if len(point.bound) < 2 else _PROBES[:4]
+    if every(point.at(formula.predicate, z) for z in probes if not _is_nested(formula)) is False:
+        return False
+    x = Sym("x")
+    body, guards = terms.apply(concrete(point, formula.predicate), [x]), []
+    while isinstance(body, terms.Implies):
+        guards.append(body.left)
+        body = body.right
+    guard = terms.conjunction(guards)
+    if any(duty.symbols for duty in obligations(guard)):
+        return None
+    return all(_always(point, x, guard, part) for part in terms.conjuncts(body)) or None
+
+
+def _is_nested(formula: terms.Forall) -> bool:
+    """Inner quantifiers would call the prover at each probe."""
+    return any(
+        isinstance(x, terms.Forall | terms.Exists) for x in nodes.subterms([formula.predicate])
+    )
+
+
+def _always(point: Point, x: Sym, guard: Term, claim: Term) -> bool:
+    span = span_of(x, guard)
+    point.analyst.spend(100 * claim.size)
+    if span.low <= span.high and holds_on_box(claim, {x: (span.low, span.high)}, 8):
+        return True
+    if not isinstance(claim, terms.Le | terms.Lt):
+        return False
+    upper = Supremum(Point(point.analyst), x, guard, claim.left - claim.right).upper()
+    return upper < 0 or (upper == 0 and isinstance(claim, terms.Le))
+
+
+def _existential(point: Point, formula: terms.Exists) -> bool | None:
+    body = formula.predicate.body
+    opposite = (
+        body.left >> _opposite(body.right) if isinstance(body, terms.And) else _opposite(body)
+    )
+    verdict = _universal(
+        point, terms.Forall(terms.Lam(opposite, terms.REAL, formula.predicate.name))
+    )
+    return numbers.negation(verdict)
+
+
+def _opposite(formula: Term) -> Term:
+    match formula:
+        case terms.Le(left, right):
+            return right < left
+        case terms.Lt(left, right):
+            return right <= left
+    return ~formula
+
+
+def _shape(point: Point, formula: terms.Shape) -> bool | None:
+    """Only ever false: two or three points show that."""
+
+    def f(z: Number) -> Number:
+        return point.at(formula.function, z)
+
+    for a, b in combinations(sorted(_PROBES), 2):
+        if isinstance(formula, terms.Convex):
+            holds = numbers.at_most(2 * f((a + b) / 2), f(a) + f(b))
+        else:
+            holds = (numbers.less if isinstance(formula, terms.Increasing) else numbers.at_most)(
+                f(a), f(b)
+            )
+        if holds is False:
+            return False
+    return None
+
+
+def _exists(rule: Callable[[Point, Any], Number]) -> Callable[[Point, Any], bool]:
+    def converges(point: Point, formula: Term) -> bool:
+        try:
+            rule(point, formula)
+        except limits.Diverges:
+            return False
+        return True
+
+    return converges
+
+
+def _has_derivative(point: Point, formula: terms.HasDerivative) -> bool | None:
+    return point.truth(terms.eq(terms.Derivative(formula.function, formula.point), formula.value))
+
+
+_VALUES: dict[type[Term], Callable[[Point, Any], Number]] = {
+    terms.Limit: limits.limit,
+    terms.Series: limits.series,
+    terms.Derivative: limits.slope,
+    terms.Integral: integrals.integral,
+    **dict.fromkeys(terms.Extremum.__subclasses__(), _extremum),
+}
+_TRUTHS: dict[type[Term], Callable[[Point, Any], bool | None]] = {
+    terms.Tends: limits.tends,
+    terms.TendsToInfinity: limits.tends_to_infinity,
+    terms.Eventually: limits.eventually,
+    terms.Summable: _exists(limits.series),
+    terms.HasIntegral: _exists(integrals.integral),
+    terms.HasDerivative: _has_derivative,
+    terms.Forall: _universal,
+    terms.Exists: _existential,
+    **dict.fromkeys(terms.Shape.__subclasses__(), _shape),
+}

@@ -20,6 +20,9 @@ _JUMPS = (terms.Floor, terms.Ceil, terms.Ite, terms.Indicator, Lam)
 class Analyst:
     """Knows what takes more than evaluation: limits, integrals, quantifiers. This one does not."""
 
+    def spend(self, fuel: int) -> None:
+        raise OutOfReach
+
     def value(self, point: "Point", term: Term) -> Number:
         raise OutOfReach
 
@@ -41,6 +44,8 @@ class Point(Evaluator):
         if term.loose:
             return super().value(term)
         if (number := self.known.get(term)) is None:
+            if type(term) is terms.Tan and self.known.get(terms.Cos(term.operand)) == 0:
+                raise Undefined
             number = self.known[term] = super().value(term)
         return number
 

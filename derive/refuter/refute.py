@@ -125,6 +125,7 @@ class _Hunt:
 
     def _try(self, failure: failures.Failure) -> Counterexample | None:
         structure = Structure(failure.claim, (*self.hypotheses, *failure.premises))
+        self.defined_somewhere |= bool(failure.premises)  # perhaps where they are false
         limit = self.work + self.budget.work * failure.share
         for layout in layouts(structure):
             if self.work >= limit:

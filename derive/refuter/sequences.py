@@ -111,9 +111,10 @@ def _courses(ground: "Grounding", n: Sym, body: Term, recurring: bool) -> list[T
                 raise Unsupported
             states = (0, 1) if recurring and source.independent else (0,)
             courses = [source.at(state, course) for course in courses for state in states]
-        elif any(n in part.symbols for part in (*source.weights, *source.index)):
-            if source.law is not None or any(n in weight.symbols for weight in source.weights):
-                raise Unsupported
+        elif any(
+            n in x.symbols for x in (source.index if source.law is not None else source.weights)
+        ):
+            raise Unsupported
     return courses
 
 

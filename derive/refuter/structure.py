@@ -1,4 +1,4 @@
-"""What a statement asks of a model. This only guides the choice: each hypothesis is still checked."""
+"""What a statement asks of a model. This only guides: each hypothesis is still checked."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
