@@ -1,5 +1,7 @@
 """Finite maxima and quantifiers over a range, each named by an index at which it is decided."""
 
+from collections.abc import Callable
+
 from derive.kernel import logic
 from derive.kernel.axioms import analysis
 from derive.kernel.schematic import P, p, x
@@ -41,7 +43,7 @@ Ends = tuple[Term, Term]
 
 
 @lemma
-def _decisive(context: Context, kind: type[Exists | Forall]) -> Theorem:
+def _decisive(context: Context, kind: Callable[[Lam], Term]) -> Theorem:
     """Some x decides the quantifier: it holds exactly if p(x) does."""
     whole = kind(P)
     decides = lam(x, Iff(whole, p(x)))

@@ -92,7 +92,7 @@ class Schema:
         bounds = self.conclusion.args if isinstance(self.conclusion, Relation) else ()
         best = [stationary(guess.fill(bound), free) for bound in bounds if free in bound.symbols]
         stated = context.search.problem.claim.symbols
-        twins = [symbol for symbol in stated if (symbol.name, symbol.signature) == free.label[:2]]
+        twins = [symbol for symbol in stated if symbol.name == free.name]
         candidates = [*best, *twins, *reversed(context.search.problem.choices)]
         fitting = [each for each in candidates if each is not None and each.sort == free.sort]
         return [{free: value} for value in dict.fromkeys(fitting)][:4]

@@ -31,7 +31,7 @@ from derive.terms import (
     substitute,
 )
 
-_RULES = {
+_RULES: dict[type, tuple[Theorem, Theorem]] = {
     Sum: (analysis.SUM_EMPTY, analysis.SUM_STEP),
     Product: (analysis.PRODUCT_EMPTY, analysis.PRODUCT_STEP),
 }

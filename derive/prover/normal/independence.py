@@ -240,7 +240,8 @@ def _as_product(mean: Expectation, core: Term) -> Theorem:
         ranges = {part.args[:2] if isinstance(part, Sum) else () for _, part in exponent.pairs}
         if len(ranges) != 1 or () in ranges or exponent.constant != ZERO:
             raise Stuck
-        total = Summation(inner, *ranges.pop())
+        low, high = ranges.pop()
+        total = Summation(inner, low, high)
         pairs = tuple(
             (w, s.function(total.variable)) for w, s in exponent.pairs if isinstance(s, Sum)
         )

@@ -49,8 +49,8 @@ def expect_positive(context: Context) -> Theorem:
     given = [integrable(X), almost_surely(X > 0)]
     mean = Expectation(context.assuming(*given, expect(X) <= 0))
     absurd = Expectation(mean.context.knowing(mean.context.apply(EXPECT_FAITHFUL)))
+    constants = [absurd.linear((), each) for each in (ZERO, ONE)]
     wrong = absurd.monotone(need(absurd.inner.arith(ONE <= ZERO, *absurd.inner.facts)))
-    constants = (absurd.linear((), each) for each in (ZERO, ONE))
     conclusion = context.arith(expect(X) > 0, logic.discharge(expect(X) <= 0, wrong), *constants)
     return discharge_all(given, need(conclusion))
 

@@ -209,7 +209,7 @@ def _of_product(context: Context, core: Term, outcome: Sym) -> Range:
 def _bound_of(context: Context, kind: type[Term]) -> Theorem:
     """|x| ≤ a → |y| ≤ b → a bound on this operation of x and y."""
     given = [Abs(x) <= a, Abs(y) <= b]
-    goal = Abs(kind(x, y)) <= (a * b if kind is Mul else a + b)  # type: ignore[call-arg]
+    goal = Abs(kind(x, y)) <= (a * b if kind is Mul else a + b)
     return discharge_all(given, need(context.arith(goal, *map(logic.assume, given), work=500_000)))
 
 
