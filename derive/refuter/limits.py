@@ -159,7 +159,7 @@ def series(point: Point, term: terms.Series | terms.Summable) -> Number:
         except Unknown:
             continue
         best = start, tail
-        if arb(tail).rad() < 1e-7 * abs(point.at(term.function, numbers.exact(low + 1))) + 1e-30:
+        if arb(tail).rad() < 1e-7:
             break
     if best is None:
         raise OutOfReach
