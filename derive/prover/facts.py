@@ -10,7 +10,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt, remembered
 from derive.prover.matching import match
 from derive.prover.rules import parts
-from derive.prover.surely import at_outcomes
+from derive.prover.surely import at_outcomes, is_countable
 from derive.terms import (
     BOOL,
     REAL,
@@ -112,7 +112,10 @@ def _values(predicate: Lam, terms: tuple[Term, ...]) -> list[Term]:
 @remembered
 def specialised(context: Context, fact: Theorem, value: Term) -> list[Theorem]:
     """The conjuncts of a universal fact at a value, freed of each guard that is easily met."""
-    return _unguarded(context, logic.specialise(fact, value))
+    found = _unguarded(context, logic.specialise(fact, value))
+    if is_countable(fact.conclusion):  # it is known at each outcome already, for all its values
+        return found
+    return found + [there for each in found for there in at_outcomes(context, each)]
 
 
 def _unguarded(context: Context, fact: Theorem) -> list[Theorem]:
@@ -122,7 +125,7 @@ def _unguarded(context: Context, fact: Theorem) -> list[Theorem]:
         if guard is not None and (proof := _guard(context, guard)):
             found += _unguarded(context, logic.modus_ponens(part, proof))
         else:
-            found += [part, *at_outcomes(context, part)]
+            found.append(part)
     return found
 
 

@@ -52,6 +52,11 @@ def _range_of(index: Sym, body: Term) -> list[Term]:
     return []
 
 
+def is_countable(formula: Term) -> bool:
+    """Whether this is a statement about all integers of a range."""
+    return isinstance(formula, Forall) and bool(_range_of(*unbind(formula.predicate)))
+
+
 def at_outcomes(context: Context, fact: Theorem) -> list[Theorem]:
     """The fact at each outcome that the context has fixed."""
     return [part for outcome in context.outcomes for part in _at(context, fact, outcome)]

@@ -49,6 +49,8 @@ from derive.terms import (
 
 def finite(context: Context, variable: Lam) -> Theorem:
     """That a random variable is integrable."""
+    if not variable.body.loose:
+        return logic.conjunct(instance(EXPECT_CONSTANT, c=variable.body), 0)
     goal = Integrable(variable)
     return need(context.recall(goal) or context.home(goal).prove(goal))
 

@@ -41,7 +41,7 @@ def compare(context: Context, goal: Term) -> Theorem | None:
 
 
 def _merging(context: Context, goal: Term) -> Theorem | None:
-    methods = (under_one_sum,) if context.outcomes else (under_one_sum, under_one_expectation)
+    methods = (under_one_sum,) if context.outcomes else (under_one_expectation, under_one_sum)
     for method in methods:
         if theorem := attempt(method, context, goal):
             return theorem

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from derive.kernel import logic
 from derive.kernel.axioms import probability
 from derive.kernel.ring import whole_exponent
-from derive.kernel.schematic import X, Y
+from derive.kernel.schematic import A, X, Y
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, attempt, lemma
@@ -28,6 +28,7 @@ from derive.terms import (
     CondExpect,
     Div,
     Exp,
+    Indicator,
     InRange,
     Integrable,
     Ite,
@@ -57,7 +58,9 @@ def prove_integrable(context: Context, goal: Term) -> Theorem | None:
     mean = Expectation(context)
     body = goal.variable(mean.variable)
     if mean.variable not in body.symbols:
-        return logic.conjunct(instance(probability.EXPECT_CONSTANT, c=body), 0)
+        return mean.finite(body)
+    if isinstance(body, Indicator):
+        return instance(_indicator(), A=mean.close(body.condition))
     for method in _METHODS:
         if theorem := attempt(method, mean, body):
             return theorem
@@ -71,6 +74,12 @@ def _dominated(mean: Expectation, body: Term, limit: Term, *premises: Theorem) -
     there = mean.inner.arith(goal, *premises, work=100_000) or mean.inner.prove(goal)
     rule = instance(probability.DOMINATED, X=mean.close(body), Y=mean.close(limit))
     return mp(rule, limit_finite, surely(mean.context, mean.variable, need(there)))
+
+
+@lemma
+def _indicator(context: Context) -> Theorem:
+    mean = Expectation(context)
+    return _dominated(mean, Indicator(lam(OMEGA, A)(mean.variable)), ONE)
 
 
 def _power(base: Term, power: int) -> Term:

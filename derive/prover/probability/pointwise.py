@@ -101,7 +101,8 @@ def _merged(operator: Operator, gap: Term, pairs: Pairs, constant: Term) -> Theo
 
 def _compare(operator: Operator, goal: Relation, pairs: Pairs, constant: Term) -> Theorem:
     inside = combination(pairs, constant)
-    there = need(operator.inner.prove(type(goal)(ZERO, inside)))
+    with operator.context.limited(operator.context.search.work / 3):
+        there = need(operator.inner.prove(type(goal)(ZERO, inside)))
     merged = _merged(operator, goal.right - goal.left, pairs, constant)
     zero = operator.linear((), ZERO)
     if isinstance(goal, Eq):
