@@ -150,7 +150,12 @@ class Context:
         theorem = self.recall(goal)
         if theorem is None and (kind, goal) not in self.memory:
             self.memory[kind, goal] = None  # also stops a goal from being its own subgoal
-            if theorem := attempt(tactic, self, goal):
+            try:
+                theorem = attempt(tactic, self, goal)
+            except OutOfWork:
+                del self.memory[kind, goal]  # with more work it may yet be proved
+                raise
+            if theorem:
                 self.memory[goal] = theorem
         return theorem
 

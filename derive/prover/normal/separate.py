@@ -119,7 +119,7 @@ def _merge_exponentials(context: Context, powers: Powers, variable: Sym) -> Theo
     change = logic.congruence(Exp(exponent), regroup)
     if constant != ZERO:
         change = chain(change, exp_of_sum(split, constant, dependent))
-    return logic.rewrite(monomial(powers), change, exp_of_zero()) if exponent != split else None
+    return logic.rewrite(monomial(powers), change)
 
 
 def _cancel(context: Context, powers: Powers, variable: Sym) -> Theorem | None:

@@ -1,19 +1,20 @@
 """The order of attack on a comparison that holds expectations, probabilities or finite sums."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
-from derive.prover.context import Context, attempt
+from derive.prover.context import Context, Tactic, attempt
 from derive.prover.facts import is_arithmetic, is_elementary, relevant
 from derive.prover.normal.operators import Summation
 from derive.prover.probability.estimates import LOWER, UPPER, estimates, factorwise
 from derive.prover.probability.pointwise import under_one_expectation, under_one_sum
-from derive.prover.probability.settle import normalised, settle
+from derive.prover.probability.settle import as_it_stands, normalised, settle
 from derive.prover.rules import back, is_trivial, need, right_of
 from derive.prover.shapes import polarities
-from derive.terms import Eq, Product, Relation, Term
+from derive.terms import Eq, Expect, Prob, Product, Relation, Term
 
 MOST_ESTIMATES = 8  # for one atom
 
@@ -24,20 +25,24 @@ def compare(context: Context, goal: Term) -> Theorem | None:
     if is_elementary(goal):
         near = relevant(context, goal, rounds=1)
         return None if all(is_elementary(f.conclusion) for f in near) else settle(context, goal)
-    if theorem := attempt(settle, context, goal):
+    if theorem := as_it_stands(context, goal):
         return theorem
+    found = list(dict.fromkeys(polarities(goal)))
     # At one outcome, what is not random there is left to the facts.
-    active = [
-        pair
-        for pair in dict.fromkeys(polarities(goal))
-        if not context.outcomes or context.outcomes[-1] in pair[0].symbols
-    ]
-    if not active:
-        return None
-    for method in (_merging, _factorwise):
-        if theorem := attempt(method, context, goal):
-            return theorem
-    return _estimating(context, goal, active)
+    active = [p for p in found if not context.outcomes or context.outcomes[-1] in p[0].symbols]
+    methods: list[Tactic] = [settle]
+    if active:
+        methods += [_merging, _factorwise, partial(_estimating, active=active)]
+        if len(found) == 1 and isinstance(found[0][0], Prob) and not isinstance(goal, Eq):
+            methods.insert(0, methods.pop())
+        elif not context.outcomes and all(isinstance(atom, Prob | Expect) for atom, _ in found):
+            methods.insert(0, _briefly_merging)
+    return next(filter(None, (attempt(method, context, goal) for method in methods)), None)
+
+
+def _briefly_merging(context: Context, goal: Term) -> Theorem | None:
+    with context.limited(60):
+        return under_one_expectation(context, goal, slopes=False)
 
 
 def _merging(context: Context, goal: Term) -> Theorem | None:
@@ -74,7 +79,7 @@ def _factorwise(context: Context, goal: Term) -> Theorem | None:
         else:
             fact = None if relation == goal else context.prove(relation)
         facts += [fact] if fact else []
-    return settle(context.knowing(*facts), goal) if facts else None
+    return settle(context, goal, facts) if facts else None
 
 
 def _of_products(
@@ -106,8 +111,8 @@ def _estimating(context: Context, goal: Term, active: list[tuple[Term, int]]) ->
                 exhausted.add(k)
             elif theorem.conclusion not in context.known:
                 latest[k] = theorem
-                inner = context.knowing(*latest.values())
-                if found := attempt(settle, inner, goal) or attempt(_summed, inner, goal, theorem):
+                found = attempt(settle, context, goal, list(latest.values()))
+                if found := found or attempt(_summed, context, goal, theorem):
                     return found
     return None
 

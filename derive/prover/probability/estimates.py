@@ -113,7 +113,7 @@ def improvements(context: Context, term: Term, direction: int) -> Iterator[Theor
         for theorem in estimates(context, atom, wanted):
             if (bound := bound_in(theorem, atom, wanted)) is not None:
                 goal = ordered(term, replace(term, {atom: bound}), direction)
-                if improved := attempt(settle, context.knowing(theorem), goal):
+                if improved := attempt(settle, context, goal, [theorem]):
                     yield improved
 
 

@@ -30,6 +30,7 @@ from derive.terms import (
     ZERO,
     Eq,
     Expect,
+    Indicator,
     Le,
     Relation,
     Sum,
@@ -140,7 +141,8 @@ def under_one_expectation(context: Context, goal: Term, slopes: bool = True) -> 
 def _lines(mean: Expectation, inside: Term) -> Iterator[tuple[str, Term, Term]]:
     """Slopes of lines in the one random variable inside, which change nothing on average."""
     sources = [atom for atom in atoms(inside) if mean.variable in atom.symbols]
-    if len(sources) != 1 or sources[0].sort != inside.sort or not attempt(mean.finite, sources[0]):
+    jumps = any(isinstance(leaf, Indicator) for leaf in algebra.leaves(inside))
+    if jumps or len(sources) != 1 or not attempt(mean.finite, sources[0]):
         return
     (source,) = sources
     point = mean.context.fresh("x")

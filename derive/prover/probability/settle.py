@@ -1,14 +1,16 @@
 """Deciding a comparison from the facts alone, by the normal form and real analysis."""
 
+from collections.abc import Sequence
+
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
-from derive.prover.context import Context, attempt
+from derive.prover.context import Context
 from derive.prover.facts import about, atoms, is_arithmetic, is_elementary, relevant
 from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise
 from derive.prover.probability.signs import signs
 from derive.prover.real.decide import prove_real
-from derive.prover.rules import back, is_trivial, mp, right_of
+from derive.prover.rules import back, mp, right_of
 from derive.prover.shapes import binds
 from derive.terms import Connective, Eq, Not, Relation, Term
 
@@ -24,44 +26,48 @@ def by_normal_form(context: Context, goal: Term) -> Theorem | None:
     return logic.because("linearity", back(form, same))
 
 
-def _with_signs(context: Context, goal: Term) -> Context:
-    stated = [goal, *(fact.conclusion for fact in relevant(context, goal, rounds=2))]
-    found = dict.fromkeys(atom for formula in stated for atom in atoms(formula) if binds(atom))
-    return context.knowing(
-        *(fact for atom in list(found)[:MOST_FACTS] for fact in signs(context, atom))
-    )
+def _signs(context: Context, *formulas: Term) -> list[Theorem]:
+    found = dict.fromkeys(atom for formula in formulas for atom in atoms(formula) if binds(atom))
+    return [fact for atom in list(found)[:MOST_FACTS] for fact in signs(context, atom)]
+
+
+def _bearing(context: Context, goal: Term, normal: Term) -> list[Theorem]:
+    """The facts with binders that share an atom or a function symbol with the goal."""
+    functions = {symbol for symbol in goal.symbols if symbol.domain}
+    near = relevant(context, goal, rounds=2)
+    near += [
+        fact
+        for fact in reversed(about(context, (Relation, Not, Connective), goal, normal))
+        if is_arithmetic(fact.conclusion) and not functions.isdisjoint(fact.conclusion.symbols)
+    ]
+    return [fact for fact in dict.fromkeys(near) if not is_elementary(fact.conclusion)][:MOST_FACTS]
+
+
+def _in_normal_form(context: Context, facts: list[Theorem]) -> list[Theorem]:
+    return [mp(normalise(context, fact.conclusion), fact) for fact in facts]
 
 
 def normalised(context: Context, goal: Term) -> tuple[Context, Theorem]:
     """The context with the facts that bear on the goal in normal form, and goal ↔ its own."""
     form = normalise(context, goal)
-    functions = {symbol for symbol in goal.symbols if symbol.domain}
-    near = relevant(context, goal, rounds=2)
-    near += [
-        fact
-        for fact in reversed(about(context, (Relation, Not, Connective), goal, right_of(form)))
-        if is_arithmetic(fact.conclusion) and not functions.isdisjoint(fact.conclusion.symbols)
-    ]
-    facts = [fact for fact in dict.fromkeys(near) if not is_elementary(fact.conclusion)]
-    facts = facts[:MOST_FACTS]
-    stated = [goal, *(fact.conclusion for fact in facts)]
-    found = dict.fromkeys(atom for formula in stated for atom in atoms(formula) if binds(atom))
-    facts += [fact for atom in list(found)[:MOST_FACTS] for fact in signs(context, atom)]
-    changes = [(normalise(context, fact.conclusion), fact) for fact in facts]
-    return context.knowing(*(mp(change, fact) for change, fact in changes)), form
+    return context.knowing(*_in_normal_form(context, _bearing(context, goal, right_of(form)))), form
 
 
-def settle(context: Context, goal: Term) -> Theorem | None:
-    if theorem := context.easy(goal) or attempt(prove_real, context, goal, deep=False):
+def as_it_stands(context: Context, goal: Term, deep: bool = False) -> Theorem | None:
+    return context.easy(goal) or prove_real(context, goal, deep)
+
+
+def settle(context: Context, goal: Term, known: Sequence[Theorem] = ()) -> Theorem | None:
+    """`known` are further facts. They are kept out of the context, whose normal forms are shared."""
+    if theorem := as_it_stands(context.knowing(*known), goal, deep=True):
         return theorem
-    inner, form = normalised(context, goal)
-    if inner is context and is_trivial(form):
-        return attempt(prove_real, context, goal)
+    form = normalise(context, goal)
     normal = right_of(form)
-    theorem = inner.easy(normal) or attempt(prove_real, inner, normal)
-    if (
-        theorem is None
-        and (signed := _with_signs(inner, normal)).known.keys() != inner.known.keys()
-    ):
-        theorem = attempt(prove_real, signed, normal)
+    facts = [*known, *_bearing(context, goal, normal)]
+    facts += _signs(context, goal, *(fact.conclusion for fact in facts))
+    normals = _in_normal_form(context, facts)
+    inner = context.knowing(*normals)
+    theorem = as_it_stands(inner, normal, deep=True)
+    if theorem is None and (more := _signs(context, normal, *(f.conclusion for f in normals))):
+        theorem = as_it_stands(inner.knowing(*more), normal, deep=True)
     return theorem and back(form, theorem)

@@ -1,18 +1,36 @@
 """What holds of an expectation or a sum whatever the goal: its sign and its range."""
 
 from derive.kernel import logic
+from derive.kernel.axioms.probability import DOMINATED, PROBABILITY, VARIANCE
+from derive.kernel.schematic import A, X
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
-from derive.prover.context import Context, attempt, remembered
+from derive.prover.context import Context, attempt, lemma, remembered
 from derive.prover.facts import atoms
-from derive.prover.normal.form import unfold
 from derive.prover.normal.operators import Expectation, Summation
 from derive.prover.probability.pointwise import expect_positive
 from derive.prover.probability.ranges import value_range
 from derive.prover.real.decide import prove_real
-from derive.prover.rules import rewritten, right_of
+from derive.prover.rules import rewritten
 from derive.prover.surely import surely
-from derive.terms import ZERO, Expect, Product, Sum, Term
+from derive.terms import (
+    OMEGA,
+    ONE,
+    ZERO,
+    Expect,
+    Indicator,
+    Prob,
+    Product,
+    Sum,
+    Term,
+    Variance,
+    apply,
+    expect,
+    integrable,
+    lam,
+    prob,
+    variance,
+)
 
 
 def signs(context: Context, atom: Term) -> list[Theorem]:
@@ -21,14 +39,34 @@ def signs(context: Context, atom: Term) -> list[Theorem]:
 
 @remembered
 def _signs(context: Context, atom: Term) -> list[Theorem]:
-    if (definition := unfold(atom)) and isinstance(right_of(definition), Expect):
-        found = signs(context, right_of(definition))
-        return [rewritten(fact, logic.symmetry(definition)) for fact in found]
+    if isinstance(atom, Prob):
+        return [instance(_probability_range(), A=atom.event)]
+    if isinstance(atom, Variance):
+        return [context.apply(_variance_sign(), X=atom.variable)]
     if isinstance(atom, Expect):
         return _of_expectation(Expectation(context), atom)
     if isinstance(atom, Sum | Product):
         return _of_indexed(Summation(context, atom.low, atom.high, atom.function.name), atom)
     return []
+
+
+@lemma
+def _probability_range(context: Context) -> Theorem:
+    mean = Expectation(context)
+    one = Indicator(lam(OMEGA, A)(mean.variable))
+    facts = [mean.linear((), ZERO), mean.linear((), ONE), PROBABILITY]
+    context.remember(context.apply(DOMINATED, X=mean.close(one), Y=mean.close(ONE)))
+    facts += [mean.monotone(need(context.arith(goal))) for goal in (one >= 0, one <= 1)]
+    return need(context.arith((prob(A) >= 0) & (prob(A) <= 1), *facts))
+
+
+@lemma
+def _variance_sign(context: Context) -> Theorem:
+    square = integrable((X - expect(X)) ** 2)
+    mean = Expectation(context.assuming(square))
+    there = need(context.arith(apply(square.args[0], [mean.variable]) >= 0))
+    facts = mean.monotone(there), mean.linear((), ZERO), VARIANCE
+    return logic.discharge(square, need(context.arith(variance(X) >= 0, *facts)))
 
 
 def _cheaply(context: Context, goal: Term) -> Theorem | None:
