@@ -58,7 +58,7 @@ def as_it_stands(context: Context, goal: Term, deep: bool = False) -> Theorem | 
 
 
 def settle(context: Context, goal: Term, known: Sequence[Theorem] = ()) -> Theorem | None:
-    """`known` are further facts. They are kept out of the context, whose normal forms are shared."""
+    """`known` are further facts, kept out of the context so that its normal forms are shared."""
     if theorem := as_it_stands(context.knowing(*known), goal, deep=True):
         return theorem
     form = normalise(context, goal)

@@ -11,7 +11,7 @@ from derive.prover.normal.operators import Expectation, Summation
 from derive.prover.probability.pointwise import expect_positive
 from derive.prover.probability.ranges import value_range
 from derive.prover.real.decide import prove_real
-from derive.prover.rules import rewritten
+from derive.prover.rules import instance, need, rewritten
 from derive.prover.surely import surely
 from derive.terms import (
     OMEGA,
