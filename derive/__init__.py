@@ -11,6 +11,9 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "derive.errors",
     "check": "derive.api",
+    "size": "derive.sizing.sizes",
+    "compare": "derive.sizing.comparison",
+    "ab": "derive.sizing.scores",
 }
 __all__ = list(_HOMES)
 

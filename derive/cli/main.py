@@ -7,12 +7,15 @@ from typing import Annotated
 import typer
 
 from derive import __version__
-from derive.cli import check
+from derive.cli import ab, check, compare, size
 from derive.cli.output import BAD_INPUT, complain
 from derive.errors import InputError
 
 COMMANDS = [
     check.check,
+    size.size,
+    compare.compare,
+    ab.ab,
 ]
 
 

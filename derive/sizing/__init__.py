@@ -1,1 +1,1 @@
-"""Sample sizes: closed forms, the least N, exact binomial sizes."""
+"""Inverting a bound, the least N, exact binomial sizes and comparisons."""

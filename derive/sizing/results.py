@@ -1,0 +1,190 @@
+"""What `size`, `compare` and `ab` return. In a notebook each shows as mathematics or a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from html import escape
+from typing import Any
+
+from derive.sizing.syntax import sympy_text
+from derive.terms import Le, Lt, Sym, Term
+from derive.terms.latex import to_latex
+from derive.terms.sympy_bridge import plain_name
+
+
+@dataclass(frozen=True)
+class Sufficient:
+    """An elementary formula on the safe side of a Lambert form. `waste` is a share of the answer."""
+
+    boundary: Term
+    value: str | None
+    waste: float | None
+
+
+@dataclass(frozen=True)
+class Size:
+    """A solved bound, which holds above the boundary if `above`, and else below it.
+
+    `value` is certified. Where it is None, `reason` says why.
+    """
+
+    symbol: Sym
+    bound: Term | None = None  # None for the exact binomial
+    boundary: Term | None = None
+    above: bool = True
+    value: str | None = None
+    reason: str | None = None
+    missing: tuple[str, ...] = ()
+    sufficient: Sufficient | None = None
+    assumptions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    # What a proof needs: hypotheses on the parameters, and a point at which the formula was tested.
+    conditions: tuple[Term, ...] = field(default=(), repr=False)
+    sample: dict[Sym, Fraction] = field(default_factory=dict, repr=False)
+    steps: tuple[tuple[Term, Term], ...] = field(default=(), repr=False)
+
+    @property
+    def unknown(self) -> str:
+        return plain_name(self.symbol)
+
+    @property
+    def formula(self) -> str | None:
+        """The boundary, as text that `sympy.sympify` reads."""
+        return None if self.boundary is None else sympy_text(self.boundary)
+
+    @property
+    def latex(self) -> str | None:
+        return None if self.boundary is None else to_latex(self.beyond(self.boundary))
+
+    def beyond(self, boundary: Term) -> Term:
+        """The unknown on the safe side of a boundary."""
+        relation = Lt if isinstance(self.bound, Lt) else Le
+        return (
+            relation(boundary, self.symbol, True) if self.above else relation(self.symbol, boundary)
+        )
+
+    def as_latex(self) -> str:
+        """The formula, and the value after it."""
+        parts = [self.latex] if self.latex else []
+        if self.value is not None:
+            figures, _, tens = self.value.partition("e")
+            number = rf"{figures} \cdot 10^{{{tens}}}" if tens else figures
+            sign = r"\ge" if self.above else r"\le"
+            parts.append(f"{to_latex(self.symbol)} {sign} {number}")
+        return r", \qquad ".join(parts)
+
+    def as_json(self) -> dict[str, Any]:
+        simple = self.sufficient and {
+            "formula": sympy_text(self.sufficient.boundary),
+            "latex": to_latex(self.beyond(self.sufficient.boundary)),
+            "value": self.sufficient.value,
+            "waste": self.sufficient.waste,
+        }
+        return {
+            "unknown": self.unknown,
+            "formula": self.formula,
+            "latex": self.latex,
+            "value": self.value,
+            "assumptions": list(self.assumptions),
+            "holds": "above" if self.above else "below",
+            "reason": self.reason,
+            "sufficient": simple,
+            "notes": list(self.notes),
+        }
+
+    def _repr_html_(self) -> str:
+        mathematics = f"<p>$${escape(self.as_latex())}$$</p>" if self.as_latex() else ""
+        remarks = [self.reason] if self.reason else []
+        return mathematics + _list([*remarks, *self.notes, *self.assumptions])
+
+    def _repr_latex_(self) -> str | None:
+        return f"$${self.as_latex()}$$" if self.as_latex() else None
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    value: str | None
+    assumes: str
+    guarantee: bool = True
+    note: str | None = None
+    true_risk: str | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`unknown` is n, delta or epsilon."""
+
+    unknown: str
+    setting: str
+    rows: tuple[Row, ...]
+    warnings: tuple[str, ...] = ()
+
+    def __getitem__(self, name: str) -> Row:
+        return {row.name: row for row in self.rows}[name]
+
+    def table(self) -> list[list[str]]:
+        heading = {"n": "n", "delta": "probability", "epsilon": "radius"}[self.unknown]
+        return [["bound", heading, "assumes"]] + [
+            [row.name, row.value or "none", "; ".join(filter(None, (row.assumes, row.note)))]
+            for row in self.rows
+        ]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "unknown": self.unknown,
+            "setting": self.setting,
+            "bounds": [dict(vars(row)) for row in self.rows],
+            "warnings": list(self.warnings),
+        }
+
+    def _repr_html_(self) -> str:
+        return _table(self.setting, self.table()) + _list(self.warnings)
+
+
+@dataclass(frozen=True)
+class Method:
+    """`n` would tell the scores apart, and `margin` is the least difference that the given n does."""
+
+    name: str
+    guarantee: bool
+    distinguishable: bool | None
+    n: int | None
+    margin: str | None
+    assumes: str
+
+
+@dataclass(frozen=True)
+class Difference:
+    setting: str
+    methods: tuple[Method, ...]
+    warnings: tuple[str, ...] = ()
+
+    def table(self) -> list[list[str]]:
+        answers = {True: "yes", False: "no", None: "give n"}
+        return [["method", "more than noise?", "noise", "n to tell", "assumes"]] + [
+            [m.name, answers[m.distinguishable], m.margin or "", str(m.n or "none"), m.assumes]
+            for m in self.methods
+        ]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "methods": [dict(vars(method)) for method in self.methods],
+            "warnings": list(self.warnings),
+            "setting": self.setting,
+        }
+
+    def _repr_html_(self) -> str:
+        return _table(self.setting, self.table()) + _list(self.warnings)
+
+
+def _list(lines: Sequence[str]) -> str:
+    return f"<ul>{''.join(f'<li>{escape(line)}</li>' for line in lines)}</ul>" if lines else ""
+
+
+def _table(caption: str, rows: list[list[str]]) -> str:
+    def line(tag: str, cells: list[str]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+    body = "".join(line("td", cells) for cells in rows[1:])
+    return f"<table><caption>{escape(caption)}</caption>{line('th', rows[0])}{body}</table>"
