@@ -1,23 +1,64 @@
 """The entry to the prover for elementary real goals."""
 
+from derive.kernel import logic
 from derive.kernel.theorem import Theorem
-from derive.prover.context import Context
-from derive.prover.easy import from_facts
+from derive.prover.context import Context, attempt
 from derive.prover.facts import is_arithmetic, relevant
-from derive.prover.floats import is_elementary
-from derive.prover.samples import sample
-from derive.terms import Term
+from derive.prover.real.leaf import settle
+from derive.prover.real.question import Question, is_plausible, needed
+from derive.prover.real.scope import Provers, Scope, draw
+from derive.prover.real.search import solve
+from derive.prover.real.signs import nonzero
+from derive.prover.rules import need
+from derive.terms import Implies, Term
+
+DEPTH = 5  # how many derivatives may be taken, one after another
+SHALLOW_WORK, DEEP_WORK = 300, 1600
+
+_PROVERS = Provers(nonzero, settle)
 
 
 def plausible(context: Context, goal: Term) -> bool:
     """False only if the goal fails at a sample point of the facts that bear on it."""
-    if not is_elementary(goal):
+    if not is_arithmetic(goal):
         return True
-    facts = [fact.conclusion for fact in relevant(context, goal)]
-    return not sample(facts, [goal]).fails(goal).any()
+    context.search.spend(2)
+    question = Question(goal, relevant(context, goal))
+    return is_plausible(tuple(question.hypotheses), question.goal)
 
 
 def prove_real(context: Context, goal: Term, deep: bool = True) -> Theorem | None:
-    if not (is_arithmetic(goal) and plausible(context, goal)):
+    """A formula of comparisons, whose opaque atoms are taken for variables.
+
+    Unless `deep`, no derivative is taken and no interval is cut up.
+    """
+    key = (prove_real, goal, deep)
+    if key not in context.memory and is_arithmetic(goal):
+        context.memory[key] = attempt(_prove, context, goal, deep)
+    return context.memory.get(key)
+
+
+def _prove(context: Context, goal: Term, deep: bool) -> Theorem | None:
+    if isinstance(goal, Implies):
+        inner = prove_real(context.assuming(goal.left), goal.right, deep)
+        return logic.discharge(goal.left, need(inner))
+    context.search.spend(2)
+    question = Question(goal, relevant(context, goal))
+    everything = tuple(question.hypotheses)
+    if not is_plausible(everything, question.goal):
         return None
-    return from_facts(context, goal, relevant(context, goal))
+    with context.limited(DEEP_WORK if deep else SHALLOW_WORK):
+        for chosen in dict.fromkeys((needed(context, everything, question.goal), everything)):
+            if theorem := _search(context, question, chosen, DEPTH * deep):
+                return question.answered(theorem)
+    return None
+
+
+def _search(
+    context: Context, question: Question, chosen: tuple[Term, ...], depth: int
+) -> Theorem | None:
+    assumed = {each: logic.assume(each) for each in question.hypotheses}
+    columns = draw(chosen, question.goal)
+    aside = {each: fact for each, fact in assumed.items() if each.symbols <= columns.keys()}
+    scope = Scope(context.search, _PROVERS, [assumed[each] for each in chosen], columns, aside)
+    return solve(scope, question.goal, depth)

@@ -1,0 +1,188 @@
+"""The leaves of the search: one query on the normal facts and a family of laws about the atoms."""
+
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from fractions import Fraction
+from functools import lru_cache
+from itertools import combinations, permutations
+from math import floor, isfinite, log2
+
+from derive import terms
+from derive.kernel import logic
+from derive.kernel.axioms import functions
+from derive.kernel.enclose import evaluate
+from derive.kernel.theorem import Theorem
+from derive.prover.context import attempt
+from derive.prover.elementary import basic_facts
+from derive.prover.floats import Floats
+from derive.prover.real import forms, lemmas
+from derive.prover.real.field import operands
+from derive.prover.real.scope import Scope, comparisons, is_plain
+from derive.prover.real.signs import sign
+from derive.prover.rules import back, chain, instance, left_of, mp, right_of
+from derive.terms import REAL, Relation, Sym, Term
+
+LEAF_WORK = 12_000
+CONSTANT_BITS = 24
+MOST_ORDERED = 8  # pairs compared with each other
+MOST_TANGENT = 4
+
+
+class Family(IntEnum):
+    """Which laws of exp a query gets, besides the signs."""
+
+    SIGNS = 0
+    ORDER = 1  # monotonicity, and the tangents at 0
+    TANGENTS = 2  # the tangent at each exponent, at each other one
+
+
+def normal_formula(scope: Scope, formula: Term, simplify: bool = False) -> Theorem:
+    """formula ↔ the same with each comparison in standard form, or else in its simplest."""
+    changes = []
+    for part in dict.fromkeys(comparisons(formula)):
+        if isinstance(part, Relation) and (form := attempt(forms.standard, scope, part)):
+            for _ in range(3 * simplify):
+                if (step := next(forms.simpler(scope, right_of(form)), None)) is None:
+                    break
+                form = chain(form, step)
+            changes.append(form)
+    return logic.rewrite(formula, *changes)
+
+
+def prepare(scope: Scope) -> None:
+    """Put the facts in normal form, the small ones first because the large need their signs."""
+    others = [fact for fact in scope.facts if not is_plain(fact.conclusion)]
+    for fact in sorted(others, key=lambda fact: fact.conclusion.size):
+        if fact.conclusion not in scope.normal_facts:
+            shapes = [normal_formula(scope, fact.conclusion, each) for each in (False, True)]
+            distinct = {right_of(shape): shape for shape in shapes}
+            found = [mp(shape, fact) for shape in distinct.values()]
+            scope.normal_facts[fact.conclusion] = found if found[0].conclusion.symbols else [fact]
+
+
+def settle(scope: Scope, goal: Term) -> Theorem | None:
+    """A side condition, without any search."""
+    form = normal_formula(scope, goal)
+    if theorem := leaf(scope, right_of(form), Family.ORDER):
+        return back(form, theorem)
+    simplest = normal_formula(scope, goal, simplify=True)
+    if right_of(simplest) == right_of(form):
+        return None
+    theorem = leaf(scope, right_of(simplest), Family.ORDER)
+    return theorem and back(simplest, theorem)
+
+
+@lru_cache(maxsize=16384)
+def inner_atoms(term: Term) -> tuple[Term, ...]:
+    """What the solver takes for variables, other than symbols."""
+    transparent = terms.Abs | terms.Min | terms.Max | terms.Ite | terms.Indicator | Sym
+    if term.sort == REAL and operands(term) is None and not isinstance(term, transparent):
+        return (term,)
+    return tuple(dict.fromkeys(atom for arg in term.args for atom in inner_atoms(arg)))
+
+
+def _closure(formulas: Iterable[Term]) -> dict[Term, None]:
+    found: dict[Term, None] = {}
+    pending = list(formulas)
+    while pending:
+        new = [atom for atom in inner_atoms(pending.pop(0)) if atom not in found]
+        found.update(dict.fromkeys(new))
+        pending += [arg for atom in new for arg in atom.args]
+    return found
+
+
+def _facts(scope: Scope, goal: Term) -> list[Theorem]:
+    """Of the forms of each fact, the simplest, and the others if they speak of the goal's atoms."""
+    wanted = set(inner_atoms(goal))
+    found = []
+    for fact in scope.facts:
+        *others, simplest = scope.normal_facts.get(fact.conclusion, [fact])
+        own = set(inner_atoms(simplest.conclusion))
+        found += [simplest, *(t for t in others if wanted & set(inner_atoms(t.conclusion)) - own)]
+    return found
+
+
+def leaf(scope: Scope, goal: Term, family: Family) -> Theorem | None:
+    """For a goal in normal form."""
+    if not goal.symbols and (theorem := attempt(evaluate, goal)):
+        return theorem
+    facts = _facts(scope, goal)
+    if theorem := next((fact for fact in facts if fact.conclusion == goal), None):
+        return theorem
+    atoms = _closure([goal, *(fact.conclusion for fact in facts)])
+    premises = [*facts, *_about_atoms(scope, atoms), *_about_pairs(scope, atoms, family)]
+    key = (leaf, goal, frozenset(premise.conclusion for premise in premises))
+    if key in scope.memory:
+        return scope.memory[key]  # type: ignore[no-any-return]
+    scope.search.spend(sum(premise.conclusion.size for premise in premises) / 100)
+    theorem = scope.arith(goal, *premises, work=LEAF_WORK)
+    if theorem is None and family == Family.ORDER and _is_discrete(goal, premises):
+        theorem = scope.arith(goal, *premises, integers=True, work=LEAF_WORK // 2)
+    if theorem and len(premises) > len(facts) and any(atom.symbols for atom in atoms):
+        theorem = logic.because("laws of the elementary functions", theorem)
+    scope.memory[key] = theorem
+    return theorem
+
+
+def _is_discrete(goal: Term, premises: list[Theorem]) -> bool:
+    """Whether the integers may matter: they seldom do beside a transcendental function."""
+    whole = terms.IsInt | terms.InRange
+    rounding = [isinstance(atom, terms.Floor | terms.Ceil) for atom in inner_atoms(goal)]
+    if any(rounding) or any(isinstance(part, whole) for part in comparisons(goal)):
+        return True
+    return not rounding and any(isinstance(each.conclusion, whole) for each in premises)
+
+
+def _about_atoms(scope: Scope, atoms: dict[Term, None]) -> Iterator[Theorem]:
+    for atom in atoms:
+        if rule := scope.tower.reductions.get(atom):
+            yield rule.theorem
+            fresh = _closure([rule.value]).keys() - atoms.keys()
+            yield from _about_atoms(scope, dict.fromkeys(sorted(fresh, key=hash)))
+        if not atom.symbols:
+            yield from enclosed(atom)
+        elif isinstance(atom, terms.Floor | terms.Ceil):
+            law = functions.FLOOR if isinstance(atom, terms.Floor) else functions.CEILING
+            yield instance(law, x=atom.operand)
+        elif rule is not None or isinstance(atom, terms.Exp):
+            yield from filter(None, [sign(scope, atom).theorem])
+        elif atom not in scope.tower.logs:
+            yield from basic_facts(atom)
+
+
+@lru_cache(maxsize=1024)
+def enclosed(constant: Term) -> tuple[Theorem, ...]:
+    """Short rational bounds on a closed term."""
+    near = float(Floats({}, 1).values(constant)[0])
+    if not isfinite(near) or not near or abs(log2(abs(near))) > 200:
+        return basic_facts(constant)
+    step = Fraction(2) ** (floor(log2(abs(near))) - CONSTANT_BITS)
+    middle = round(Fraction(near) / step)
+    bounds = (constant > (middle - 1) * step) & (constant < (middle + 1) * step)
+    return tuple(filter(None, [attempt(evaluate, bounds)]))
+
+
+def _about_pairs(scope: Scope, atoms: dict[Term, None], family: Family) -> Iterator[Theorem]:
+    pairs = [
+        pair
+        for exponent, pair in scope.tower.pairs.items()
+        if all(atom in atoms for side in (exponent, right_of(pair)) for atom in inner_atoms(side))
+    ]
+    varying = [pair for pair in pairs if left_of(pair).symbols]
+    for pair in varying:
+        yield _law(lemmas.pair_sign(), pair)
+        if family >= Family.ORDER:
+            yield _law(lemmas.pair_tangents_at_zero(), pair)
+    if family == Family.ORDER and len(pairs) <= MOST_ORDERED:
+        for first, second in combinations(pairs, 2):
+            if first in varying or second in varying:
+                yield _law(lemmas.pair_order(), first, second)
+    if family == Family.TANGENTS and len(pairs) <= MOST_TANGENT:
+        for first, second in permutations(pairs, 2):
+            if first in varying or second in varying:
+                yield _law(lemmas.pair_tangent(), first, second)
+
+
+def _law(law: Theorem, *pairs: Theorem) -> Theorem:
+    values = [side for pair in pairs for side in (left_of(pair).args[0], right_of(pair))]
+    return mp(instance(law, **dict(zip("axby", values, strict=False))), *pairs)

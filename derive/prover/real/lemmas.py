@@ -1,0 +1,126 @@
+"""Laws of exp, log and powers, proved from the axioms. Many are stated for a pair Exp(a) = x."""
+
+from functools import cache
+
+from derive.kernel import logic
+from derive.kernel.arith import Solver, arith
+from derive.kernel.axioms import functions
+from derive.kernel.ring import ring
+from derive.kernel.schematic import a, b, c, t, x, y, z
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context, lemma
+from derive.prover.elementary import exp_increasing, exp_of_zero, exp_positive, power_sign
+from derive.prover.rules import discharge_all, instance, mp, need, rewritten
+from derive.terms import Exp, Iff, Log, Term, eq, implication, ne
+
+SCHEMA_WORK = 1_000_000
+
+
+@cache
+def _solver() -> Solver:
+    return Solver()
+
+
+@cache
+def schema(*guards_then_claim: Term) -> Theorem:
+    """A small law of polynomial arithmetic, proved once. Its instances then cost no query."""
+    law = implication(guards_then_claim[:-1], guards_then_claim[-1])
+    return arith(_solver(), SCHEMA_WORK, False, law)
+
+
+def follows(context: Context, guards: list[Term], claim: Term, *premises: Theorem) -> Theorem:
+    """guards → claim, by arithmetic in which equal arguments give equal values."""
+    law = implication(guards, claim)
+    theorem = context.arith(law, *premises, work=SCHEMA_WORK)
+    return theorem or need(context.arith(law, *premises, integers=True, work=SCHEMA_WORK))
+
+
+@lemma
+def log_of_pair(context: Context) -> Theorem:
+    premises = [functions.EXP_LOG, instance(exp_positive(), x=a)]
+    premises.append(instance(exp_increasing(), x=a, y=Log(x)))
+    return follows(context, [eq(Exp(a), x)], eq(Log(x), a), *premises)
+
+
+@lemma
+def pair_of_sum(context: Context) -> Theorem:
+    guards = [eq(Exp(a), x), eq(Exp(b), y)]
+    return follows(context, guards, eq(Exp(a + b), x * y), instance(functions.EXP_ADD, x=a, y=b))
+
+
+@lemma
+def pair_of_multiple(context: Context) -> Theorem:
+    pair = logic.assume(eq(Exp(a), x))
+    positive = rewritten(instance(exp_positive(), x=a), pair)
+    as_power = rewritten(mp(functions.POWER_OF_POSITIVE, positive), mp(log_of_pair(), pair))
+    return logic.discharge(pair.conclusion, logic.symmetry(as_power))
+
+
+@lemma
+def pair_sign(context: Context) -> Theorem:
+    claim = (x > 0) & Iff(a > 0, x > 1) & Iff(a >= 0, x >= 1)
+    premises = instance(exp_increasing(), x=0, y=a), instance(exp_positive(), x=a), exp_of_zero()
+    return follows(context, [eq(Exp(a), x)], claim, *premises)
+
+
+@lemma
+def pair_order(context: Context) -> Theorem:
+    claim = Iff(a < b, x < y) & Iff(a <= b, x <= y)
+    guards = [eq(Exp(a), x), eq(Exp(b), y)]
+    return follows(context, guards, claim, instance(exp_increasing(), x=a, y=b))
+
+
+@lemma
+def pair_tangent(context: Context) -> Theorem:
+    """The tangent to exp at b lies below it at a."""
+    split = logic.congruence(Exp(a), ring(a, b + (a - b)))
+    premises = [split, instance(functions.EXP_ADD, x=b, y=a - b), instance(exp_positive(), x=b)]
+    premises.append(instance(functions.EXP_TANGENT, x=a - b))
+    claim = (y * (1 + a - b) < x) | (eq(a, b) & (y <= x))
+    return follows(context, [eq(Exp(a), x), eq(Exp(b), y)], claim, *premises)
+
+
+@lemma
+def pair_tangents_at_zero(context: Context) -> Theorem:
+    claim = ((1 + a < x) & (x * (1 - a) < 1)) | (eq(a, 0) & eq(x, 1))
+    lower = instance(pair_tangent(), b=0, y=1)
+    upper = instance(pair_tangent(), a=0, x=1, b=a, y=x)
+    return follows(context, [eq(Exp(a), x)], claim, lower, upper, exp_of_zero(), pair_sign())
+
+
+@lemma
+def log_order(context: Context) -> Theorem:
+    claim = Iff(x < y, Log(x) < Log(y)) & Iff(x <= y, Log(x) <= Log(y))
+    premises = [instance(pair_order(), a=Log(x), b=Log(y)), functions.EXP_LOG]
+    return follows(context, [x > 0, y > 0], claim, *premises, instance(functions.EXP_LOG, x=y))
+
+
+@lemma
+def power_of_power(context: Context) -> Theorem:
+    """x ≥ 0 → x > 0 ∨ (y > 0 ∧ c > 0) → xʸ = z → y·c = t → zᶜ = xᵗ."""
+    guards = [x >= 0, (x > 0) | ((y > 0) & (c > 0)), eq(x**y, z), eq(y * c, t)]
+    _, _, inner, exponent = map(logic.assume, guards)
+    positive = logic.assume(x > 0)
+    pair = rewritten(logic.symmetry(mp(functions.POWER_OF_POSITIVE, positive)), inner)
+    outer = mp(instance(pair_of_multiple(), a=y * Log(x), x=z, y=c), pair)
+    same = need(context.arith(eq(c * (y * Log(x)), t * Log(x)), exponent))
+    premises = [logic.discharge(x > 0, rewritten(outer, same)), power_sign()]
+    premises += [instance(functions.POWER_OF_POSITIVE, y=t), instance(power_sign(), y=t)]
+    premises += [instance(power_sign(), x=z, y=c), *map(logic.assume, guards)]
+    return discharge_all(guards, follows(context, [], eq(z**c, x**t), *premises))
+
+
+@lemma
+def power_nonnegative(context: Context) -> Theorem:
+    return follows(context, [x >= 0, y > 0], x**y >= 0, power_sign())
+
+
+@lemma
+def power_positive(context: Context) -> Theorem:
+    return follows(context, [x > 0], x**y > 0, power_sign())
+
+
+@lemma
+def power_vanishes(context: Context) -> Theorem:
+    claim = ((x >= 0) & (y > 0)) >> ((x**y >= 0) & Iff(ne(x, 0), x**y > 0))
+    return follows(context, [], claim, power_sign())

@@ -1,0 +1,192 @@
+"""The mean value rule: a function is nonnegative if it is so at an anchor and rises from there."""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import islice
+
+import numpy as np
+
+from derive import terms
+from derive.kernel import logic
+from derive.kernel.axioms.analysis import MEAN_VALUE
+from derive.kernel.derivative import continuity, differentiate
+from derive.kernel.schematic import F, a, b, c, f, g, x
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context, attempt, lemma
+from derive.prover.floats import Array
+from derive.prover.real import signs
+from derive.prover.real.lemmas import follows, schema
+from derive.prover.real.plans import Plan, plans
+from derive.prover.real.scope import Scope
+from derive.prover.rules import (
+    back,
+    cases,
+    conjoin_all,
+    discharge_all,
+    eliminate,
+    instance,
+    mp,
+    need,
+)
+from derive.terms import (
+    ZERO,
+    Between,
+    ContinuousOn,
+    HasDerivative,
+    Implies,
+    Le,
+    Lt,
+    Relation,
+    Sym,
+    Term,
+    conjuncts,
+    forall,
+    lam,
+    substitute,
+)
+
+MOST_PLANS = 4
+
+Solve = Callable[[Scope, Term], Theorem | None]
+
+
+@cache
+def _monotone(order: type[Relation], rising: bool) -> Theorem:
+    """a ⋈ b → f continuous → f′ has a sign inside → f(a) ⋈ f(b), or the reverse."""
+
+    def compared(low: Term, high: Term) -> Term:
+        return order(low, high) if rising else order(high, low)
+
+    def proof(context: Context) -> Theorem:
+        slope = HasDerivative(F, x, g(x)) & compared(ZERO, g(x))
+        guards = [order(a, b), ContinuousOn(a, b, F), forall(x, Between(x, a, b) >> slope)]
+        ordered, continuous, inside = map(logic.assume, guards)
+        smooth = logic.tautology(
+            Between(x, a, b) >> HasDerivative(F, x, g(x)), logic.specialise(inside, x)
+        )
+        exists = mp(MEAN_VALUE, logic.assume(a < b), continuous, logic.generalise(x, smooth))
+        claim = compared(f(a), f(b))
+        point = logic.assume(exists.conclusion.args[0](c))  # type: ignore[operator]
+        found = follows(context, [], claim, point, logic.specialise(inside, c))
+        apart = logic.discharge(a < b, eliminate(exists, c, found))
+        return discharge_all(guards, follows(context, [], claim, apart, ordered))
+
+    return lemma(proof)()
+
+
+def by_mean_value(scope: Scope, goal: Term, written: Term, solve: Solve) -> Theorem | None:
+    """For a standard inequality. `solve` proves the goals at the anchor and on the derivative."""
+    for plan in islice(plans(scope, goal, written), MOST_PLANS):
+        if theorem := attempt(_follow, scope, type(goal), plan, solve):
+            return logic.because("mean value theorem", back(plan.equivalence(), theorem))
+    return None
+
+
+def _follow(scope: Scope, order: type[Relation], plan: Plan, solve: Solve) -> Theorem:
+    variable, anchor = plan.variable, plan.anchor
+    function = lam(variable, plan.function)
+    start = solve(scope, ZERO < function(anchor)) if order is Lt and not plan.tight else None
+    growth = Le if start or order is Le else Lt
+    start = start or need(solve(scope, ZERO <= function(anchor)))
+    first = type(start.conclusion)
+    law = schema(first(ZERO, a), growth(a, b), order(ZERO, b))
+    law = mp(logic.instantiate(law, {a: function(anchor), b: plan.function}), start)
+
+    def side(inner: Scope, rising: bool) -> Theorem:
+        return _grows(inner, growth, plan, rising, solve)
+
+    above = anchor <= variable
+    for rising, order_of_ends in ((True, above), (False, variable <= anchor)):
+        if not scope.fails(order_of_ends) and solve(scope, order_of_ends):
+            return mp(law, side(scope, rising))
+    halves = side(scope.supposing(above), True), side(scope.supposing(~above), False)
+    return mp(law, cases(above, *halves))
+
+
+def _grows(scope: Scope, order: type[Relation], plan: Plan, rising: bool, solve: Solve) -> Theorem:
+    """f(anchor) ⋈ f(variable), where the variable is on one side of the anchor."""
+    variable, function = plan.variable, lam(plan.variable, plan.function)
+    low, high = (plan.anchor, variable) if rising else (variable, plan.anchor)
+    ends = order(low, high)
+    ordered = scope.arith(ends, *scope.plain) or need(solve(scope, ends))
+
+    point = scope.fresh(variable.name)
+    between = Between(point, low, high)
+    inside = _segment(scope, plan, point, between, ordered, rising)
+    smooth = differentiate(function, point)
+    conditions = _guards(smooth.conclusion)
+    slope = _claim(smooth.conclusion).args[2]
+    scope.search.spend(slope.size / 40)
+    smooth = mp(smooth, *(_condition(inside, each, solve) for each in conditions))
+    signed = need(solve(inside, order(ZERO, slope) if rising else order(slope, ZERO)))
+    everywhere = logic.generalise(point, logic.discharge(between, logic.conjoin(smooth, signed)))
+
+    continuous = continuity(low, high, function)
+    closed, defined = continuous.conclusion.args[0].args[0](point).args  # type: ignore[operator]
+    whole = _segment(scope, plan, point, closed, ordered, rising)
+    proofs = conjoin_all(_condition(whole, each, solve) for each in conjuncts(defined))
+    continuous = mp(continuous, logic.generalise(point, logic.discharge(closed, proofs)))
+
+    law = instance(_monotone(order, rising), a=low, b=high, f=function, g=lam(point, slope))
+    return mp(law, ordered, continuous, everywhere)
+
+
+def _guards(formula: Term) -> list[Term]:
+    return [formula.left, *_guards(formula.right)] if isinstance(formula, Implies) else []
+
+
+def _claim(formula: Term) -> Term:
+    return _claim(formula.right) if isinstance(formula, Implies) else formula
+
+
+def _condition(scope: Scope, condition: Term, solve: Solve) -> Theorem:
+    return need(signs.stated(scope, condition) or solve(scope, condition))
+
+
+def _segment(
+    scope: Scope, plan: Plan, point: Sym, bounds: Term, ordered: Theorem, rising: bool
+) -> Scope:
+    """The facts about a point between the anchor and the variable, which they no longer mention."""
+    variable, assumed = plan.variable, logic.assume(bounds)
+    is_open = isinstance(bounds, Between)
+    here, start = scope.columns[variable], scope.points.values(plan.anchor)
+    share = np.resize(_shares()[0 if is_open else 1], len(here))
+    with np.errstate(all="ignore"):
+        column = start + share * (here - start)
+    kept = np.isfinite(column) & ((column != start) | (not is_open))
+    columns = {key: each[kept] for key, each in {**scope.columns, point: column}.items()}
+    probe = scope.within((), columns)
+
+    near = Lt if is_open else Le
+    wishes = [near(plan.anchor, point) if rising else near(point, plan.anchor)]
+    facts = [fact for fact in scope.facts if variable not in fact.conclusion.symbols]
+    moving = [fact for fact in scope.facts if variable in fact.conclusion.symbols]
+    for fact in moving:
+        wishes += _carried(substitute(fact.conclusion, {variable: point}), is_open)
+    premises = (assumed, ordered, *scope.plain, *moving)
+    for wish in dict.fromkeys(wishes):
+        implied = isinstance(wish, Le) and any(t.conclusion == Lt(*wish.args) for t in facts)
+        if not implied and not probe.fails(wish):
+            facts += filter(None, [scope.arith(wish, *premises, work=signs.SIGN_WORK)])
+    return scope.within(facts, columns)
+
+
+def _carried(fact: Term, is_open: bool) -> list[Term]:
+    """What may hold inside the segment because of a fact about its end, the strongest first."""
+    match fact:
+        case Le(left, right):
+            return [left < right, fact] if is_open else [fact]
+        case Lt(left, right):
+            return [fact] if is_open else [fact, left <= right]
+        case terms.Not(Le(left, right)):
+            return _carried(right < left, is_open)
+        case terms.Not(Lt(left, right)):
+            return _carried(right <= left, is_open)
+    return []
+
+
+@cache
+def _shares() -> tuple[Array, Array]:
+    """Positions along an open segment and along a closed one, many of them near its ends."""
+    inside = np.random.default_rng(2).beta(0.7, 0.5, 61).clip(1e-3, 1 - 1e-6)
+    return inside, np.concatenate([[0, 1], inside[:5]])

@@ -1,0 +1,84 @@
+"""Cases that remove a kink, a power of zero or a logarithm of zero, and equations solved away."""
+
+from collections.abc import Iterator
+
+from derive import terms
+from derive.kernel.theorem import Theorem
+from derive.prover.context import attempt
+from derive.prover.real.normal import turning
+from derive.prover.real.scope import Scope, is_plain
+from derive.prover.real.signs import NONNEGATIVE, NONPOSITIVE, nonzero, sign
+from derive.prover.rules import need, rewritten
+from derive.terms import Eq, Sym, Term, eq, rational
+
+
+def kinks(scope: Scope, term: Term) -> Iterator[Term]:
+    """Conditions on which to split a normal term or formula, the innermost first."""
+    if is_plain(term) or not term.symbols:
+        return
+    for arg in term.args:
+        yield from kinks(scope, arg)
+    match term:
+        case terms.Abs() | terms.Min() | terms.Max():
+            yield turning(term) >= 0
+        case terms.Ite() | terms.Indicator():
+            yield term.condition
+        case terms.Log(operand) if term not in scope.tower.logs:
+            yield from _zeros(scope, operand)
+        case terms.Pow(base, exponent) if term not in scope.tower.reductions:
+            literal = rational(exponent)
+            if literal is None or literal.denominator > 1 or abs(literal) > 64:
+                yield from _zeros(scope, base if base.symbols else exponent)
+
+
+def _zeros(scope: Scope, term: Term) -> Iterator[Term]:
+    """Where a factor vanishes or changes sign."""
+    for factor, _ in scope.field.factors(scope.field.poly(term))[1]:
+        base = scope.field.term(factor)
+        side = sign(scope, base).sign
+        if side in (NONNEGATIVE, NONPOSITIVE):
+            yield eq(base, 0)
+        elif len(side) > 1:
+            yield base > 0
+
+
+def solution(scope: Scope, fact: Theorem, among: frozenset[Sym]) -> Theorem | None:
+    """symbol = value, from an equation that is linear in a symbol which is not a count."""
+    equation = fact.conclusion
+    if not isinstance(equation, Eq):
+        return None
+    symbols = sorted(equation.symbols & among, key=lambda s: (s not in equation.args, hash(s)))
+    for symbol in symbols:
+        if terms.IsInt(symbol) in scope.known and len(equation.symbols) > 1:
+            continue
+        if theorem := attempt(_solved, scope, fact, symbol):
+            return theorem
+    return None
+
+
+def _solved(scope: Scope, fact: Theorem, symbol: Sym) -> Theorem | None:
+    field, (left, right) = scope.field, fact.conclusion.args
+    for side, other in ((left, right), (right, left)):
+        if side == symbol and symbol not in other.symbols:
+            return fact if side is left else need(scope.arith(eq(symbol, other), fact))
+    if not is_plain(fact.conclusion):
+        return None
+    coefficients = field.coefficients(field.poly(left - right), symbol)
+    if max(coefficients, default=0) != 1:
+        return None
+    value = field.ratio(-coefficients.get(0, 0 * field.one), coefficients[1])
+    return scope.arith(eq(symbol, value), fact, need(nonzero(scope, field.term(coefficients[1]))))
+
+
+def eliminated(scope: Scope, equation: Theorem, used: Theorem) -> Scope:
+    """The scope with a value in place of a symbol."""
+    symbol = equation.conclusion.args[0]
+
+    def without(fact: Theorem) -> Theorem:
+        return rewritten(fact, equation) if symbol in fact.conclusion.symbols else fact
+
+    facts = [without(fact) for fact in scope.facts if fact is not used]
+    child = scope.within(facts, scope.columns)
+    for fact in map(without, list(scope.aside.values())):
+        child.aside.setdefault(fact.conclusion, fact)
+    return child

@@ -1,0 +1,5 @@
+from derive.prover.rules import Stuck
+
+
+def circular(scope, term):
+    raise Stuck
