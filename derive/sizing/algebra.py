@@ -224,6 +224,7 @@ _BUILDERS: dict[type[Term], Callable[..., Term]] = {
     t.Neg: lambda operand: mul(-1, operand),
     t.Pow: power,
     t.Log: log,
+    t.Exp: lambda operand: operand.operand if isinstance(operand, t.Log) else t.Exp(operand),
 }
 
 

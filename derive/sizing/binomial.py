@@ -1,7 +1,7 @@
 """The exact size for a known p: the least N with P(|X/n − p| ≥ ε) ≤ δ for every n ≥ N.
 
-The risk is saw-toothed in n, so bisection is wrong. A bound that falls with n covers all counts from
-some start on, and the true risk is followed down from there until it first fails.
+The risk is saw-toothed in n, so bisection is wrong. A bound that falls with n covers all counts
+from some start on, and the true risk is followed down from there until it first fails.
 """
 
 from collections.abc import Callable, Iterator

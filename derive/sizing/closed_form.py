@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from derive import terms as t
-from derive.sizing.algebra import add, div, factored, factors, log, mul, product, tidy
+from derive.sizing.algebra import E, add, div, factored, factors, log, mul, product, tidy
 from derive.sizing.inversion import roots
 from derive.sizing.points import (
     LAMBERT_LOWER,
@@ -115,7 +115,20 @@ def _polished(term: Term, point: Point) -> Term:
             opposite = t.Log(div(1, base.operand)) if isinstance(base, t.Log) else add(-base)
             powers[opposite] = powers.pop(base)
             coefficient = -coefficient
-    return mul(product(coefficient, powers))
+    return _one_exponential(mul(product(coefficient, powers)))
+
+
+def _one_exponential(term: Term) -> Term:
+    """exp(1 + u), not e·exp(u); and exp(−u), not 1/exp(u)."""
+    term = term.rebuild([_one_exponential(arg) for arg in term.args]) if term.args else term
+    if not isinstance(term, t.Mul | t.Div):
+        return term
+    coefficient, powers = factors(term)
+    merged = {base: powers.pop(base) for base in list(powers) if isinstance(base, t.Exp)}
+    if merged.keys() <= {E} or list(merged.values()) == [1]:
+        return term
+    exponent = add(*(mul(times, base.operand) for base, times in merged.items()))
+    return product(coefficient, {**powers, t.Exp(exponent): Fraction(1)})
 
 
 def _has_class(term: Term) -> bool:

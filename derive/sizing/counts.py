@@ -127,7 +127,7 @@ class _Search:
         if success is None:
             return reason
         begin = first_true(self.holds, 0, success, guess)
-        return f"{reason} It does hold at {self.name} = {written(Fraction(begin))}, but not from there on."
+        return f"{reason} It holds only for a while, from {self.name} = {written(Fraction(begin))}."
 
 
 def _further(count: int) -> int:

@@ -30,7 +30,7 @@ class Expansion:
         return product(coefficient, powers), varying
 
     def collect(self, term: Term) -> Sum:
-        """Like kernels are added, and constants go into brackets. Nothing else is multiplied out."""
+        """Like kernels are added, and constants go into brackets. Nothing else is opened."""
         pairs: list[tuple[Term, Term]] = []
         for key, weight in summands(term).items():
             constant, varying = self.split(mul(weight, key))

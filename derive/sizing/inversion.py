@@ -1,4 +1,4 @@
-"""Every closed form that might solve an equation. Which one is the boundary is decided elsewhere."""
+"""Every closed form that might solve an equation. `closed_form` decides among them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

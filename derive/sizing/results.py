@@ -14,7 +14,7 @@ from derive.terms.sympy_bridge import plain_name
 
 @dataclass(frozen=True)
 class Sufficient:
-    """An elementary formula on the safe side of a Lambert form. `waste` is a share of the answer."""
+    """An elementary formula on the safe side of a Lambert form. `waste` is relative."""
 
     boundary: Term
     value: str | None
@@ -144,7 +144,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Method:
-    """`n` would tell the scores apart, and `margin` is the least difference that the given n does."""
+    """`n` would tell the scores apart. `margin` is the least difference that the given n tells."""
 
     name: str
     guarantee: bool

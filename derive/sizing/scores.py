@@ -113,7 +113,7 @@ def _warnings(given: Values, variance: Fraction) -> Iterator[str]:
 
 
 def _is_possible(share: Fraction, n: Fraction) -> bool:
-    """Whether some whole number of items gives this share, once rounded to the digits that it has."""
+    """Whether some whole number of items gives this share, rounded to the digits that it has."""
     units = (Fraction(1, 10**places) for places in range(2, 20))
     unit = next((unit for unit in units if share % unit == 0), 0)
     return abs(round(share * n) / n - share) * 2 <= unit

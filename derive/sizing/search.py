@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 
 def first_true(test: Callable[[int], bool], bad: int, good: int, guess: int | None = None) -> int:
-    """An integer that passes while its neighbour towards `bad` fails. The ends may be either way up.
+    """An integer that passes, while its neighbour towards `bad` fails.
 
     `bad` is taken to fail and `good` to pass. A `guess` that is off by at most 1 ends the search.
     """

@@ -8,6 +8,7 @@ from math import ceil
 
 from derive import terms as t
 from derive.kernel import numbers
+from derive.sizing.algebra import tidy
 from derive.sizing.boundary import Crossing, crossings, safe_decimal
 from derive.sizing.closed_form import ClosedForm, closed_forms, sufficient
 from derive.sizing.counts import LARGEST_BITS, least_count
@@ -108,7 +109,7 @@ def _real(result: Size, condition: Condition, forms: list[ClosedForm], digits: i
         return safe_decimal(lambda at: condition.holds(at) is True, crossing, digits, hint)
 
     notes = [
-        f"The bound also {'starts' if other.above else 'ceases'} to hold at {x} = {value(other, 6)}."
+        f"The bound {'starts' if other.above else 'ceases'} to hold at {x} = {value(other, 6)}."
         for other in found[:6]
         if other != chosen
     ]
@@ -129,7 +130,7 @@ def _read_off(result: Size, condition: Condition, digits: int) -> Size | None:
     shown = decimal(numbers.fraction(number), digits) if exact else decimal_above(number, digits)
     vacuous = result.unknown == _RISK and number >= 1
     notes = ("A probability is never above 1, so here the bound says nothing.",) * vacuous
-    boundary = result.bound.args[0] if result.bound is not None else None
+    boundary = tidy(formula.left)
     sample = {**condition.values, x: midpoint(number) or Fraction(1, 2)}
     return replace(result, boundary=boundary, value=shown, notes=notes, sample=sample)
 

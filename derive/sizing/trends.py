@@ -22,7 +22,7 @@ _LONGEST_SUM = 2_000
 
 @dataclass(frozen=True, slots=True)
 class Trend:
-    """`sign` is 0 unless f has that strict sign throughout, and only then does `rate` say anything."""
+    """`sign` is 0 unless f has that strict sign throughout. Only then does `rate` say anything."""
 
     start: Span
     values: Span

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from fractions import Fraction
 from math import ceil, floor, log10
 
-from flint import arb, fmpz
+from flint import arb, ctx, fmpz
 
 from derive.errors import InputError
 from derive.terms import Sym
@@ -165,12 +165,12 @@ def decimal(value: Fraction, digits: int, up: bool = True) -> str:
 
 def decimal_above(ball: arb, digits: int) -> str:
     """A decimal that is at least every point of a ball, which may be far too small to expand."""
-    top = ball.upper()
-    if not top > 0:
-        return "0"
-    tens = int((top.log() / arb(10).log()).mid().floor().unique_fmpz()) - digits + 1
-    scaled = (top / arb(10) ** tens).upper()
-    return _positioned(int(scaled.ceil().unique_fmpz()), tens)
+    with ctx.workprec(4 * digits + 128 + int(ball.mid().man_exp()[1]).bit_length()):
+        top = ball.upper()
+        if not top > 0:
+            return "0"
+        tens = int((top.log() / arb(10).log()).mid().floor().fmpz()) - digits + 1
+        return _positioned(int((top / arb(10) ** tens).upper().ceil().fmpz()), tens)
 
 
 def _positioned(mantissa: int, tens: int) -> str:

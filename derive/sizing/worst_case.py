@@ -53,7 +53,8 @@ def worst_risk(n: int, epsilon: Fraction, sides: int) -> arb:
     """An enclosure of the greatest risk."""
     worst = arb(0)
     with ctx.workprec(PRECISION):
-        for parts in _Candidates(n, epsilon, sides).uncleared(lambda: worst, count()):
+        suspects = _Candidates(n, epsilon, sides).uncleared(lambda: worst, count())
+        for parts in suspects:
             worst = worst.max(risk(n, parts))
     return worst
 
@@ -121,7 +122,7 @@ def _tail_bound(n: int, least: arb, most: arb, distance: arb) -> arb:
 
 
 def _least_divergence(least: arb, most: arb, gap: arb) -> arb:
-    """At most KL(p − gap, p) on the range: by the greatest variance, or by a tangent, as it is convex."""
+    """At most KL(p − gap, p), which is convex: by the greatest variance, or by a tangent."""
     off_centre = (least - gap - 0.5).max(0.5 - most).max(arb(0))
     quadratic = gap * gap / (0.5 - 2 * off_centre * off_centre)
     p = (least + most) / 2
