@@ -1,7 +1,7 @@
 """What each name stands for. The parser consults this table, and never changes it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from derive.terms import BOOL, ONE, OUTCOME, REAL, Sym, Term, arrow, substitute
@@ -87,12 +87,13 @@ class Declarations:
     parent: "Declarations | None" = None
     log_base: Term | None = None
     plain: bool = False
+    decimal_comma: bool = False  # in this language 3,689 is not some thousands
 
     def child(self) -> "Declarations":
-        return Declarations({}, self, self.log_base, self.plain)
+        return replace(self, entries={}, parent=self)
 
     def copy(self) -> "Declarations":
-        return Declarations({entry.key: entry for entry in self}, None, self.log_base, self.plain)
+        return replace(self, entries={entry.key: entry for entry in self}, parent=None)
 
     def get(self, key: str) -> Declaration | None:
         scope: Declarations | None = self

@@ -1,0 +1,192 @@
+"""Arrows: limits of numbers, and the modes of convergence of random variables."""
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.reader.formulas import binders, laws, symbols
+from derive.reader.formulas import vocabulary as v
+from derive.reader.formulas.inference import INDEX_LETTERS
+from derive.reader.formulas.nodes import Node, Nodes, has, only, source, split, walk
+from derive.terms import (
+    ALONG_INTEGERS,
+    INFINITY,
+    MINUS_INFINITY,
+    OMEGA,
+    ONE,
+    ZERO,
+    ConvergesAlmostSurely,
+    ConvergesInDistribution,
+    ConvergesInMean,
+    ConvergesInProbability,
+    Exp,
+    ExponentialLaw,
+    Ite,
+    Max,
+    Min,
+    Neg,
+    NormalCdf,
+    NormalLaw,
+    Num,
+    Sym,
+    Tends,
+    TendsToInfinity,
+    Term,
+    UniformLaw,
+    for_each,
+    fresh,
+    lam,
+    lams,
+    prob,
+    sqrt,
+    substitute,
+)
+
+if TYPE_CHECKING:
+    from derive.reader.formulas.parser import Parser
+
+SURELY, PROBABLY, WEAKLY = "almost surely", "probability", "distribution"
+_MODES = v.synonyms(
+    {
+        SURELY: "as|almostsurely|ps|qc|cs|fs|ae|wp1|withprobability1|withprobabilityone|пн"
+        "|presquesûrement|quasicertamente|fastsicher|casiseguro|почтинаверное|几乎必然",
+        PROBABLY: "p|pr|prob|probability|inprobability|ip|enprobabilité|inprobabilità"
+        "|enprobabilidad|inwahrscheinlichkeit|повероятности|依概率",
+        WEAKLY: "d|l|w|dist|law|loi|distribution|indistribution|inlaw|weakly|enloi|inlegge"
+        "|indistribuzione|enley|inverteilung|пораспределению|依分布",
+        "L2": "qm|ms|inmeansquare|inquadraticmean|mq",
+        "L1": "inmean",
+    },
+    "|",
+)
+_IN_MEAN = re.compile(r"(?:in)?l(\d|[a-z])")
+
+
+def mode_of(text: str) -> str | None:
+    """The mode that these words, or this label of an arrow, name."""
+    key = re.sub(r"\\(math\w+|text|operatorname|cal|rm)|[\W_]", "", text.lower())
+    if key in _MODES:
+        return _MODES[key]
+    return f"L{match[1]}" if (match := _IN_MEAN.fullmatch(key)) else None
+
+
+def tends(parser: "Parser", left: Nodes, sign: Node, right: Nodes, mode: str | None) -> Term:
+    head: Nodes = ()
+    for label in (sign.sup, sign.sub):
+        for piece in split(label) if label else ():
+            if has(piece, v.ARROWS) or (label is sign.sub and only(piece, "letter")):
+                head = piece
+            elif (named := mode_of(source(piece))) is not None:
+                mode = named
+            elif piece and piece[0].kind != "text" and piece[0].text not in ("(", "?"):
+                raise sign.error("the label of this arrow is not understood")
+    mode = WEAKLY if sign.text == r"\rightsquigarrow" else mode
+    if only(left, "letter") and left[0].bare and not head and not _is_defined(parser, left[0]):
+        raise sign.error("this says how a variable moves, and is not a claim")
+    letter, way = binders.approach(parser, head or [_variable(parser, left, sign)], sign, left)
+    if not has(head, v.ARROWS) and letter.text not in (*INDEX_LETTERS, "N", "T"):
+        raise sign.error("the variable of the limit is not clear")
+    if mode is not None:
+        parser.touched, outer = [], parser.touched
+        try:
+            variable, sequence = binders.varying(
+                parser, letter, way, lambda: parser.number(left, sign)
+            )
+            if OMEGA not in sequence.symbols:
+                parser.inference.constant_bodies.append(parser.touched)
+        finally:
+            parser.touched = outer
+    else:
+        variable, sequence = binders.varying(parser, letter, way, lambda: parser.number(left, sign))
+    if laws.is_law(parser, right) and mode in (None, WEAKLY):
+        cdf = _cdf(laws.law(parser, right, sign), sign)
+        return ConvergesInDistribution(lams([variable, OMEGA], sequence), cdf)
+    target = parser.end(right, sign)
+    if variable in parser.capture(variable, target).symbols or any(
+        s.name == variable.name for s in target.symbols
+    ):
+        raise sign.error(f"the limit itself depends on {letter.text}")
+    formula = _converges(parser, variable, way, sequence, target, mode, sign)
+    if sign.text in (r"\uparrow", r"\downarrow") and way == ALONG_INTEGERS:
+        later = substitute(sequence, {variable: variable + ONE})
+        step = sequence <= later if sign.text == r"\uparrow" else sequence >= later
+        return formula & for_each(variable, ONE, INFINITY, step)
+    return formula
+
+
+def _is_defined(parser: "Parser", letter: Node) -> bool:
+    entry = parser.lookup(letter.text)
+    return entry is not None and entry.value is not None
+
+
+def _converges(
+    parser: "Parser",
+    variable: Sym,
+    way: Term,
+    sequence: Term,
+    target: Term,
+    mode: str | None,
+    sign: Node,
+) -> Term:
+    random = OMEGA in sequence.symbols
+    if mode is None and random and parser.touched is None:
+        parser.rely_on("a plain arrow between random variables is almost sure convergence")
+        parser.doubt("the mode of convergence is not given")
+        mode = SURELY
+    if target in (INFINITY, MINUS_INFINITY) and mode in (None, SURELY):
+        return TendsToInfinity(
+            way, lam(variable, sequence if target == INFINITY else Neg(sequence))
+        )
+    parser.real(target, sign)
+    if mode is None or (mode == SURELY and way != ALONG_INTEGERS):
+        return Tends(way, lam(variable, sequence), target)
+    if way != ALONG_INTEGERS:
+        raise sign.error("a mode of convergence is understood only for a sequence")
+    family, limit = lams([variable, OMEGA], sequence), lam(OMEGA, target)
+    if mode == WEAKLY:
+        point = fresh("x", [target])
+        return ConvergesInDistribution(family, lam(point, prob(target <= point)))
+    if mode.startswith("L"):
+        exponent = Node("letter", mode[1:], sign.offset, sign.first, sign.last)
+        order = Num(int(mode[1:])) if mode[1:].isdigit() else parser.number([exponent], sign)
+        return ConvergesInMean(family, limit, order)
+    return (ConvergesAlmostSurely if mode == SURELY else ConvergesInProbability)(family, limit)
+
+
+def _variable(parser: "Parser", nodes: Nodes, sign: Node) -> Node:
+    """The variable that goes to ∞, where the arrow does not say: n, or else the only index."""
+    letters = [node for node in walk(nodes) if node.kind == "letter"]
+    bound = {
+        node.sub[0].text
+        for node in walk(nodes)
+        if node.text in v.BINDERS and node.sub and has(node.sub, ("=", r"\in"))
+    }
+    names = {node.text for node in letters} - bound - parser.bound.keys()
+    indices = {index.text for node in letters for index in walk(node.sub or ())} & names
+    for node in letters:
+        entry = parser.declared(symbols.label(node))
+        if entry is not None and entry.value is not None:
+            names |= {symbol.name for symbol in entry.value.symbols if symbol.signature == "real"}
+    counts = (
+        indices & {*INDEX_LETTERS, "N", "T"} or names & {"n"} or names & {*INDEX_LETTERS, "N", "T"}
+    )
+    if "n" not in counts and len(counts) != 1:
+        raise sign.error("the variable of the limit is not clear")
+    name = "n" if "n" in counts else counts.pop()
+    if len(counts) > 1 or (name != "n" and not indices):
+        parser.doubt(f"the limit is taken to be as {name} → ∞")
+    parser.rely_on("an arrow without a variable is a limit as the index goes to ∞")
+    return replace(sign.stripped(), kind="letter", text=name, note="")
+
+
+def _cdf(law: Term, sign: Node) -> Term:
+    x = fresh("x", [law])
+    match law:
+        case NormalLaw(mean, variance):
+            standard = mean == ZERO and variance == ONE
+            return lam(x, NormalCdf(x if standard else (x - mean) / sqrt(variance)))
+        case ExponentialLaw(rate):
+            return lam(x, Ite(x >= ZERO, ONE - Exp(-(rate * x)), ZERO))
+        case UniformLaw(low, high):
+            return lam(x, Max(ZERO, Min(ONE, (x - low) / (high - low))))
+    raise sign.error("convergence to this law is not supported")

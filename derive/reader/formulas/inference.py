@@ -1,0 +1,105 @@
+"""What the use of a name says about it, where the text has not declared it."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from derive.reader.formulas.declarations import Declaration, Declarations
+from derive.reader.formulas.vocabulary import words
+
+Trait = Literal["random", "family", "function", "class", "event"]
+
+INDEX_LETTERS = words(r"i j k l m n t \ell")
+COUNT_LETTERS = words(r"i j k l m n \ell N K M T")
+_RANDOM = words(r"X Y Z \xi")
+_OFTEN_RANDOM = words(r"x y z w \eta \zeta")
+_CONSTANT = words(r"a b c d i j k m n p q s t \alpha \beta \delta \lambda \mu \sigma \epsilon")
+_ESTIMATES = (r"\hat", r"\bar", r"\tilde")
+
+
+def base_letter(key: str) -> str:
+    """The letter of a name, without its accent, font and scripts."""
+    head = key.partition("_")[0].partition("^")[0].rstrip("'")
+    return head.rpartition("{")[2].rstrip("}")
+
+
+def looks_random(key: str) -> bool:
+    return base_letter(key) in _RANDOM and not key.startswith(r"\mathcal")
+
+
+def _is_capital(key: str) -> bool:
+    letter = base_letter(key)
+    return len(letter) == 1 and letter.isupper()
+
+
+class Inference:
+    """The traits that a statement gives its undeclared names.
+
+    A later use may reveal a trait that an earlier use was read without. `revised` then asks for
+    another pass. Traits are only ever added, so the passes end.
+    """
+
+    def __init__(self, table: Declarations) -> None:
+        self.table = table
+        self.traits: set[tuple[Trait, str]] = set()
+        self.restart()
+
+    def restart(self) -> None:
+        self.revised = False
+        self.denied: set[tuple[Trait, str]] = set()
+        self.found: dict[str, Declaration] = {}
+        self.outside: set[str] = set()  # names that occur under no E, P or Var
+        self.inside: set[str] = set()
+        self.constant_bodies: list[list[str]] = []  # the names under one that has nothing random
+
+    def has(self, trait: Trait, key: str) -> bool:
+        if (trait, key) in self.traits:
+            return True
+        self.denied.add((trait, key))
+        return False
+
+    def learn(self, trait: Trait, key: str) -> None:
+        self.traits.add((trait, key))
+        self.revised |= (trait, key) in self.denied
+
+    def is_random(self, key: str) -> bool:
+        if self.table.plain:
+            return self.has("random", key)
+        if looks_random(key) or self.has("random", key):
+            return True
+        return (_is_capital(key) or key.startswith(_ESTIMATES)) and self.was_random(key)
+
+    def was_random(self, key: str) -> bool:
+        earlier = self.table.get(key)
+        return earlier is not None and earlier.random and earlier.kind != "event"
+
+    def is_declared(self, key: str) -> bool:
+        entry = self.table.get(key)
+        return entry is not None and not entry.inferred
+
+    def choose_random(self) -> None:
+        """Nobody takes the mean of a constant, and a capital or an estimate under E is random."""
+        promoted = {
+            key
+            for key in self.inside
+            if not self.is_declared(key)
+            and (key.startswith(_ESTIMATES) or (_is_capital(key) and key not in self.outside))
+        }
+        for keys in sorted(self.constant_bodies, key=len):
+            if promoted.isdisjoint(keys):
+                promoted.update(self.likeliest(keys))
+        for key in promoted:
+            self.learn("random", key)
+
+    def likeliest(self, keys: list[str]) -> Iterable[str]:
+        free = [key for key in keys if not self.is_declared(key)]
+        unusual = [key for key in keys if base_letter(key) not in _CONSTANT]
+        hidden = [key for key in unusual if key not in self.outside]
+        return (
+            [key for key in free if _is_capital(key)]
+            or [key for key in free if base_letter(key) in _OFTEN_RANDOM or self.was_random(key)]
+            or [key for key in hidden if key in free]
+            or [key for key in hidden if _is_capital(key)]
+            or hidden
+            or [key for key in free if key in unusual]
+            or [key for key in free if key not in self.outside and base_letter(key) not in "abc"]
+        )

@@ -1,0 +1,198 @@
+"""Names as a text introduces them, alone or as the subjects of a hypothesis."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.reader.formulas import domains, dots, logic, sets, symbols
+from derive.reader.formulas import vocabulary as v
+from derive.reader.formulas.declarations import Name, family_key
+from derive.reader.formulas.inference import looks_random
+from derive.reader.formulas.nodes import Node, Nodes, cut, find, has, only, source, split
+from derive.reader.formulas.results import FormulaError
+from derive.terms import INFINITY, ONE, REAL, InRange, IsInt, Sym, Term, conjuncts, fresh
+
+if TYPE_CHECKING:
+    from derive.reader.formulas.parser import Parser
+
+_NOT_A_NAME = "this is not a name"
+
+
+def variable(parser: "Parser", nodes: Nodes, near: Node) -> Sym:
+    """A parameter: the symbol that the text has for this letter, or a new one."""
+    letter = only(nodes, "letter")
+    if letter is None or symbols.marks(letter)[1] is not None:
+        raise near.error(_NOT_A_NAME)
+    entry = parser.table.get(symbols.label(letter))
+    usable = entry is not None and entry.symbol.signature == REAL and entry.kind != "class"
+    return entry.symbol if entry is not None and usable else Sym(symbols.label(letter))
+
+
+def single(parser: "Parser", nodes: Nodes, near: Node) -> Name:
+    """x, μ₁, Xᵢ, f(x, y) or Zᵢ(h)."""
+    if not 0 < len(nodes) <= 2:
+        raise (nodes[0] if nodes else near).error(_NOT_A_NAME)
+    node = nodes[0]
+    if node.kind == "text" and node.note.strip().isalpha():
+        node = replace(node, kind="letter", text=rf"\mathrm{{{node.note.strip()}}}")
+    if node.kind != "letter" or symbols.marks(node)[1] is not None:
+        raise node.error(_NOT_A_NAME)
+    arguments: tuple[Sym, ...] = ()
+    random = len(nodes) == 2 and source(nodes[1].items) == r"\omega"
+    if len(nodes) == 2 and (nodes[1].text not in ("(", "[") or not nodes[1].bare):
+        raise nodes[1].error(_NOT_A_NAME)
+    if len(nodes) == 2 and not random:
+        pieces = split(nodes[1].items, (",", ";"))
+        dot = [Node("letter", "x", node.offset, node.first, node.last)]
+        arguments = tuple(
+            variable(parser, dot if source(p) == r"\cdot" else p, nodes[1]) for p in pieces
+        )
+    spelled = symbols.spelling(parser, node)
+    if spelled.indices and not all(only(index, "letter") for index in spelled.indices):
+        if parser.declared(spelled.key) is not None or any(
+            i.kind == "letter" for i in node.sub or ()
+        ):
+            raise node.error("this is a member of a family, not a name")
+        spelled = symbols.Spelling(symbols.label(node), None, [])
+    indices = tuple(variable(parser, index, node) for index in spelled.indices)
+    if len({*indices, *arguments}) < len(indices) + len(arguments):
+        raise node.error("a parameter occurs twice")
+    return Name(spelled.text, indices, arguments, random=random)
+
+
+def listed(parser: "Parser", nodes: Nodes, near: Node) -> list[Name]:
+    colon = find(nodes, (":",))
+    if colon is not None and has(nodes[colon:], (r"\to", r"\mapsto")):
+        return [_mapping(name, nodes[colon + 1 :]) for name in listed(parser, nodes[:colon], near)]
+    pieces = [piece for piece in _items(nodes) if piece]
+    names: list[Name] = []
+    while pieces:
+        end = next((at for at, piece in enumerate(pieces) if piece[0].text == v.DOTS), None)
+        letter = pieces[0][0].text
+        if end is not None and all(piece[0].text == letter for piece in pieces[:end]) and end:
+            stop = end + 1
+            while stop < len(pieces) and pieces[stop][0].text in (letter, v.DOTS):
+                stop += 1
+            names.append(_family(parser, pieces[:stop], end))
+            pieces = pieces[stop:]
+        else:
+            piece = pieces.pop(0)
+            names += (
+                _enclosed(parser, piece[0])
+                if only(piece, "group")
+                else [single(parser, piece, near)]
+            )
+    if not names:
+        raise near.error(_NOT_A_NAME)
+    return names
+
+
+def _items(nodes: Nodes) -> list[Nodes]:
+    items: list[Nodes] = []
+    for piece in split(nodes, (",", v.AND)):
+        parts, found = cut(piece, (v.DOTS,))
+        items.append(parts[0])
+        for sign, part in zip(found, parts[1:], strict=True):
+            items += [[sign], part]
+    return items
+
+
+def _mapping(name: Name, signature: Nodes) -> Name:
+    """f : A × B → C. A map on Ω is a random variable."""
+    domain = split(signature, (r"\to", r"\mapsto"))[0]
+    if source(domain) == r"\Omega":
+        return replace(name, random=True)
+    count = len(split(domain, (r"\times",)))
+    return replace(name, arguments=tuple(Sym(f"x_{at}" if at else "x") for at in range(count)))
+
+
+def _family(parser: "Parser", pieces: list[Nodes], gap: int) -> Name:
+    first = pieces[0]
+    members = [piece for piece in pieces if piece[0].text != v.DOTS]
+    if any(piece[0].sub is None or source(piece[1:]) != source(first[1:]) for piece in members):
+        raise first[0].error("the terms that the dots stand for are not clear")
+    comma = Node("sign", ",", first[0].offset, first[0].first, first[0].last)
+    indices = [n for piece in pieces for n in (*(piece[0].sub or piece), comma)]
+    if gap == 1 and len(members) == 1:
+        low: Term = parser.number(first[0].sub or (), first[0])
+        high: Term = INFINITY
+    else:
+        run = dots.listed(parser, indices, first[0])
+        if run.body != run.index:
+            raise first[0].error("its indices are not consecutive")
+        low, high = run.low, run.high
+    plain = single(parser, [replace(first[0], sub=None), *first[1:]], first[0])
+    index = fresh("i", [low, high, *plain.arguments])
+    return replace(plain, indices=(index,), low=low, high=high)
+
+
+def _enclosed(parser: "Parser", group: Node) -> list[Name]:
+    """(Xₙ)ₙ≥₁, {Aᵢ}ᵢ₌₁ⁿ or (X₁, …, Xₙ)."""
+    if group.text not in ("(", r"\{"):
+        raise group.error(_NOT_A_NAME)
+    colon = find(group.items, (":", v.MID, ";"))
+    inner = group.items if colon is None else group.items[:colon]
+    head = group.sub if colon is None else group.items[colon + 1 :]
+    if head is None and len(split(inner)) == 2 and has(split(inner)[1], v.RELATIONS):
+        inner, head = split(inner)
+    names = listed(parser, inner, group)
+    if len(names) != 1 or len(names[0].indices) != 1 or names[0].low is not None:
+        if head is not None or not group.bare or (len(names) == 1 and names[0].low is None):
+            raise group.error(_NOT_A_NAME)
+        return names
+    if head is None or only(head, "letter"):
+        return [replace(names[0], low=ONE, high=INFINITY)]
+    sub = [Node("letter", names[0].indices[0].name, group.offset, group.first, group.last)]
+    (found,), _ = domains.read(parser, head, group.sup, (), lambda: ONE, group, True, sub)
+    if found.low is None or found.conditions:
+        return names
+    return [replace(names[0], low=found.low, high=INFINITY if found.high is None else found.high)]
+
+
+def subjects(parser: "Parser", nodes: Nodes) -> list[Name]:
+    found: dict[str, Name] = {}
+    for part in split(nodes, (v.AND,)):
+        for before, clause, values in logic.clauses(part):
+            sides, signs = cut(clause, v.RELATIONS)
+            if not signs:
+                continue
+            comma = replace(signs[0].stripped(), text=",")
+            sides[0] = [*(node for piece in before for node in (*piece, comma)), *sides[0]]
+            named = [_names_or_none(parser, side, signs[0]) for side in sides]
+            if signs[0].text not in v.ORDERS and signs[0].text != r"\ne":
+                named = named[:1]
+            for name in (name for names in named for name in names):
+                described = _described(parser, name, signs[0], sides[1], bool(values))
+                found.setdefault(name.key, described)
+    return list(found.values())
+
+
+def _names_or_none(parser: "Parser", nodes: Nodes, near: Node) -> list[Name]:
+    try:
+        names = listed(parser, nodes, near)
+    except FormulaError:
+        return []
+    constants = ("e", r"\pi", "E", "P", r"\mathcal{P}")
+    return [name for name in names if name.text not in constants or parser.declared(name.key)]
+
+
+def _described(parser: "Parser", name: Name, sign: Node, right: Nodes, counted: bool) -> Name:
+    key = family_key(name.text) if name.indices else name.text
+    name = replace(
+        name,
+        random=name.random or sign.text == r"\sim" or (looks_random(key) and not name.arguments),
+    )
+    if counted or (sign.text == "=" and has(right, (v.DOTS,)) and not has(right, v.OPERATIONS)):
+        return replace(name, kind="integer")
+    if sign.text in (r"\subseteq", r"\supseteq"):
+        return replace(name, kind="event" if source(right) == r"\Omega" else None)
+    if sign.text != r"\in":
+        return name
+    if (owner := sets.named_class(parser, right)) is not None:
+        return replace(name, kind="element", member_of=owner)
+    try:
+        element = Sym("x", serial=-1)
+        parts = conjuncts(sets.membership(parser, right, sign)(element))
+    except FormulaError as error:
+        return replace(name, kind="unsupported" if "vectors" in error.reason else None)
+    whole = any(isinstance(part, InRange | IsInt) and part.args[0] == element for part in parts)
+    return replace(name, kind="integer" if whole else None)

@@ -1,0 +1,278 @@
+"""Sets of numbers, which occur only through membership and size."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.reader.formulas import dots, numbers, opaque, symbols
+from derive.reader.formulas import vocabulary as v
+from derive.reader.formulas.declarations import Declaration, Declarations, Kind, Name
+from derive.reader.formulas.nodes import Node, Nodes, cut, find, has, only, source, split
+from derive.terms import (
+    BOOL,
+    END,
+    FALSE,
+    INFINITY,
+    MINUS_INFINITY,
+    OMEGA,
+    ONE,
+    TRUE,
+    ZERO,
+    And,
+    Eq,
+    InRange,
+    IsInt,
+    Lam,
+    Not,
+    Num,
+    Or,
+    Term,
+    conjunction,
+    disjunction,
+    for_some,
+    substitute,
+)
+
+if TYPE_CHECKING:
+    from derive.reader.formulas.parser import Parser
+
+Membership = Callable[[Term], Term]
+_NUMBER_SETS = {
+    f"{font}{{{letter}}}": letter for font in (r"\mathbb", r"\mathbf") for letter in "RNZ"
+}
+_HYPOTHESES = r"\mathcal{H}"
+
+
+def membership(parser: "Parser", nodes: Nodes, near: Node) -> Membership:
+    if not nodes:
+        raise near.error("a set is missing here")
+    with parser.nested(near):
+        pieces, signs = cut(nodes, (r"\cup", r"\setminus", "-"))
+        if not signs:
+            pieces, signs = cut(nodes, (r"\cap",))
+        if not signs:
+            return _single(parser, nodes)
+        tests = [membership(parser, piece, nodes[0]) for piece in pieces]
+
+    def contains(element: Term) -> Term:
+        formula = tests[0](element)
+        for sign, test in zip(signs, tests[1:], strict=True):
+            other = test(element)
+            if sign.text == r"\cup":
+                formula = Or(formula, other)
+            else:
+                other = other if sign.text == r"\cap" else Not(other)
+                formula = other if formula == TRUE else And(formula, other)
+        return formula
+
+    return contains
+
+
+def _single(parser: "Parser", nodes: Nodes) -> Membership:
+    node = nodes[0]
+    if node.text == r"\emptyset" and len(nodes) == 1:
+        return lambda _: FALSE
+    if len(nodes) > 1 or node.kind not in ("letter", "group"):
+        if node.kind == "bad" or has(nodes, (",", ":", *v.LINKS)) or node.kind == "number":
+            raise node.error("this is not understood as a set")
+        return lambda element: opaque.term(parser, nodes, [element], BOOL)
+    if node.text in _NUMBER_SETS:
+        return _number_set(parser, node)
+    if source(node.sup or ()) in ("c", "C", v.COMPLEMENT):
+        inner = _single(parser, [replace(node, sup=None)])
+        return lambda element: Not(inner(element))
+    if symbols.marks(node)[1] is not None:
+        raise node.error("vectors and matrices are not supported")
+    if node.kind == "letter":
+        return _named(parser, node)
+    if not node.bare:
+        raise node.error("the meaning of its script is not known")
+    if node.text == r"\{":
+        return _braced(parser, node)
+    return _interval(parser, node)
+
+
+def _number_set(parser: "Parser", node: Node) -> Membership:
+    letter = _NUMBER_SETS[node.text]
+    mark = source([*(node.sub or ()), *(node.sup or ())]).replace(" ", "")
+    if letter == "N" and mark in ("", "0", "+", "*", "1", ">0", r"\ge0", r"\ge1"):
+        if mark:
+            low = ZERO if mark in ("0", r"\ge0") else ONE
+        else:
+            parser.rely_on("ℕ starts at 1")
+            low = ZERO if parser.choose("naturals", "ℕ starts at 0") else ONE
+        return lambda element: InRange(element, low, INFINITY)
+    if letter == "Z" and mark in ("+", ">0", r"\ge0", r"\ge1"):
+        return lambda element: InRange(element, ZERO if mark == r"\ge0" else ONE, INFINITY)
+    tests: dict[str, Membership] = {
+        "R": lambda _: TRUE,
+        "Z": IsInt,
+        "R*": lambda x: Not(Eq(x, ZERO)),
+        "R+": lambda x: x >= ZERO,
+        r"R\ge0": lambda x: x >= ZERO,
+        "R0+": lambda x: x >= ZERO,
+        "R-": lambda x: x <= ZERO,
+        "R<0": lambda x: x < ZERO,
+    } | {"R" + mark: lambda x: x > ZERO for mark in (">0", "++", "+*", "*+")}
+    if letter + mark not in tests:
+        raise node.error("vectors and matrices are not supported")
+    if mark == "+":
+        parser.doubt("ℝ₊ may or may not contain 0")
+    return tests[letter + mark]
+
+
+def named_class(parser: "Parser", nodes: Nodes, finite: bool = False) -> Declaration | None:
+    """The finite class that these nodes name. With `finite`, an undeclared name is one."""
+    node = only(nodes, "letter")
+    if node is None or node.text in _NUMBER_SETS or symbols.marks(node)[1] is not None:
+        return None
+    name = symbols.spelling(parser, node)
+    if (entry := parser.declared(name.key)) is not None or name.indices:
+        return entry if entry is not None and entry.kind == "class" else None
+    if finite:
+        parser.inference.learn("class", name.key)
+    earlier = parser.table.get(name.key)
+    if not parser.inference.has("class", name.key) and not (earlier and earlier.kind == "class"):
+        return None
+    if not parser.table.plain:
+        parser.rely_on("a set that is summed over or counted is finite")
+        parser.doubt(f"nothing is known of the set {name.text}")
+    return _inferred(parser, name.text, "class")
+
+
+def _inferred(parser: "Parser", text: str, kind: Kind) -> Declaration:
+    entry = Declarations().declare(Name(text), kind, inferred=True)
+    if parser.table.get(text) != entry:
+        parser.inference.found[text] = entry
+    return entry
+
+
+def _named(parser: "Parser", node: Node) -> Membership:
+    if (owner := named_class(parser, [node])) is not None:
+        return lambda element: _in_class(parser, element, owner)
+    name = symbols.spelling(parser, node)
+    entry = parser.declared(name.key)
+    if entry is None and not name.indices:
+        parser.doubt(f"nothing is known of the set {name.text}")
+        entry = _inferred(parser, name.text, "set")
+    if entry is None or entry.kind != "set" or entry.arity != 1:
+        return lambda element: opaque.term(parser, [node], [element], BOOL)
+    indices = [parser.number(index, node) for index in name.indices]
+    predicate, value = entry, entry.value
+    if isinstance(value, Lam) and not entry.random:
+        return lambda element: value(*indices, element)
+    return lambda element: predicate.symbol(*indices, element, *[OMEGA] * predicate.random)
+
+
+def _in_class(parser: "Parser", element: Term, owner: Declaration) -> Term:
+    if symbols.class_of(parser, element) == owner:
+        return InRange(element.args[0], ONE, owner.symbol)
+    with parser.binding("k") as code:
+        return for_some(code, ONE, owner.symbol, Eq(element, owner.enumerator(code)))
+
+
+def interval_ends(parser: "Parser", node: Node) -> tuple[Term, Term] | None:
+    pieces = split(node.items, (";",) if has(node.items, (";",)) else (",",))
+    if node.kind != "group" or node.text not in ("(", "[", "]") or len(pieces) != 2:
+        return None
+    return parser.end(pieces[0], node), parser.end(pieces[1], node)
+
+
+def _interval(parser: "Parser", node: Node) -> Membership:
+    pieces = split(node.items, (",", ":", v.DOTS))
+    if node.text == r"\llbracket" or (node.text == "[" and has(node.items, (":", v.DOTS))):
+        low = parser.number(pieces[0], node) if len(pieces) > 1 else ONE
+        high = parser.end(pieces[-1], node)
+        if len([piece for piece in pieces if piece]) <= 2:
+            return lambda element: InRange(element, low, high)
+    if len(pieces) == 1 and node.text == "[" and not has(node.items, (";",)):
+        count = parser.number(node.items, node)
+        return lambda element: InRange(element, ONE, count)
+    if len(pieces) == 1 and node.text in ("(", "{") and not has(node.items, (";",)):
+        return membership(parser, node.items, node)
+    if (ends := interval_ends(parser, node)) is None:
+        raise node.error("this is not understood as a set")
+    start, stop = ends
+    if start == INFINITY or stop == MINUS_INFINITY:
+        raise node.error("the ends of this interval are the wrong way round")
+
+    def contains(element: Term) -> Term:
+        bounds = []
+        if start.sort != END:
+            bounds.append(start <= element if node.text == "[" else start < element)
+        if stop.sort != END:
+            bounds.append(element <= stop if node.note == "]" else element < stop)
+        return conjunction(bounds)
+
+    return contains
+
+
+def _braced(parser: "Parser", node: Node) -> Membership:
+    colon = find(node.items, (":", v.MID))
+    if colon is None:
+        return listed(parser, node.items, node)
+    head, condition = node.items[:colon], node.items[colon + 1 :]
+    if not head or head[0].kind != "letter" or (head[1:] and head[1].text not in v.RELATIONS):
+        return lambda element: opaque.term(parser, [node], [element], BOOL)
+    with parser.binding(symbols.label(head[0])) as variable:
+        parts = [parser.formula(part, node) for part in (head, condition) if len(part) > 1]
+    formula = conjunction(part for part in parts if part != TRUE)
+    return lambda element: substitute(formula, {variable: element})
+
+
+def listed(parser: "Parser", nodes: Nodes, near: Node) -> Membership:
+    """1, 2, 3, or 1, …, n."""
+    if has(nodes, (v.DOTS,)):
+        run = dots.listed(parser, nodes, near)
+        if run.body == run.index:
+            return lambda element: InRange(element, run.low, run.high)
+        return lambda element: for_some(run.index, run.low, run.high, Eq(element, run.body))
+    items = elements(parser, nodes, near)
+    values = [numbers.integer(item) for item in items]
+    if (
+        len(items) > 2
+        and values[0] is not None
+        and values == list(range(values[0], values[0] + len(items)))
+    ):
+        return lambda element: InRange(element, items[0], items[-1])
+    return lambda element: disjunction(Eq(element, item) for item in items)
+
+
+def elements(parser: "Parser", nodes: Nodes, near: Node) -> list[Term]:
+    items: list[Term] = []
+    for piece in split(nodes) if nodes else ():
+        if piece and piece[0].text == r"\pm":
+            positive = parser.number(piece[1:], piece[0])
+            items += [
+                numbers.negated(positive) if isinstance(positive, Num) else -positive,
+                positive,
+            ]
+        else:
+            items.append(parser.number(piece, near))
+    return items
+
+
+def size(parser: "Parser", nodes: Nodes, near: Node) -> Term | None:
+    """|𝓗|, or None where the bars are an absolute value."""
+    node = only(nodes, "letter")
+    if node is None:
+        braced = only(nodes, "group")
+        is_set = (
+            braced is not None and braced.text == r"\{" and has(braced.items, (",", ":", v.MID))
+        )
+        return (
+            opaque.term(parser, [near.stripped()])
+            if is_set or has(nodes, (r"\cup", r"\cap"))
+            else None
+        )
+    if parser.table.plain and node.text == "H" and node.bare:
+        node = replace(node, text=_HYPOTHESES)
+    owner = named_class(parser, [node], finite=node.text.startswith(r"\mathcal"))
+    if owner is not None:
+        return owner.symbol
+    entry = parser.lookup(symbols.spelling(parser, node).key)
+    if (
+        entry is not None and entry.kind in ("set", "event", "unsupported")
+    ) or node.text.startswith((r"\mathcal", r"\Omega")):
+        return opaque.term(parser, [near.stripped()])
+    return None
