@@ -1,6 +1,7 @@
 """The order in which tactics are tried. Each returns at once from a goal that is not its kind."""
 
 from derive.kernel.theorem import Theorem
+from derive.prover.absurd import contradiction
 from derive.prover.citing import by_lemma
 from derive.prover.context import Context, Tactic, attempt
 from derive.prover.definitions import by_definition
@@ -24,6 +25,7 @@ TACTICS: tuple[Tactic, ...] = (
     compare,
     by_lemma,
     by_definition,
+    contradiction,
 )
 
 

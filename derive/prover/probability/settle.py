@@ -26,7 +26,7 @@ def by_normal_form(context: Context, goal: Term) -> Theorem | None:
     return logic.because("linearity", back(form, same))
 
 
-def _signs(context: Context, *formulas: Term) -> list[Theorem]:
+def signs_in(context: Context, *formulas: Term) -> list[Theorem]:
     found = dict.fromkeys(atom for formula in formulas for atom in atoms(formula) if binds(atom))
     return [fact for atom in list(found)[:MOST_FACTS] for fact in signs(context, atom)]
 
@@ -43,14 +43,14 @@ def _bearing(context: Context, goal: Term, normal: Term) -> list[Theorem]:
     return [fact for fact in dict.fromkeys(near) if not is_elementary(fact.conclusion)][:MOST_FACTS]
 
 
-def _in_normal_form(context: Context, facts: list[Theorem]) -> list[Theorem]:
+def in_normal_form(context: Context, facts: list[Theorem]) -> list[Theorem]:
     return [mp(normalise(context, fact.conclusion), fact) for fact in facts]
 
 
 def normalised(context: Context, goal: Term) -> tuple[Context, Theorem]:
     """The context with the facts that bear on the goal in normal form, and goal ↔ its own."""
     form = normalise(context, goal)
-    return context.knowing(*_in_normal_form(context, _bearing(context, goal, right_of(form)))), form
+    return context.knowing(*in_normal_form(context, _bearing(context, goal, right_of(form)))), form
 
 
 def as_it_stands(context: Context, goal: Term, deep: bool = False) -> Theorem | None:
@@ -64,10 +64,10 @@ def settle(context: Context, goal: Term, known: Sequence[Theorem] = ()) -> Theor
     form = normalise(context, goal)
     normal = right_of(form)
     facts = [*known, *_bearing(context, goal, normal)]
-    facts += _signs(context, goal, *(fact.conclusion for fact in facts))
-    normals = _in_normal_form(context, facts)
+    facts += signs_in(context, goal, *(fact.conclusion for fact in facts))
+    normals = in_normal_form(context, facts)
     inner = context.knowing(*normals)
     theorem = as_it_stands(inner, normal, deep=True)
-    if theorem is None and (more := _signs(context, normal, *(f.conclusion for f in normals))):
+    if theorem is None and (more := signs_in(context, normal, *(f.conclusion for f in normals))):
         theorem = as_it_stands(inner.knowing(*more), normal, deep=True)
     return theorem and back(form, theorem)
