@@ -11,6 +11,7 @@ from derive.prover.probability.compare import compare
 from derive.prover.probability.integrability import prove_integrable
 from derive.prover.probability.settle import by_normal_form
 from derive.prover.quantifiers import name_indices
+from derive.prover.real.decide import prove_real
 from derive.terms import Term
 
 DEEPEST = 24
@@ -23,6 +24,7 @@ TACTICS: tuple[Tactic, ...] = (
     by_normal_form,
     name_indices,
     compare,
+    prove_real,
     by_lemma,
     by_definition,
     contradiction,

@@ -14,7 +14,7 @@ from derive.prover.probability.pointwise import under_one_expectation, under_one
 from derive.prover.probability.settle import as_it_stands, normalised, settle
 from derive.prover.rules import back, is_trivial, need, right_of
 from derive.prover.shapes import polarities
-from derive.terms import Eq, Expect, Prob, Product, Relation, Term
+from derive.terms import Eq, Exp, Expect, Prob, Product, Relation, Term
 
 MOST_ESTIMATES = 8  # for one atom
 
@@ -33,11 +33,17 @@ def compare(context: Context, goal: Term) -> Theorem | None:
     methods: list[Tactic] = [settle]
     if active:
         methods += [_merging, _factorwise, partial(_estimating, active=active)]
-        if len(found) == 1 and isinstance(found[0][0], Prob) and not isinstance(goal, Eq):
+        if len(found) == 1 and _is_tail_or_transform(found[0][0]) and not isinstance(goal, Eq):
             methods.insert(0, methods.pop())
         elif not context.outcomes and all(isinstance(atom, Prob | Expect) for atom, _ in found):
             methods.insert(0, _briefly_merging)
     return next(filter(None, (attempt(method, context, goal) for method in methods)), None)
+
+
+def _is_tail_or_transform(atom: Term) -> bool:
+    return isinstance(atom, Prob) or (
+        isinstance(atom, Expect) and isinstance(atom.variable.body, Exp)
+    )
 
 
 def _briefly_merging(context: Context, goal: Term) -> Theorem | None:

@@ -32,6 +32,7 @@ from derive.terms import (
     App,
     Exists,
     Exp,
+    Expect,
     HasLaw,
     Le,
     Lt,
@@ -41,7 +42,6 @@ from derive.terms import (
     Not,
     Or,
     Prob,
-    SubGaussian,
     Sum,
     Sym,
     Term,
@@ -185,10 +185,16 @@ def _around_the_mean(context: Context, event: Term, outcome: Sym) -> Term:
     return Abs(random - mean.of(random)) >= least
 
 
+def _knows_transform(context: Context) -> bool:
+    """Whether a law, or a fact about some E e^(…), may say more than the library's theorems."""
+    means = (p for fact in context.known for p in fact.walk() if isinstance(p, Expect))
+    return context.search.has(HasLaw) or any(isinstance(m.variable.body, Exp) for m in means)
+
+
 def _chernoff(context: Context, atom: Term, gap: Term, outcome: Sym) -> Iterator[Theorem]:
     """P(R ≥ t) ≤ e^(−λt)·E e^(λR) at the best λ, for each known bound on that expectation."""
     pairs, constant = affine(gap, outcome)
-    if not pairs or "chernoff" in context.done or not context.search.has(Exp, HasLaw, SubGaussian):
+    if not pairs or "chernoff" in context.done or not _knows_transform(context):
         return
     scale = pairs[0][0] * (sign(context, pairs[0][0]) or 1)
     random, threshold = rescaled(pairs, scale), simplified(-constant / scale)
