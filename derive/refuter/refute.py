@@ -1,6 +1,6 @@
 """The refuter's entry: certified counterexamples, and models of hypotheses."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -12,8 +12,8 @@ from derive.refuter import failures, nodes
 from derive.refuter.analyst import FullAnalyst
 from derive.refuter.display import Display, sides_text
 from derive.refuter.grounding import Grounding
+from derive.refuter.instances import Instance
 from derive.refuter.layouts import Layout, layouts
-from derive.refuter.members import Members
 from derive.refuter.point import Analyst
 from derive.refuter.search import Effort, Hit, Search
 from derive.refuter.structure import Structure
@@ -134,29 +134,22 @@ class _Hunt:
                 if found := self._in_layout(failure, structure, layout):
                     return found
             except nodes.Unsupported:
-                self.work += 50
+                self.work += 100
         return None
 
     def _in_layout(
         self, failure: failures.Failure, structure: Structure, layout: Layout
     ) -> Counterexample | None:
-        members = Members(structure, layout, self.budget.outcomes)
-        ground = Grounding(members, self.budget.nodes)
-        plain = not (structure.probabilistic or structure.fixed)
-        try:
-            claim, *hypotheses = structure.statement if plain else map(ground, structure.statement)
-        finally:
-            self.work += 3 * (self.budget.nodes - ground.work)
-        hypotheses = [x for h in (*members.constraints, *hypotheses) for x in _sufficient(h)]
-        if FALSE in hypotheses:
-            return None
-        variables = [*members.parameters, *(x for x in structure.scalars if ground(x) is x)]
+        instance = Instance(structure, layout, self.budget.outcomes, self.budget.nodes)
+        ground, varied = instance.ground, instance.varied
+        self.work += 3 * instance.work
         effort = self.budget.search
-        if plain and self.thorough and failure.share == 1:
+        if instance.plain and self.thorough and failure.share == 1:
             effort = replace(effort, starts=4, rounds=14, attempts=2 * effort.attempts)
 
         def search(*more: Term) -> tuple[Search, Hit | None]:
-            search = Search(claim, [*hypotheses, *more], variables, effort, self.analyst)
+            hypotheses = [*instance.hypotheses, *more]
+            search = Search(instance.claim, hypotheses, instance.variables, effort, self.analyst)
             hit = search.run()
             self.work += search.work
             self.defined_somewhere |= search.defined_somewhere
@@ -165,7 +158,6 @@ class _Hunt:
             return search, hit
 
         # Constant variables are allowed at first, so that a true step is searched only once.
-        varied = list(dict.fromkeys(members.varied))
         strict = self.nonconstant or self.constant is not None
         first, hit = search(*varied * strict)
         if hit is None:
@@ -186,15 +178,6 @@ class _Hunt:
                     values, kind="undefined", undefined=_culprit(self.claim, ground, hit)
                 )
             return Counterexample(values, *_sides(failure, ground, hit))
-
-
-def _sufficient(hypothesis: Term) -> Iterator[Term]:
-    """Conjuncts that imply the hypothesis, without the unknown part of a sufficient condition."""
-    for part in terms.conjuncts(hypothesis):
-        if isinstance(part, terms.Or) and part.right == nodes.UNDECIDED:
-            yield from _sufficient(part.left)
-        else:
-            yield FALSE if part == nodes.UNDECIDED else part
 
 
 def _sides(failure: failures.Failure, ground: Grounding, hit: Hit) -> tuple[str | None, str | None]:

@@ -1,0 +1,41 @@
+"""A claim and its hypotheses in one layout, as a question about real parameters."""
+
+from collections.abc import Iterator
+
+from derive import terms
+from derive.refuter import nodes
+from derive.refuter.grounding import Grounding
+from derive.refuter.layouts import Layout
+from derive.refuter.members import Members
+from derive.refuter.structure import Structure
+from derive.terms import Term
+
+
+class Instance:
+    """Wherever `hypotheses` hold, the layout is a model of the original ones.
+
+    Raises `Unsupported` past `outcomes` in one expectation, or `work` nodes in all.
+    """
+
+    def __init__(self, structure: Structure, layout: Layout, outcomes: int, work: int) -> None:
+        members = Members(structure, layout, outcomes)
+        self.ground = ground = Grounding(members, work)
+        self.plain = not (structure.probabilistic or structure.fixed)
+        self.claim, *stated = (
+            structure.statement if self.plain else map(ground, structure.statement)
+        )
+        self.hypotheses = [x for h in (*members.constraints, *stated) for x in _sufficient(h)]
+        if terms.FALSE in self.hypotheses or nodes.UNDECIDED in self.hypotheses:
+            raise nodes.Unsupported
+        self.variables = [*members.parameters, *(x for x in structure.scalars if ground(x) == x)]
+        self.varied = list(dict.fromkeys(members.varied))
+        self.work = work - ground.work
+
+
+def _sufficient(hypothesis: Term) -> Iterator[Term]:
+    """Conjuncts that imply the hypothesis, without the unknown part of a sufficient condition."""
+    for part in terms.conjuncts(hypothesis):
+        if isinstance(part, terms.Or) and part.right == nodes.UNDECIDED:
+            yield from _sufficient(part.left)
+        else:
+            yield part
