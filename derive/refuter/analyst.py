@@ -34,8 +34,8 @@ _PROOF_EFFORT = 0.12
 class FullAnalyst(Analyst):
     """Its work is counted over all the points of one search."""
 
-    def __init__(self) -> None:
-        self.fuel, self.proofs = 250_000, 3
+    def __init__(self, fuel: int = 250_000, proofs: int = 3) -> None:
+        self.fuel, self.proofs = fuel, proofs
 
     def spend(self, fuel: int) -> None:
         self.fuel -= fuel
