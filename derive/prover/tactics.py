@@ -11,13 +11,14 @@ from derive.prover.probability.compare import compare
 from derive.prover.probability.integrability import prove_integrable
 from derive.prover.probability.settle import by_normal_form
 from derive.prover.quantifiers import name_indices
-from derive.prover.real.decide import prove_real
+from derive.prover.real.decide import prove_elementary, prove_real
 from derive.terms import Term
 
 DEEPEST = 24
 
 TACTICS: tuple[Tactic, ...] = (
     Context.easy,
+    prove_elementary,
     introduce,
     prove_integrable,
     prove_independent,

@@ -3,14 +3,14 @@
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt
-from derive.prover.facts import is_arithmetic, relevant
+from derive.prover.facts import is_arithmetic, is_elementary, relevant
 from derive.prover.real.leaf import settle
 from derive.prover.real.question import Question, is_plausible, needed
 from derive.prover.real.scope import Provers, Scope, draw
 from derive.prover.real.search import solve
 from derive.prover.real.signs import nonzero
 from derive.prover.rules import need
-from derive.terms import Implies, Term
+from derive.terms import And, Implies, Term
 
 DEPTH = 5  # how many derivatives may be taken, one after another
 SHALLOW_WORK, DEEP_WORK = 300, 1600
@@ -36,6 +36,13 @@ def prove_real(context: Context, goal: Term, deep: bool = True) -> Theorem | Non
     if key not in context.memory and is_arithmetic(goal):
         context.memory[key] = attempt(_prove, context, goal, deep)
     return context.memory.get(key)
+
+
+def prove_elementary(context: Context, goal: Term) -> Theorem | None:
+    """The tactic for a goal without binders. Its conjuncts and antecedents are left to logic."""
+    if isinstance(goal, And | Implies) or not is_elementary(goal):
+        return None
+    return prove_real(context, goal)
 
 
 def _prove(context: Context, goal: Term, deep: bool) -> Theorem | None:

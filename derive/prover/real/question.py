@@ -59,7 +59,7 @@ def is_plausible(hypotheses: tuple[Term, ...], goal: Term) -> bool:
 
 def needed(context: Context, hypotheses: tuple[Term, ...], goal: Term) -> tuple[Term, ...]:
     """The ranges of the symbols, and enough other hypotheses to rule out each failing point."""
-    ranges = [h for h in hypotheses if is_plain(h) and len(h.symbols) == 1]
+    ranges = [h for h in hypotheses if _is_range(h)]
     chosen = [h for h in hypotheses if is_plain(h) and h.size <= 5 and h.symbols <= goal.symbols]
     chosen = [h for h in chosen if h not in ranges]
     others = sorted((h for h in hypotheses if h not in ranges + chosen), key=lambda h: h.size)
@@ -81,3 +81,9 @@ def needed(context: Context, hypotheses: tuple[Term, ...], goal: Term) -> tuple[
         others.remove(best)
     used = goal.symbols.union(*(h.symbols for h in chosen))
     return tuple(h for h in hypotheses if h in chosen or (h in ranges and h.symbols <= used))
+
+
+def _is_range(hypothesis: Term) -> bool:
+    """It compares one symbol with numbers, or says that it is an integer."""
+    sides = [side for side in hypothesis.args if side.symbols]
+    return len(sides) == 1 and isinstance(sides[0], Sym)
