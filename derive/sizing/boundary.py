@@ -6,9 +6,11 @@ from fractions import Fraction
 from itertools import pairwise
 from math import ceil, floor
 
-from derive.sizing.points import Condition, Undecided
+from derive.kernel.numbers import Number
+from derive.sizing.points import Condition, Point, Undecided
 from derive.sizing.search import first_true
 from derive.sizing.values import decade, decimal
+from derive.terms import Relation
 
 MOST_DIGITS = 1_000
 _TWO, _TEN = Fraction(2), Fraction(10)
@@ -67,6 +69,26 @@ def _changes(condition: Condition, seen: dict[Fraction, bool | None]) -> Iterato
                 break
         if other not in (None, verdict):
             yield Crossing(outside, inside) if verdict else Crossing(inside, outside)
+
+
+def is_smooth(condition: Condition, crossing: Crossing) -> bool:
+    """Whether the sides meet there, as they do not at a pole or a stray point of the domain."""
+
+    def gap(at: Fraction) -> Number | None:
+        sides = condition.formula.args
+        return Point({**condition.values, condition.unknown: at}).number(sides[0] - sides[1])
+
+    if not isinstance(condition.formula, Relation):
+        return True
+    bad, good = crossing.bad, crossing.good
+    for _ in range(12):
+        middle = (bad + good) / 2
+        verdict = _verdict(condition, middle)
+        if verdict is None:
+            return False
+        bad, good = (bad, middle) if verdict else (middle, good)
+    before, after = gap(crossing.bad), gap(bad)
+    return before is None or after is None or not abs(after) > 2 * abs(before)
 
 
 def safe_decimal(

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from derive import terms as t
-from derive.sizing.algebra import E, add, div, factored, factors, log, mul, product, tidy
-from derive.sizing.inversion import roots
+from derive.sizing.algebra import E, add, div, exp, factored, factors, log, mul, product, tidy
+from derive.sizing.inversion import Root, roots
 from derive.sizing.points import (
     LAMBERT_LOWER,
     LAMBERT_PRINCIPAL,
@@ -53,19 +53,27 @@ def closed_forms(bound: Term, x: Sym, values: Mapping[Sym, Fraction]) -> list[Cl
     """Each boundary that has a formula, the largest first. Missing values get typical ones."""
     if not isinstance(bound, t.Le | t.Lt):
         return []
-    smooth = _without_roundings(bound, x)
-    for sample in _samples(bound.symbols - {x}, values):
-        point, condition = Point(sample), Condition(smooth, x, sample)
-        found = []
-        for root in roots(bound.left, bound.right, x, point):
-            formula = _polished(root.value, point)
-            number = point.number(formula, _BITS)
-            value = None if number is None else midpoint(number)
-            if value is not None and (above := _side(condition, value)) is not None:
-                found.append(ClosedForm(formula, above, value, sample, root.steps))
-        if found:
-            return found
+    for version in dict.fromkeys(_continued(bound, x, roundings) for roundings in (True, False)):
+        for sample in _samples(bound.symbols - {x}, values):
+            point, condition = Point(sample), Condition(version, x, sample)
+            candidates = roots(version.args[0], version.args[1], x, point)
+            if not candidates:
+                break  # no rule applies, whatever the sample
+            tested = (_tested(root, point, condition) for root in candidates)
+            if found := [form for form in tested if form is not None]:
+                return sorted(found, key=lambda form: -form.value)
     return []
+
+
+def _tested(root: Root, point: Point, condition: Condition) -> ClosedForm | None:
+    if point.sign(root.value) != 1:
+        return None
+    formula = _polished(root.value, point)
+    number = point.number(formula, _BITS)
+    value = None if number is None else midpoint(number)
+    if value is None or (above := _side(condition, value)) is None:
+        return None
+    return ClosedForm(formula, above, value, condition.values, root.steps)
 
 
 def _side(condition: Condition, value: Fraction) -> bool | None:
@@ -78,15 +86,17 @@ def _side(condition: Condition, value: Fraction) -> bool | None:
     return None
 
 
-def _without_roundings(term: Term, x: Sym) -> Term:
-    match term:
-        case _ if x not in term.symbols or not term.args:
-            return term
-        case t.Floor(operand) | t.Ceil(operand):
-            return _without_roundings(operand, x)
+def _continued(term: Term, x: Sym, roundings: bool) -> Term:
+    """With a meaning between the integers, and without floors and ceilings unless `roundings`."""
+    if x not in term.symbols or not term.args:
+        return term
+    match term.rebuild([_continued(arg, x, roundings) for arg in term.args]):
+        case t.Floor(operand) | t.Ceil(operand) if not roundings:
+            return operand
         case t.Binomial(top, t.Num(chosen)) if chosen in (1, 2):
             return top if chosen == 1 else top * (top - 1) / 2
-    return term.rebuild([_without_roundings(arg, x) for arg in term.args])
+        case other:
+            return other
 
 
 def _samples(
@@ -156,7 +166,9 @@ def sufficient(form: ClosedForm) -> tuple[Term, Fraction] | None:
     if not estimates:
         return None
     point = Point(form.sample)
-    formula = _polished(tidy(t.replace(form.formula, estimates)), point)
+    rough = tidy(t.replace(form.formula, estimates))
+    opened = {part: exp(part.operand) for part in rough.walk() if isinstance(part, t.Exp)}
+    formula = _polished(tidy(t.replace(rough, opened)), point)
     number = point.number(formula, _BITS + int(form.value).bit_length())
     value = None if number is None else midpoint(number)
     if value is None or value <= 0 or (value > form.value) != form.above:

@@ -13,7 +13,7 @@ from derive.sizing.values import written
 
 LARGEST_BITS = 8192
 _PROBES = tuple(1 << bits for bits in (0, 2, 4, 7, 10, 13, 17, 22, 30, 45, 64))
-_WORK = 60_000  # nodes of the bound, over all stretches
+_WORK = 30_000  # nodes of the bound, over all stretches that settle nothing
 
 
 @dataclass(frozen=True)
@@ -89,13 +89,18 @@ class _Search:
         return self._covers(opposite, count, None)
 
     def _covers(self, formula: t.Term, low: int, high: int | None) -> bool:
-        with ctx.workprec(self.condition.precision + 64 + low.bit_length()):
-            stretch = Stretch(self.condition, low, high)
-            verdict = stretch.holds(formula)
-        self.work -= max(len(stretch.known), 10) * 4
-        if self.work < 0:
-            raise Undecided(f"the bound could not be shown to hold for all large {self.name}")
-        return verdict
+        for linear in (False, True)[: 1 + (high is None)]:
+            if self.work < 0:
+                raise self._unsettled()
+            with ctx.workprec(self.condition.precision + 64 + low.bit_length()):
+                stretch = Stretch(self.condition, low, high, linear)
+                if stretch.holds(formula):
+                    return True
+            self.work -= len(stretch.known) + 10
+        return False
+
+    def _unsettled(self) -> Undecided:
+        return Undecided(f"the bound could not be settled for all large {self.name}")
 
     def _failure_from(self, first: int) -> int | None:
         """None is the certificate that the bound holds at every count from `first` on."""
@@ -108,7 +113,7 @@ class _Search:
             if low == high or self._covers(formula, low, high):
                 continue
             if low.bit_length() > LARGEST_BITS:
-                raise Undecided(f"the bound could not be shown to hold for all large {self.name}")
+                raise self._unsettled()
             middle = _further(low) if high is None else halfway(low, high)
             # The endless part goes first: without it, the rest is wasted.
             pending += [(low, middle), (middle + 1, high)]

@@ -38,22 +38,22 @@ class Root:
 
 
 def roots(left: Term, right: Term, x: Sym, sample: Point) -> list[Root]:
-    """Candidates that are real and positive at the sample, the largest first."""
+    """`sample` gives the signs of constants."""
     try:
-        found = _Solver(sample).solve(tidy(_plain(left, x)), tidy(_plain(right, x)), x)
+        return _Solver(sample).solve(tidy(_plain(left, x)), tidy(_plain(right, x)), x)
     except (TooLarge, ZeroDivisionError):
         return []
-    return _positive(found, sample)
 
 
 def _positive(found: list[Root], sample: Point) -> list[Root]:
+    """The largest first."""
     valued = [(sample.number(root.value), root) for root in found]
     kept = [(value, root) for value, root in valued if value is not None and value > 0]
     return [root for _, root in sorted(kept, key=lambda pair: pair[0], reverse=True)]
 
 
 def _plain(term: Term, x: Sym) -> Term:
-    """In fewer kinds of node, where they hold x. Roundings go, as they do in a formula."""
+    """In fewer kinds of node, where they hold x."""
     if x not in term.symbols or not term.args or isinstance(term, t.Lam):
         return term
     match term.rebuild([_plain(arg, x) for arg in term.args]):
@@ -63,33 +63,36 @@ def _plain(term: Term, x: Sym) -> Term:
             return 2 * (1 - t.NormalCdf(_ROOT_TWO * operand))
         case t.NormalCdf(operand) if factors(operand)[0] < 0:
             return 1 - t.NormalCdf(-operand)
-        case t.Floor(operand) | t.Ceil(operand):
-            return operand
-        case t.Binomial(top, Num(chosen)) if chosen in (1, 2):
-            return top if chosen == 1 else top * (top - 1) / 2
         case other:
             return other
+
+
+def _rounded(rounding: type[Term], value: Term) -> Term:
+    return value if isinstance(value, Num) and value.value.denominator == 1 else rounding(value)
 
 
 class _Solver:
     def __init__(self, sample: Point) -> None:
         self.sample = sample
         self.equations = 0
+        self.open: list[frozenset[Term]] = []
 
     def solve(self, left: Term, right: Term, x: Sym) -> list[Root]:
-        self.equations += 1
-        if self.equations > _MOST_EQUATIONS:
-            return []
         if left == x and x not in right.symbols:
             return [Root(right)]
-        found = self._attempts(Expansion(x, self.sample), left - right)
-        first = next((candidates for candidates in found if candidates), [])
+        over = Expansion(x, self.sample)
+        parts = over.collect(left - right)
+        shape = frozenset(parts)
+        # An equation with the same kernels as one that it came from is no progress.
+        if shape <= {ONE} or shape in self.open or self.equations >= _MOST_EQUATIONS:
+            return []
+        self.equations += 1
+        self.open.append(shape)
+        first = next((found for found in self._attempts(over, parts) if found), [])
+        self.open.pop()
         return [Root(root.value, ((left, right), *root.steps)) for root in first]
 
-    def _attempts(self, over: Expansion, gap: Term) -> Iterator[list[Root]]:
-        parts = over.collect(gap)
-        if not parts.keys() - {ONE}:
-            return
+    def _attempts(self, over: Expansion, parts: Sum) -> Iterator[list[Root]]:
         yield self._peel(over, parts)
         gap = total(parts)
         yield self._cases(gap, over.x)
@@ -99,6 +102,8 @@ class _Solver:
             return
         yield self._polynomial(over, expanded)
         yield self._lambert(over, gap, expanded)
+        if expanded.keys() != parts.keys():
+            yield self._peel(over, expanded)
         yield self._exponentials(over, expanded)
         yield self._clear(over, expanded)
         yield self._square(over, expanded)
@@ -123,6 +128,10 @@ class _Solver:
             return [root for side in sides for root in self._undo(base, side, over.x)]
         if any(isinstance(base, t.Exp | t.Pow) for base in powers):
             return self.solve(over.logarithm(kernel), self._log(value), over.x)
+        degrees = {abs(times) for base, times in powers.items() if base != over.x}
+        if len(degrees) == 1 and (degree := degrees.pop()) != 1:
+            root = product(Fraction(1), {base: times / degree for base, times in powers.items()})
+            return self.solve(root, power(value, 1 / degree), over.x)
         return []
 
     def _undo(self, term: Term, value: Term, x: Sym) -> list[Root]:
@@ -138,13 +147,17 @@ class _Solver:
                 return self.solve(mul(exponent, opened), self._log(value), x)
             case t.NormalCdf(operand):
                 return self.solve(operand, QUANTILE(add(value)), x)
+            case t.Floor(operand) | t.Ceil(operand):
+                down, up = (_rounded(rounding, value) for rounding in (t.Floor, t.Ceil))
+                jumps = [up, add(down, 1)] if isinstance(term, t.Floor) else [down, sub(up, 1)]
+                return [root for jump in jumps for root in self.solve(operand, jump, x)]
             case t.Abs(operand):
                 return self.solve(operand, value, x) + self.solve(operand, mul(-1, value), x)
             case t.Tanh(operand):
                 return self.solve(operand, div(log(div(add(1, value), sub(1, value))), 2), x)
-            case Sym() | t.Add() | t.Sub() | t.Mul() | t.Div() | t.Neg() | t.Min() | t.Max():
-                if isinstance(term, t.Min | t.Max):
-                    return self._cases(term - value, x)
+            case t.Min() | t.Max():
+                return self._cases(term - value, x)
+            case Sym() | t.Add() | t.Sub() | t.Mul() | t.Div() | t.Neg():
                 return self.solve(term, value, x)
         return []
 

@@ -18,6 +18,7 @@ LAMBERT_PRINCIPAL = Sym("W_0", _FUNCTION)
 LAMBERT_LOWER = Sym("W_{-1}", _FUNCTION)
 QUANTILE = Sym(r"\Phi^{-1}", _FUNCTION)
 
+_TIES_FROM = 1000  # bits to which two sides agree before a tie is looked for
 _WORK = 100_000  # nodes under sums, in one evaluation
 
 
@@ -96,6 +97,8 @@ class Condition:
             try:
                 with ctx.workprec(precision):
                     verdict = self.point.truth(self.formula)
+                    if verdict is None and precision > _TIES_FROM:
+                        verdict = self._closely(at)
             except Undefined:
                 return None
             except OutOfReach:
@@ -105,12 +108,25 @@ class Condition:
             if verdict is not None:
                 self.precision = max(self.precision, precision)
                 return verdict
-            if isinstance(self.formula, t.Le | t.Lt) and self._is_tie(self.formula, at):
-                return isinstance(self.formula, t.Le)
         raise Undecided(f"the two sides of the bound agree to {PRECISIONS[-1]} bits")
 
-    def _is_tie(self, formula: t.Relation, at: Fraction | int) -> bool:
-        return is_zero(formula.left - formula.right, {**self.values, self.unknown: Fraction(at)})
+    def _closely(self, at: Fraction | int) -> bool | None:
+        """An exact tie, or a tie but for a term too small to be seen beside the others."""
+        if not isinstance(self.formula, t.Le | t.Lt):
+            return None
+        gap = self.formula.right - self.formula.left
+        if is_zero(gap, {**self.values, self.unknown: Fraction(at)}):
+            return isinstance(self.formula, t.Le)
+        parts = [self.point.value(part) for part in _signed_parts(gap)]
+        sign = numbers.sign(sum(sorted(parts, key=numbers.is_exact, reverse=True), numbers.NIL))
+        return sign > 0 if sign else None
+
+
+def _signed_parts(term: Term) -> list[Term]:
+    if not isinstance(term, t.Add | t.Sub):
+        return [term]
+    rest = _signed_parts(term.right)
+    return _signed_parts(term.left) + (rest if isinstance(term, t.Add) else [-p for p in rest])
 
 
 def _uncancelled(term: Term) -> Term:

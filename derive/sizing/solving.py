@@ -9,7 +9,7 @@ from math import ceil
 from derive import terms as t
 from derive.kernel import numbers
 from derive.sizing.algebra import tidy
-from derive.sizing.boundary import Crossing, crossings, safe_decimal
+from derive.sizing.boundary import Crossing, crossings, is_smooth, safe_decimal
 from derive.sizing.closed_form import ClosedForm, closed_forms, sufficient
 from derive.sizing.counts import LARGEST_BITS, least_count
 from derive.sizing.points import Condition, Point, Undecided, midpoint
@@ -80,7 +80,7 @@ def _count(result: Size, condition: Condition, form: ClosedForm | None) -> Size:
     rounds = any(isinstance(part, t.Ceil | t.Floor) for part in condition.formula.walk())
     if form is None or guess is None or not form.above:
         return result
-    if abs(guess - found.least) <= 1:
+    if abs(max(guess, 1) - found.least) <= 1:
         return _with_form(result, form, 0)
     return replace(_with_form(result, form, 0), notes=(_UNROUNDED,)) if rounds else result
 
@@ -101,6 +101,8 @@ def _real(result: Size, condition: Condition, forms: list[ClosedForm], digits: i
     found = crossings(condition, [form.value for form in forms], end)
     if not found:
         return replace(result, reason=_why_none(condition, end))
+    if len(found) > 1:
+        found = [crossing for crossing in found[:8] if is_smooth(condition, crossing)] or found
     rising = [crossing for crossing in found if crossing.above]
     chosen = rising[-1] if rising and _acts_as_count(bound, x) else found[0]
     form = next((form for form in forms if _lies_in(form.value, chosen)), None)
@@ -110,7 +112,7 @@ def _real(result: Size, condition: Condition, forms: list[ClosedForm], digits: i
 
     notes = [
         f"The bound {'starts' if other.above else 'ceases'} to hold at {x} = {value(other, 6)}."
-        for other in found[:6]
+        for other in found[:4]
         if other != chosen
     ]
     shown = value(chosen, digits, form and _closely(form, 4 * digits + 30))

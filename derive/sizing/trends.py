@@ -40,14 +40,19 @@ def _negated(u: Trend) -> Trend:
 
 
 class Stretch:
-    """The counts from `low` to `high`, or with no end if that is None."""
+    """The counts from `low` to `high`, or with no end if that is None.
 
-    def __init__(self, condition: Condition, low: int, high: int | None) -> None:
+    If `linear`, slopes lack their factor x. That suits exponentials which pull against each other.
+    """
+
+    def __init__(self, condition: Condition, low: int, high: int | None, linear: bool) -> None:
         self.point, self.x = condition.point, condition.unknown
         start = around(low)
         values = Span(start.low, UP if high is None else around(high).high)
-        self.length = (values * start.inverse(1)).log() & POSITIVE | ZERO  # of ln x
-        self.known: dict[Term, Trend] = {self.x: Trend(start, values, values, ONE, 1)}
+        length = values - start if linear else (values * start.inverse(1)).log()
+        self.length = length & POSITIVE | ZERO
+        slope, rate = (ONE, values.inverse(1)) if linear else (values, ONE)
+        self.known: dict[Term, Trend] = {self.x: Trend(start, values, slope, rate, 1)}
 
     def holds(self, formula: Term) -> bool:
         """True only if the formula is defined and true at each count."""
@@ -59,6 +64,10 @@ class Stretch:
                 return self.holds(left <= right)
             case t.Le(left, t.Floor(right)) if self._is_whole(left):
                 return self.holds(left <= right)
+            case t.Lt(t.Ceil() as left, right) if self._is_whole(right):
+                return self.holds(left <= right - 1)
+            case t.Le(t.Div(t.Ceil() as top, bottom), right) if self.holds(bottom > 0):
+                return self.holds(top <= right * bottom)
             case t.Le(left, right) | t.Lt(left, right):
                 try:
                     gap = self.trend(right - left)
