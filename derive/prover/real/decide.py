@@ -1,12 +1,14 @@
 """The entry to the prover for elementary real goals."""
 
 from derive.kernel import logic
+from derive.kernel.definedness import obligations
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt
 from derive.prover.facts import is_arithmetic, is_elementary, relevant
 from derive.prover.real.leaf import settle
+from derive.prover.real.points import draw
 from derive.prover.real.question import Question, is_plausible, needed
-from derive.prover.real.scope import Provers, Scope, draw
+from derive.prover.real.scope import Provers, Scope
 from derive.prover.real.search import solve
 from derive.prover.real.signs import nonzero
 from derive.prover.rules import need
@@ -55,10 +57,12 @@ def _prove(context: Context, goal: Term, deep: bool) -> Theorem | None:
     if not is_plausible(everything, question.goal):
         return None
     with context.limited(DEEP_WORK if deep else SHALLOW_WORK):
-        for chosen in dict.fromkeys((needed(context, everything, question.goal), everything)):
-            if theorem := _search(context, question, chosen, DEPTH * deep):
-                return question.answered(theorem)
-    return None
+        chosen = needed(context, everything, question.goal)
+        theorem = _search(context, question, chosen, DEPTH * deep)
+        # The samples may have missed the few points that another hypothesis rules out.
+        if theorem is None and set(everything).difference(chosen, obligations(question.goal)):
+            theorem = _search(context, question, everything, int(deep))
+    return theorem and question.answered(theorem)
 
 
 def _search(

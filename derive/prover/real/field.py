@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import TypeAlias
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from derive.kernel.ring import Quotient, RationalFunctions, whole_exponent
 from derive.prover.rules import Stuck
-from derive.terms import ONE, ZERO, Add, Div, Mul, Neg, Num, Sub, Term, rational
+from derive.terms import ONE, REAL, ZERO, Add, Div, Mul, Neg, Num, Sub, Sym, Term, rational
 
 MOST_ATOMS = 48
 MOST_MONOMIALS = 400
@@ -152,3 +152,13 @@ class Field(RationalFunctions):
 def constant(poly: Poly) -> Fraction:
     """The constant term."""
     return fraction(poly[(0,) * MOST_ATOMS])
+
+
+@lru_cache(maxsize=16384)
+def is_plain(term: Term) -> bool:
+    """Polynomial in the symbols, so that the solver needs nothing else to understand it."""
+    if isinstance(term, Div):
+        return bool(rational(term.right)) and is_plain(term.left)
+    if term.sort != REAL or isinstance(term, Sym | Num | Add | Sub | Mul | Neg):
+        return all(map(is_plain, term.args))
+    return (whole_exponent(term) or -1) > 0 and is_plain(term.args[0])

@@ -15,9 +15,11 @@ from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
 from derive.prover.elementary import basic_facts
 from derive.prover.floats import Floats
-from derive.prover.real import forms, lemmas
-from derive.prover.real.field import operands
-from derive.prover.real.scope import Scope, comparisons, is_plain
+from derive.prover.real import circle, forms, lemmas
+from derive.prover.real.field import is_plain, operands
+from derive.prover.real.monotone import order_of
+from derive.prover.real.points import comparisons
+from derive.prover.real.scope import Scope
 from derive.prover.real.signs import sign
 from derive.prover.rules import back, chain, instance, left_of, mp, right_of
 from derive.terms import REAL, Relation, Sym, Term
@@ -102,7 +104,7 @@ def _facts(scope: Scope, goal: Term) -> list[Theorem]:
     return found
 
 
-def leaf(scope: Scope, goal: Term, family: Family) -> Theorem | None:
+def leaf(scope: Scope, goal: Term, family: Family, patient: bool = False) -> Theorem | None:
     """For a goal in normal form."""
     if not goal.symbols and (theorem := attempt(evaluate, goal)):
         return theorem
@@ -111,11 +113,11 @@ def leaf(scope: Scope, goal: Term, family: Family) -> Theorem | None:
         return theorem
     atoms = _closure([goal, *(fact.conclusion for fact in facts)])
     premises = [*facts, *_about_atoms(scope, atoms), *_about_pairs(scope, atoms, family)]
-    key = (leaf, goal, frozenset(premise.conclusion for premise in premises))
+    key = (leaf, goal, patient, frozenset(premise.conclusion for premise in premises))
     if key in scope.memory:
         return scope.memory[key]  # type: ignore[no-any-return]
     scope.search.spend(sum(premise.conclusion.size for premise in premises) / 100)
-    theorem = scope.arith(goal, *premises, work=LEAF_WORK)
+    theorem = scope.arith(goal, *premises, work=LEAF_WORK * (10 if patient else 1))
     if theorem is None and family == Family.ORDER and _is_discrete(goal, premises):
         theorem = scope.arith(goal, *premises, integers=True, work=LEAF_WORK // 2)
     if theorem and len(premises) > len(facts) and any(atom.symbols for atom in atoms):
@@ -134,19 +136,48 @@ def _is_discrete(goal: Term, premises: list[Theorem]) -> bool:
 
 
 def _about_atoms(scope: Scope, atoms: dict[Term, None]) -> Iterator[Theorem]:
-    for atom in atoms:
-        if rule := scope.tower.reductions.get(atom):
-            yield rule.theorem
-            fresh = _closure([rule.value]).keys() - atoms.keys()
-            yield from _about_atoms(scope, dict.fromkeys(sorted(fresh, key=hash)))
-        if not atom.symbols:
-            yield from enclosed(atom)
-        elif isinstance(atom, terms.Floor | terms.Ceil):
-            law = functions.FLOOR if isinstance(atom, terms.Floor) else functions.CEILING
-            yield instance(law, x=atom.operand)
-        elif rule is not None or isinstance(atom, terms.Exp):
+    """The laws of each atom. Those that a law brings in are added to `atoms`."""
+    pending = list(atoms)
+    while pending:
+        for law in _about_atom(scope, pending.pop(0)):
+            new = [atom for atom in _closure([law.conclusion]) if atom not in atoms]
+            atoms.update(dict.fromkeys(new))
+            pending += new
+            yield law
+    for kind in (terms.Erfc, terms.Arctan):
+        operands = [atom.args[0] for atom in atoms if isinstance(atom, kind)]
+        for low, high in combinations([terms.ZERO, *operands][:MOST_ORDERED], 2):
+            yield instance(order_of(kind), x=low, y=high)
+        if operands:
+            yield evaluate(terms.eq(kind(terms.ZERO), int(kind is terms.Erfc)))
+
+
+def _about_atom(scope: Scope, atom: Term) -> Iterator[Theorem]:
+    rule = scope.tower.reductions.get(atom)
+    if rule is not None:
+        yield rule.theorem
+    if not atom.symbols:
+        yield from enclosed(atom)
+        return
+    match atom:
+        case terms.Floor(operand):
+            yield instance(functions.FLOOR, x=operand)
+        case terms.Ceil(operand):
+            yield instance(functions.CEILING, x=operand)
+        case terms.Sin(operand):
+            yield instance(circle.sine_sign(), x=operand)
+            yield instance(functions.PYTHAGORAS, x=operand)
+        case terms.Cos(operand):
+            yield instance(circle.cosine_sign(), x=operand)
+        case terms.Arctan(operand):
+            yield logic.conjunct(instance(functions.ARCTAN, x=operand), 1)
+        case terms.Arcsin(operand):
+            yield instance(circle.arcsine_range(), x=operand)
+        case terms.Erfc(operand):
+            yield instance(lemmas.erfc_range(), x=operand)
+        case _ if rule is not None or isinstance(atom, terms.Exp):
             yield from filter(None, [sign(scope, atom).theorem])
-        elif atom not in scope.tower.logs:
+        case _ if atom not in scope.tower.logs:
             yield from basic_facts(atom)
 
 

@@ -5,13 +5,32 @@ from functools import cache
 from derive.kernel import logic
 from derive.kernel.arith import Solver, arith
 from derive.kernel.axioms import functions
+from derive.kernel.enclose import evaluate
 from derive.kernel.ring import ring
-from derive.kernel.schematic import a, b, c, t, x, y, z
+from derive.kernel.schematic import a, b, c, k, n, t, x, y, z
 from derive.kernel.theorem import Theorem
-from derive.prover.context import Context, lemma
+from derive.prover.context import Context, for_range, lemma
 from derive.prover.elementary import exp_increasing, exp_of_zero, exp_positive, power_sign
 from derive.prover.rules import discharge_all, instance, mp, need, rewritten
-from derive.terms import Exp, Iff, Log, Term, eq, implication, ne
+from derive.terms import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Erfc,
+    Exp,
+    Floor,
+    Iff,
+    InRange,
+    IsInt,
+    Ite,
+    Log,
+    Num,
+    Relation,
+    Term,
+    eq,
+    implication,
+    lam,
+)
 
 SCHEMA_WORK = 1_000_000
 
@@ -121,6 +140,55 @@ def power_positive(context: Context) -> Theorem:
 
 
 @lemma
-def power_vanishes(context: Context) -> Theorem:
-    claim = ((x >= 0) & (y > 0)) >> ((x**y >= 0) & Iff(ne(x, 0), x**y > 0))
-    return follows(context, [], claim, power_sign())
+def increasing(context: Context, order: type[Relation], kind: type[Term]) -> Theorem:
+    """a ⋈ b → f(a) ⋈ f(b), for exp, floor or ceiling, and with a > 0 for log."""
+    if kind in (Exp, Log):
+        premises = [instance(exp_increasing() if kind is Exp else log_order(), x=a, y=b)]
+    else:
+        rounding = functions.FLOOR if kind is Floor else functions.CEILING
+        premises = [instance(rounding, x=each) for each in (a, b)]
+    guards = [a > 0, order(a, b)] if kind is Log else [order(a, b)]
+    return follows(context, guards, order(kind(a), kind(b)), *premises)
+
+
+@lemma
+def power_increasing(context: Context, order: type[Relation]) -> Theorem:
+    """x > 0 → 0 ≤ a → a ⋈ b → aˣ ⋈ bˣ."""
+    premises = [
+        instance(log_order(), x=a, y=b),
+        instance(exp_increasing(), x=x * Log(a), y=x * Log(b)),
+    ]
+    for law in (functions.POWER_OF_POSITIVE, power_sign()):
+        premises += [instance(law, x=each, y=x) for each in (a, b)]
+    return follows(context, [x > 0, a >= 0, order(a, b)], order(a**x, b**x), *premises)
+
+
+@lemma
+def power_of_minus_one(context: Context) -> Theorem:
+    """n is an integer → (−1)ⁿ is 1 or −1 as n is even or odd."""
+
+    def steps(*exponents: Term) -> list[Theorem]:
+        return [instance(functions.POWER_STEP, x=-1, n=each) for each in exponents]
+
+    def even(half: Term) -> Term:
+        return eq((-1) ** (2 * half), 1) & eq((-1) ** (-2 * half), 1)
+
+    start = evaluate(even(ZERO))
+    premises = [
+        logic.assume(InRange(k, ZERO, INFINITY)),
+        *steps(2 * k, 2 * k + 1, -2 * k - 1, -2 * k - 2),
+    ]
+    step = for_range(k, ZERO, INFINITY, follows(context, [even(k)], even(k + 1), *premises))
+    induction = instance(functions.INDUCTION, m=0, p=lam(k, even(k)))
+    each = mp(induction, evaluate(IsInt(ZERO)), start, step)
+    half = Floor(n / 2)
+    premises = [logic.specialise(each, half), logic.specialise(each, -half), *steps(2 * half)]
+    premises += [instance(functions.FLOOR, x=n / 2), logic.assume(IsInt(n))]
+    value = Ite(eq(n, 2 * half), ONE, Num(-1))
+    return logic.discharge(IsInt(n), follows(context, [], eq((-1) ** n, value), *premises))
+
+
+@lemma
+def erfc_range(context: Context) -> Theorem:
+    premises = functions.ERFC_REFLECTION, instance(functions.ERFC_REFLECTION, x=-x)
+    return follows(context, [], (Erfc(x) > 0) & (Erfc(x) < 2), *premises)

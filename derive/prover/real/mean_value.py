@@ -1,29 +1,26 @@
 """The mean value rule: a function is nonnegative if it is so at an anchor and rises from there."""
 
-from collections.abc import Callable
 from functools import cache
 from itertools import islice
 
 import numpy as np
 
-from derive import terms
 from derive.kernel import logic
-from derive.kernel.axioms.analysis import MEAN_VALUE
 from derive.kernel.derivative import continuity, differentiate
-from derive.kernel.schematic import F, a, b, c, f, g, x
+from derive.kernel.schematic import a, b
 from derive.kernel.theorem import Theorem
-from derive.prover.context import Context, attempt, lemma
+from derive.prover.context import attempt
 from derive.prover.floats import Array
 from derive.prover.real import signs
-from derive.prover.real.lemmas import follows, schema
-from derive.prover.real.plans import Plan, plans
-from derive.prover.real.scope import Scope
+from derive.prover.real.field import is_plain
+from derive.prover.real.lemmas import schema
+from derive.prover.real.monotone import at, monotone
+from derive.prover.real.plans import Plan, Planner
+from derive.prover.real.scope import Scope, Solve
 from derive.prover.rules import (
     back,
     cases,
     conjoin_all,
-    discharge_all,
-    eliminate,
     instance,
     mp,
     need,
@@ -31,8 +28,6 @@ from derive.prover.rules import (
 from derive.terms import (
     ZERO,
     Between,
-    ContinuousOn,
-    HasDerivative,
     Implies,
     Le,
     Lt,
@@ -40,45 +35,18 @@ from derive.terms import (
     Sym,
     Term,
     conjuncts,
-    forall,
     lam,
     substitute,
 )
 
 MOST_PLANS = 4
 
-Solve = Callable[[Scope, Term], Theorem | None]
 
-
-@cache
-def _monotone(order: type[Relation], rising: bool) -> Theorem:
-    """a ⋈ b → f continuous → f′ has a sign inside → f(a) ⋈ f(b), or the reverse."""
-
-    def compared(low: Term, high: Term) -> Term:
-        return order(low, high) if rising else order(high, low)
-
-    def proof(context: Context) -> Theorem:
-        slope = HasDerivative(F, x, g(x)) & compared(ZERO, g(x))
-        guards = [order(a, b), ContinuousOn(a, b, F), forall(x, Between(x, a, b) >> slope)]
-        ordered, continuous, inside = map(logic.assume, guards)
-        smooth = logic.tautology(
-            Between(x, a, b) >> HasDerivative(F, x, g(x)), logic.specialise(inside, x)
-        )
-        exists = mp(MEAN_VALUE, logic.assume(a < b), continuous, logic.generalise(x, smooth))
-        claim = compared(f(a), f(b))
-        point = logic.assume(exists.conclusion.args[0](c))  # type: ignore[operator]
-        found = follows(context, [], claim, point, logic.specialise(inside, c))
-        apart = logic.discharge(a < b, eliminate(exists, c, found))
-        return discharge_all(guards, follows(context, [], claim, apart, ordered))
-
-    return lemma(proof)()
-
-
-def by_mean_value(scope: Scope, goal: Term, written: Term, solve: Solve) -> Theorem | None:
-    """For a standard inequality. `solve` proves the goals at the anchor and on the derivative."""
-    for plan in islice(plans(scope, goal, written), MOST_PLANS):
-        if theorem := attempt(_follow, scope, type(goal), plan, solve):
-            return logic.because("mean value theorem", back(plan.equivalence(), theorem))
+def by_mean_value(planner: Planner, solve: Solve) -> Theorem | None:
+    """`solve` proves the goals at the anchor and on the derivative."""
+    for plan in islice(planner.plans(), MOST_PLANS):
+        if theorem := attempt(_follow, planner.scope, type(planner.goal), plan, solve):
+            return logic.because("mean value theorem", back(planner.equivalence(plan), theorem))
     return None
 
 
@@ -122,12 +90,12 @@ def _grows(scope: Scope, order: type[Relation], plan: Plan, rising: bool, solve:
     everywhere = logic.generalise(point, logic.discharge(between, logic.conjoin(smooth, signed)))
 
     continuous = continuity(low, high, function)
-    closed, defined = continuous.conclusion.args[0].args[0](point).args  # type: ignore[operator]
+    closed, defined = at(continuous.conclusion.args[0], point).args
     whole = _segment(scope, plan, point, closed, ordered, rising)
     proofs = conjoin_all(_condition(whole, each, solve) for each in conjuncts(defined))
     continuous = mp(continuous, logic.generalise(point, logic.discharge(closed, proofs)))
 
-    law = instance(_monotone(order, rising), a=low, b=high, f=function, g=lam(point, slope))
+    law = instance(monotone(order, rising), a=low, b=high, f=function, g=lam(point, slope))
     return mp(law, ordered, continuous, everywhere)
 
 
@@ -168,6 +136,10 @@ def _segment(
         implied = isinstance(wish, Le) and any(t.conclusion == Lt(*wish.args) for t in facts)
         if not implied and not probe.fails(wish):
             facts += filter(None, [scope.arith(wish, *premises, work=signs.SIGN_WORK)])
+    if is_open and not all(is_plain(fact.conclusion) for fact in moving):
+        # Such a fact seldom carries over, but it may serve as an anchor.
+        far = point < variable if rising else variable < point
+        facts += [*moving, need(scope.arith(far, assumed))]
     return scope.within(facts, columns)
 
 
@@ -178,10 +150,6 @@ def _carried(fact: Term, is_open: bool) -> list[Term]:
             return [left < right, fact] if is_open else [fact]
         case Lt(left, right):
             return [fact] if is_open else [fact, left <= right]
-        case terms.Not(Le(left, right)):
-            return _carried(right < left, is_open)
-        case terms.Not(Lt(left, right)):
-            return _carried(right <= left, is_open)
     return []
 
 

@@ -14,11 +14,12 @@ from derive.kernel.ring import HIGHEST_POWER, ring
 from derive.kernel.schematic import proposition, x, y
 from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
-from derive.prover.real import powers
+from derive.prover.elementary import basic_facts
+from derive.prover.real import circle, powers
 from derive.prover.real.algebra import identity, simplified
-from derive.prover.real.field import structure
-from derive.prover.real.lemmas import log_of_pair, schema
-from derive.prover.real.scope import Scope, is_plain
+from derive.prover.real.field import is_plain, structure
+from derive.prover.real.lemmas import log_of_pair, power_of_minus_one, schema
+from derive.prover.real.scope import Scope
 from derive.prover.real.signs import (
     NEGATIVE,
     NIL,
@@ -29,7 +30,7 @@ from derive.prover.real.signs import (
     has_sign,
     statement,
 )
-from derive.prover.real.trigonometry import circular
+from derive.prover.real.trigonometry import circular, special_value
 from derive.prover.rules import Stuck, chain, instance, is_trivial, mp, need, right_of
 from derive.terms import ONE, REAL, ZERO, Num, Sym, Term, eq, rational
 
@@ -178,8 +179,34 @@ def _of_normal_arguments(scope: Scope, term: Term) -> Theorem | None:
             inside = need(_holds(scope, terms.Abs(operand) <= 1))
             return _continued(scope, mp(instance(functions.ARCCOS, x=operand), inside))
         case terms.Sin() | terms.Cos():
-            return circular(scope, term)
+            return _with_roots(scope, circular(scope, term))
+        case terms.Arcsin(operand) | terms.Arctan(operand):
+            if scope.field.poly(operand).leading_coefficient() > 0:
+                return special_value(scope, term)
+            law = instance(circle.inverse_is_odd(type(term)), x=operand)
+            if isinstance(term, terms.Arcsin):
+                law = mp(law, need(_holds(scope, terms.Abs(operand) <= 1)))
+            return _continued(scope, law)
+        case terms.Floor(operand) | terms.Ceil(operand):
+            return _rounded(scope, term)
     return None
+
+
+def _with_roots(scope: Scope, equation: Theorem) -> Theorem:
+    roots = [atom for atom in structure(right_of(equation))[0] if isinstance(atom, terms.Pow)]
+    return chain(equation, logic.rewrite(right_of(equation), *(_atom(scope, r) for r in roots)))
+
+
+def _rounded(scope: Scope, term: Term) -> Theorem | None:
+    """The floor or the ceiling of an integer is that integer."""
+    whole = terms.IsInt(term.args[0])
+    if not is_plain(whole) or scope.fails(whole):
+        return None
+    return need(
+        scope.arith(
+            eq(term, term.args[0]), need(scope.easy(whole)), *basic_facts(term), integers=True
+        )
+    )
 
 
 def _absolute(scope: Scope, operand: Term) -> Theorem | None:
@@ -220,11 +247,13 @@ def _power(scope: Scope, base: Term, exponent: Term) -> Theorem | None:
     if proof := has_sign(scope, base, NIL):
         law = instance(functions.POWER_OF_ZERO, x=base, y=exponent)
         return mp(law, proof, need(has_sign(scope, exponent, POSITIVE)))
+    if base == Num(-1) and literal is None:
+        whole = need(scope.easy(terms.IsInt(exponent)))
+        return _continued(scope, mp(instance(power_of_minus_one(), n=exponent), whole))
     if base != Num(-1) and (proof := has_sign(scope, base, NEGATIVE)):
         top = exponent if literal is None else Num(literal.numerator)
         half = Fraction(0 if literal is None else literal.denominator - 1, 2)
         law = mp(instance(functions.ODD_ROOT, x=base, y=exponent, m=top, n=half), proof)
-        whole = need(scope.easy(terms.IsInt(top))), evaluate(terms.IsInt(Num(half)))
-        law = mp(law, *whole)
+        law = mp(law, need(scope.easy(terms.IsInt(top))), evaluate(terms.IsInt(Num(half))))
         return _continued(scope, mp(law, ring(*law.conclusion.args[0].args)))
     return None

@@ -1,6 +1,6 @@
 """Choosing a variable, a function and an anchor for the mean value rule. Samples test each plan."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -8,23 +8,25 @@ import numpy as np
 
 from derive import terms
 from derive.kernel import logic
-from derive.kernel.derivative import derivative
-from derive.kernel.ring import Quotient
 from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
 from derive.prover.floats import Array, Floats
 from derive.prover.isolate import isolate
 from derive.prover.real import forms, signs
-from derive.prover.real.algebra import identity, quotient, reduced, scaled
-from derive.prover.real.field import Field, Poly
+from derive.prover.real.algebra import identity, quotient, scaled
+from derive.prover.real.field import Poly
 from derive.prover.real.leaf import inner_atoms
 from derive.prover.real.normal import expanded, normal
-from derive.prover.real.scope import MODERATE, Scope
-from derive.prover.rules import Stuck, chain, need, right_of
-from derive.terms import ONE, ZERO, Exp, Pow, Relation, Sym, Term, rational, replace
+from derive.prover.real.points import MODERATE
+from derive.prover.real.scope import Scope
+from derive.prover.real.slopes import Slopes
+from derive.prover.rules import chain, need, right_of
+from derive.terms import ONE, ZERO, Exp, Relation, Sym, Term
 
 MOST_POINTS = 64
 MOST_ANCHORS = 10
+MOST_DIRECTIONS = 12
+MOST_SPLIT = 4
 
 
 @dataclass(frozen=True)
@@ -36,49 +38,110 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Direction:
+    """A function and a variable to differentiate it in."""
+
+    form: Theorem
+    divisor: Term
     variable: Sym
-    function: Term
+    factors: list[Poly]  # of the derivative
+    difficulty: float
+
+    @property
+    def function(self) -> Term:
+        top = right_of(self.form).args[1]
+        return top if self.divisor == ONE else top / self.divisor
+
+
+@dataclass(frozen=True)
+class Plan:
+    direction: Direction
     anchor: Term
     tight: bool  # the function vanishes at the anchor
-    equivalence: Callable[[], Theorem]  # goal ↔ 0 ⋈ function
+
+    @property
+    def variable(self) -> Sym:
+        return self.direction.variable
+
+    @property
+    def function(self) -> Term:
+        return self.direction.function
 
 
-def plans(scope: Scope, goal: Term, written: Term) -> Iterator[Plan]:
-    """Those that the samples bear out, the simplest derivative first."""
-    field, calculus = scope.field, Slopes(scope)
-    ranked = []
-    for shape in _shapes(scope, goal, written):
-        top = forms.polynomial(scope, right_of(shape.form))
-        for variable in sorted(right_of(shape.form).symbols, key=hash):
-            if not shape.divisor.is_one() and variable not in field.term(shape.divisor).symbols:
-                continue
-            if found := attempt(calculus.factors, (top, shape.divisor), variable):
-                ranked.append((calculus.difficulty(found, variable), variable, shape, found))
-    ranked.sort(key=lambda entry: entry[0])
-    for _, variable, shape, factors in ranked:
-        top = right_of(shape.form).args[1]
-        divisor = field.factored(shape.divisor)
-        function = top if divisor == ONE else top / divisor
-        anchors = _anchors(scope, function, variable, [calculus.root(f, variable) for f in factors])
-        for anchor, tight in _borne_out(scope, function, variable, anchors):
-            if simple := attempt(expanded, scope, anchor):
+class Planner:
+    """The ways to differentiate one standard inequality, the simplest derivative first."""
 
-                def equivalence(shape: Shape = shape, function: Term = function) -> Theorem:
-                    return _equivalence(scope, shape, function)
+    def __init__(self, scope: Scope, goal: Term, written: Term) -> None:
+        self.scope, self.goal = scope, goal
+        shapes = list(_shapes(scope, goal, written))
+        self._slopes = Slopes(scope)
+        self._directions = []
+        for shape in shapes:
+            top = forms.polynomial(scope, right_of(shape.form))
+            divisor = scope.field.factored(shape.divisor)
+            for variable in sorted(right_of(shape.form).symbols, key=hash):
+                if divisor != ONE and variable not in divisor.symbols:
+                    continue
+                if found := attempt(self._slopes.factors, (top, shape.divisor), variable):
+                    difficulty = self._slopes.difficulty(found, variable)
+                    self._directions.append(
+                        Direction(shape.form, divisor, variable, found, difficulty)
+                    )
+        self._directions.sort(key=lambda direction: direction.difficulty)
+        del self._directions[MOST_DIRECTIONS:]
 
-                if shape.divisor.is_one() or signs.has_sign(scope, divisor, signs.POSITIVE):
-                    yield Plan(variable, function, right_of(simple), tight, equivalence)
+    def functions(self) -> list[Term]:
+        return [direction.function for direction in self._directions]
 
+    def _anchors(self, direction: Direction) -> list[Term]:
+        roots = [self._slopes.root(factor, direction.variable) for factor in direction.factors]
+        return _anchors(self.scope, direction.function, direction.variable, roots)
 
-def _equivalence(scope: Scope, shape: Shape, function: Term) -> Theorem:
-    relation = right_of(shape.form)
-    if function == relation.args[1]:
-        return shape.form
-    divisor = function.args[1]
-    equation = identity(scope, relation.args[1] - ZERO, divisor * function)
-    positive = need(signs.has_sign(scope, divisor, signs.POSITIVE))
-    return chain(shape.form, scaled(relation, equation, positive))
+    def plans(self) -> Iterator[Plan]:
+        """Those that the samples bear out."""
+        scope = self.scope
+        for direction in self._directions:
+            anchors = self._anchors(direction)
+            wrong, tight = _tested(scope, direction, anchors)
+            good = [k for k in np.argsort(~tight, kind="stable") if not wrong[k].any()]
+            for place in good[:2]:
+                simple = attempt(expanded, scope, anchors[place])
+                if simple and signs.has_sign(scope, direction.divisor, signs.POSITIVE):
+                    yield Plan(direction, right_of(simple), bool(tight[place]))
+
+    def conditions(self) -> Iterator[Term]:
+        """Comparisons on each side of which some plan is borne out."""
+        scope = self.scope
+        for direction in self._directions[:MOST_SPLIT]:
+            anchors = self._anchors(direction)
+            wrong, _ = _tested(scope, direction, anchors)
+            edges = [self._slopes.field.term(factor) >= 0 for factor in direction.factors]
+            edges += [direction.variable <= anchor for anchor in anchors]
+            for edge in sorted(edges, key=lambda edge: edge.size):
+                inside = scope.points.holds(edge)[: wrong.shape[1]]
+                sides = [side for side in (inside, ~inside) if side.any()]
+                covered = [(~wrong[:, side].any(axis=1)).any() for side in sides]
+                if len(sides) == 2 and all(covered) and wrong.any(axis=1).all():
+                    yield edge
+
+    def is_tight_at_infinity(self, variable: Sym) -> bool:
+        """Whether one of the functions falls all the way as the variable grows."""
+        for direction in self._directions:
+            if direction.variable == variable:
+                far = _tested(self.scope, direction, [2 * variable + 1])[0]
+                if not far.any():
+                    return True
+        return False
+
+    def equivalence(self, plan: Plan) -> Theorem:
+        """goal ↔ 0 ⋈ the plan's function."""
+        form, divisor = plan.direction.form, plan.direction.divisor
+        if divisor == ONE:
+            return form
+        relation = right_of(form)
+        equation = identity(self.scope, relation.args[1] - ZERO, divisor * plan.function)
+        positive = need(signs.has_sign(self.scope, divisor, signs.POSITIVE))
+        return chain(form, scaled(relation, equation, positive))
 
 
 def _shapes(scope: Scope, goal: Term, written: Term) -> Iterator[Shape]:
@@ -99,91 +162,6 @@ def _shapes(scope: Scope, goal: Term, written: Term) -> Iterator[Shape]:
             if divisor not in seen and side in (signs.POSITIVE, signs.NEGATIVE):
                 seen.append(divisor)
                 yield Shape(form, divisor * min(side))
-
-
-class Slopes:
-    """Derivatives without proofs, in a field where everything may be divided by."""
-
-    def __init__(self, scope: Scope) -> None:
-        self.scope, self.field = scope, Field(lambda _: True)
-        for atom in scope.field.atoms:
-            self.field.quotient(atom)
-        self._slopes: dict[tuple[Term, Sym], Quotient] = {}
-
-    def _of_atom(self, atom: Term, variable: Sym) -> Quotient:
-        if (atom, variable) not in self._slopes:
-            roots = [
-                p for p in atom.walk() if isinstance(p, Pow) and p in self.scope.tower.reductions
-            ]
-            lower = {r.left ** ((rational(r.right) or 0) - 1): r / r.left for r in roots}
-            slope = replace(derivative(atom, variable)[0], lower)
-            self._slopes[atom, variable] = self.field.quotient(slope)
-        return self._slopes[atom, variable]
-
-    def _of_poly(self, poly: Poly, variable: Sym) -> Quotient:
-        top, bottom = 0 * poly, self.field.one
-        for atom in self.field.degrees(poly):
-            if variable in atom.symbols:
-                above, below = self._of_atom(atom, variable)
-                partial = poly.derivative(self.field.atoms.index(atom)) * above
-                common = bottom.gcd(below)
-                top = top * (below / common) + partial * (bottom / common)
-                bottom *= below / common
-        return top, bottom
-
-    def factors(self, function: Quotient, variable: Sym) -> list[Poly]:
-        """Those factors of the derivative's numerator that depend on the variable."""
-        self.scope.search.spend(0.5)
-        shared = len(self.scope.field.atoms)
-        if self.field.atoms[:shared] != self.scope.field.atoms:
-            raise Stuck
-        top, bottom = function
-        (a, b), (c, d) = self._of_poly(top, variable), self._of_poly(bottom, variable)
-        slope = a * d * bottom - c * b * top
-        slope = reduced(self.scope, slope / slope.gcd(b * d * bottom * bottom))[0]
-        found = [
-            factor for factor, _ in self.field.factors(slope)[1] if self._moving(factor, variable)
-        ]
-        return found or [self.field.one]
-
-    def _moving(self, poly: Poly, variable: Sym) -> dict[Term, int]:
-        degrees = self.field.degrees(poly)
-        return {atom: degree for atom, degree in degrees.items() if variable in atom.symbols}
-
-    def difficulty(self, factors: list[Poly], variable: Sym) -> float:
-        """Grows with the transcendental terms that are left, and with what multiplies them."""
-        total = 0.0
-        for factor in factors:
-            degrees = self.field.degrees(factor)
-            hard = [
-                atom
-                for atom in degrees
-                if atom.symbols and atom.args and atom not in self.scope.tower.reductions
-            ]
-            if len(factor) > 1:
-                weight = sum(degrees[atom] * (3 + (variable in atom.symbols)) for atom in hard)
-                beside = sum(
-                    self._moving(each, variable).get(variable, 0)
-                    for atom in hard
-                    for k, each in self.field.coefficients(factor, atom).items()
-                    if k
-                )
-                mixed = len(self._moving(factor, variable)) > 1
-                total += weight * (1 + mixed) + beside + len(factor) / 10
-        return total
-
-    def root(self, factor: Poly, variable: Sym) -> Term | None:
-        """Where a factor vanishes, if the variable can be isolated."""
-        moving = self._moving(factor, variable)
-        if len(moving) != 1:
-            return None
-        (atom,) = moving
-        coefficients = self.field.coefficients(factor, atom)
-        degree = max(coefficients)
-        if not coefficients.keys() <= {0, degree}:
-            return None
-        value = self.field.ratio(-coefficients.get(0, 0 * factor), coefficients[degree])
-        return isolate(variable, atom if degree == 1 else atom**degree, value)
 
 
 def _anchors(scope: Scope, function: Term, variable: Sym, roots: list[Term | None]) -> list[Term]:
@@ -208,13 +186,12 @@ def _anchors(scope: Scope, function: Term, variable: Sym, roots: list[Term | Non
     return list(distinct.values())[:MOST_ANCHORS]
 
 
-def _borne_out(
-    scope: Scope, function: Term, variable: Sym, anchors: list[Term]
-) -> list[tuple[Term, bool]]:
-    """The anchors where the function is nonnegative and from which it rises, the tight first."""
+def _tested(scope: Scope, direction: Direction, anchors: list[Term]) -> tuple[Array, Array]:
+    """For each anchor, the points to which the function does not rise from a nonnegative value
+    there, and whether that value is 0.
+    """
+    function, variable = direction.function, direction.variable
     count = min(scope.points.size, MOST_POINTS)
-    if not count:
-        return []
     scope.search.spend(1 + function.size / 40)
     steps = np.array([0, 0.01, 0.3, 0.31, 0.65, 0.66, 0.99, 1]).reshape(-1, 1, 1)
     starts = np.array([scope.points.values(anchor)[:count] for anchor in anchors])
@@ -230,7 +207,6 @@ def _borne_out(
         undefined = ~defined.all(axis=0) & defined[-1] & moderate & (np.abs(starts) < MODERATE)
         undefined |= np.isnan(starts) & moderate
         falls = (np.diff(value, axis=0) < -error[1:] - error[:-1]).any(axis=0)
-        bad = (undefined | falls | (value[0] < -error[0])).any(axis=1) | ~defined[0].any(axis=1)
-        tight = ~(value[0] > error[0]).any(axis=1)
-    found = [(a, bool(t)) for a, wrong, t in zip(anchors, bad, tight, strict=True) if not wrong]
-    return sorted(found, key=lambda entry: not entry[1])[:2]
+        nowhere = ~defined[0].any(axis=1, keepdims=True)
+        wrong = undefined | falls | (value[0] < -error[0]) | nowhere
+        return wrong, ~(value[0] > error[0]).any(axis=1)

@@ -7,8 +7,9 @@ from derive.kernel.schematic import proposition
 from derive.kernel.theorem import Theorem
 from derive.prover import facts, floats
 from derive.prover.context import Context
+from derive.prover.real.field import is_plain
 from derive.prover.real.lemmas import schema
-from derive.prover.real.scope import MODERATE, draw, is_plain, points_of
+from derive.prover.real.points import draw, points_of
 from derive.prover.rules import back, discharge_all, mp, rewritten, right_of
 from derive.terms import BOOL, Iff, Implies, Indicator, Sym, Term, conjuncts, replace
 
@@ -70,12 +71,11 @@ def needed(context: Context, hypotheses: tuple[Term, ...], goal: Term) -> tuple[
         context.search.spend(2)
         columns = draw((*ranges, *chosen), goal, symbols)
         points = points_of(columns)
-        moderate = np.all([np.abs(column) < MODERATE for column in columns.values()], axis=0)
-        bad = points.fails(goal) | (np.isnan(points.margins(goal)) & moderate)
+        bad = points.fails(goal) | (np.isnan(points.margins(goal)) & points.is_moderate())
         if not bad.any():
             break
-        best = max(others, key=lambda h: np.count_nonzero(bad & ~points.holds(h)))
-        if not (bad & ~points.holds(best)).any():
+        best = max(others, key=lambda h: np.count_nonzero(bad & ~points.surely(h)))
+        if not (bad & ~points.surely(best)).any():
             break
         chosen.append(best)
         others.remove(best)

@@ -2,39 +2,36 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from derive.kernel import logic
-from derive.kernel.ring import whole_exponent
+from derive.kernel.evaluate import truth
+from derive.kernel.schematic import a, b, c
 from derive.kernel.theorem import Theorem
-from derive.prover import floats
 from derive.prover.context import Context, Search
-from derive.prover.floats import Array, Floats
-from derive.prover.real.field import Field
-from derive.prover.samples import Sampler
+from derive.prover.floats import Array
+from derive.prover.real.field import Field, is_plain
+from derive.prover.real.lemmas import schema
+from derive.prover.real.points import FEW_POINTS, draw, points_of
+from derive.prover.rules import mp, parts
 from derive.terms import (
-    BOOL,
     REAL,
     TRUE,
-    Add,
-    Div,
-    Indicator,
-    Ite,
-    Mul,
-    Neg,
-    Num,
-    Sub,
-    Sym,
+    Abs,
+    And,
+    Between,
+    InRange,
+    IsInt,
+    Le,
+    Lt,
+    Max,
+    Min,
+    Not,
     Term,
-    rational,
+    conjunction,
 )
-
-POINTS = 128
-FEW_POINTS = 24
-MODERATE = 30  # at points this small, a value that is not finite is undefined, not an overflow
 
 
 class Reduction(NamedTuple):
@@ -80,7 +77,7 @@ class Scope(Context):
         columns: Mapping[Term, Array],
         aside: Mapping[Term, Theorem],
     ) -> None:
-        super().__init__(search, tuple(facts))
+        super().__init__(search, tuple(part for fact in facts for part in _opened(fact)))
         self.provers, self.columns = provers, columns
         self.aside = {**aside, **self.known}
         self.points = points_of(columns)
@@ -93,51 +90,72 @@ class Scope(Context):
     def within(self, facts: Iterable[Theorem], columns: Mapping[Term, Array]) -> "Scope":
         """A scope whose facts follow from these ones, or are discharged by the caller."""
         self.search.spend(1)
-        return Scope(self.search, self.provers, facts, columns, self.aside)
+        inner = Scope(self.search, self.provers, facts, columns, self.aside)
+        inner.done = self.done
+        return inner
 
     def supposing(self, formula: Term) -> "Scope":
         """The caller discharges the formula from what it proves there."""
         facts = [*self.facts, logic.assume(formula)]
-        kept = self.points.holds(formula)
+        kept = self.points.surely(formula)
         columns = {x: column[kept] for x, column in self.columns.items()}
         if np.count_nonzero(kept) < FEW_POINTS:
             self.search.spend(2)
             drawn = draw(tuple(fact.conclusion for fact in facts), TRUE, tuple(self.columns))
             columns = {x: np.concatenate([columns[x], drawn[x]]) for x in columns}
-        return self.within(facts, columns)
+        inner = self.within(facts, columns)
+        inner.done |= {formula}
+        return inner
+
+    def has_decided(self, condition: Term) -> bool:
+        """Whether this scope is within one case of a split on the condition."""
+        return condition in self.done or ~condition in self.done
 
     def fails(self, formula: Term) -> bool:
         """Whether the formula is false at some point, by more than rounding explains."""
         return bool(self.points.fails(formula).any())
 
 
-@lru_cache(maxsize=256)
-def draw(
-    hypotheses: tuple[Term, ...], goal: Term, more: tuple[Term, ...] = ()
-) -> dict[Term, Array]:
-    """Seeded columns for all the symbols, with points on the goal's edges. They may be empty."""
-    variables = list(dict.fromkeys([*floats.atoms([*hypotheses, goal]), *more]))
-    near = [part for part in comparisons(goal) if part != goal or is_plain(goal)]
-    near += [part.args[0] for part in goal.walk() if isinstance(part, Ite | Indicator)]
-    return Sampler(hypotheses, variables, near).draw(POINTS, np.random.default_rng(0))[0]
+Solve = Callable[[Scope, Term], Theorem | None]
 
 
-def points_of(columns: Mapping[Term, Array]) -> Floats:
-    return Floats(columns, len(next(iter(columns.values()), [0])))
-
-
-@lru_cache(maxsize=16384)
-def is_plain(term: Term) -> bool:
-    """Polynomial in the symbols, so that the solver needs nothing else to understand it."""
-    if isinstance(term, Div):
-        return bool(rational(term.right)) and is_plain(term.left)
-    if term.sort != REAL or isinstance(term, Sym | Num | Add | Sub | Mul | Neg):
-        return all(map(is_plain, term.args))
-    return (whole_exponent(term) or -1) > 0 and is_plain(term.args[0])
-
-
-def comparisons(formula: Term) -> list[Term]:
-    """The parts of a formula that its connectives join."""
-    if any(arg.sort == BOOL for arg in formula.args):
-        return [part for arg in formula.args for part in comparisons(arg)]
-    return [formula]
+def _opened(fact: Theorem) -> list[Theorem]:
+    """As plain comparisons, where it is a range, a negation or a bound on a piecewise function."""
+    formula = fact.conclusion
+    if isinstance(formula, And):
+        return [each for part in parts(fact) for each in _opened(part)]
+    if not formula.symbols and truth(formula):
+        return []
+    match formula:
+        case Not(Le(left, right) | Lt(left, right) as inner):
+            shape, values = ~inner.rebuild([a, b]), (left, right)
+            meaning = b < a if isinstance(inner, Le) else b <= a
+        case Le(Abs(inner), limit) | Lt(Abs(inner), limit):
+            order = type(formula)
+            shape, values = order(Abs(a), b), (inner, limit)
+            meaning = order(-b, a) & order(a, b)
+        case Le(Max(left, right), limit) | Lt(Max(left, right), limit):
+            order = type(formula)
+            shape, values = order(Max(a, b), c), (left, right, limit)
+            meaning = order(a, c) & order(b, c)
+        case Le(limit, Min(left, right)) | Lt(limit, Min(left, right)):
+            order = type(formula)
+            shape, values = order(c, Min(a, b)), (left, right, limit)
+            meaning = order(c, a) & order(c, b)
+        case InRange() | Between():
+            ends = [
+                each if end.sort == REAL else end
+                for each, end in zip((b, c), formula.args[1:], strict=True)
+            ]
+            shape, values = formula.rebuild([a, *ends]), formula.args
+            order = Le if isinstance(formula, InRange) else Lt
+            bounds = [
+                order(*pair)
+                for pair in ((ends[0], a), (a, ends[1]))
+                if pair[0].sort == pair[1].sort
+            ]
+            meaning = conjunction([*([IsInt(a)] if order is Le else []), *bounds])
+        case _:
+            return [fact]
+    named = {s: value for s, value in zip((a, b, c), values, strict=False) if value.sort == REAL}
+    return _opened(mp(logic.instantiate(schema(shape, meaning), named), fact))

@@ -1,19 +1,26 @@
 """The search for a proof in one scope, from the cheap methods to the dear."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from derive.kernel import logic
 from derive.kernel.enclose import evaluate
+from derive.kernel.schematic import x
 from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
-from derive.prover.real import forms, signs, splits
-from derive.prover.real.algebra import identity
-from derive.prover.real.field import power, product
+from derive.prover.real import boxes, forms, splits, substitution
+from derive.prover.real.descent import by_descent
+from derive.prover.real.factors import by_factors
 from derive.prover.real.leaf import Family, inner_atoms, leaf, normal_formula, prepare
+from derive.prover.real.lemmas import schema
 from derive.prover.real.mean_value import by_mean_value
-from derive.prover.real.scope import Scope, is_plain
-from derive.prover.rules import back, cases, mp, need, right_of
-from derive.terms import ZERO, And, Eq, Iff, Implies, Le, Lt, Not, Or, Relation, Term
+from derive.prover.real.plans import Planner
+from derive.prover.real.scope import Scope, Solve
+from derive.prover.rules import back, cases, need, right_of
+from derive.terms import And, Eq, Iff, Implies, Le, Lt, Not, Num, Or, Relation, Term
 
 MOST_FACTS = 60  # so that splitting ends
+MOST_CUTS = 6
 
 
 def solve(scope: Scope, goal: Term, depth: int) -> Theorem | None:
@@ -31,24 +38,31 @@ def solve(scope: Scope, goal: Term, depth: int) -> Theorem | None:
     return theorem
 
 
+def _to_depth(depth: int) -> Solve:
+    return lambda scope, goal: solve(scope, goal, depth)
+
+
 def _solve(scope: Scope, goal: Term, depth: int) -> Theorem | None:
     if not goal.symbols and (theorem := attempt(evaluate, goal)):
         return theorem
+    if isinstance(goal, Le | Eq) and goal.left == goal.right:
+        return logic.instantiate(schema(type(goal)(x, x)), {x: goal.left})
     for fact in scope.facts:
         if equation := splits.solution(scope, fact, goal.symbols):
             form = logic.rewrite(goal, equation)
             inner = splits.eliminated(scope, equation, fact)
             return back(form, need(solve(inner, right_of(form), depth)))
+    if bounds := list(splits.integer_bounds(scope)):
+        return solve(scope.within([*scope.facts, *bounds], scope.columns), goal, depth)
     if isinstance(goal, And):
         return logic.conjoin(*(need(solve(scope, part, depth)) for part in goal.args))
     if isinstance(goal, Implies):
         inner = scope.supposing(goal.left)
         return logic.discharge(goal.left, need(solve(inner, goal.right, depth)))
     prepare(scope)
-    if isinstance(goal, Relation):
-        form = forms.standard(scope, goal)
-        return back(form, need(_standard(scope, right_of(form), depth, goal)))
-    return _compound(scope, goal, depth)
+    if not isinstance(goal, Relation):
+        return _compound(scope, goal, depth)
+    return by_descent(scope, goal, _to_depth(0)) or _relation(scope, goal, depth)
 
 
 def _compound(scope: Scope, goal: Term, depth: int) -> Theorem | None:
@@ -85,26 +99,16 @@ def _sufficient(goal: Term) -> list[list[Term]]:
     return []
 
 
-def _standard(scope: Scope, goal: Term, depth: int, written: Term) -> Theorem | None:
-    if not goal.symbols and (theorem := attempt(evaluate, goal)):
-        return theorem
-    if not is_plain(goal) and (theorem := attempt(_by_factors, scope, goal, depth)):
-        return theorem
-    if theorem := _shallow(scope, goal, 3):
-        return theorem
-    facts = [shapes[0].conclusion for shapes in scope.normal_facts.values()]
-    for term in (goal, *facts):
-        for condition in splits.kinks(scope, term):
-            if condition not in scope.known and ~condition not in scope.known:
-                return by_cases(scope, condition, goal, depth)
-    if theorem := leaf(scope, goal, Family.TANGENTS):
-        return theorem
-    if not depth or not any(atom.symbols for atom in inner_atoms(goal)):
-        return None
-    if isinstance(goal, Eq):
-        halves = [need(solve(scope, Le(*pair), depth)) for pair in (goal.args, goal.args[::-1])]
-        return scope.arith(goal, *halves)
-    return by_mean_value(scope, goal, written, lambda s, g: solve(s, g, depth - 1))
+def _relation(scope: Scope, written: Term, depth: int) -> Theorem | None:
+    form = forms.standard(scope, written)
+    goal = right_of(form)
+    theorem = attempt(by_factors, scope, goal, _to_depth(depth)) or _shallow(scope, goal, 3)
+    if theorem is None and (condition := splits.kink(scope, goal)) is not None:
+        return _by_cases(scope, condition, written, depth)
+    theorem = theorem or leaf(scope, goal, Family.TANGENTS)
+    if theorem is None and depth and goal.symbols:
+        theorem = next(filter(None, _deep(scope, goal, depth, written)), None)
+    return back(form, theorem) if theorem else by_descent(scope, written, _to_depth(depth))
 
 
 def _shallow(scope: Scope, goal: Term, changes: int) -> Theorem | None:
@@ -115,47 +119,46 @@ def _shallow(scope: Scope, goal: Term, changes: int) -> Theorem | None:
     return leaf(scope, goal, Family.SIGNS) or leaf(scope, goal, Family.ORDER)
 
 
-def by_cases(scope: Scope, condition: Term, goal: Term, depth: int) -> Theorem | None:
-    if len(scope.known) > MOST_FACTS:
-        return None
-    halves = [need(solve(scope.supposing(each), goal, depth)) for each in (condition, ~condition)]
-    return cases(condition, *halves)
+def _deep(scope: Scope, goal: Term, depth: int, written: Term) -> Iterator[Theorem | None]:
+    """The outcome of each dear method in turn, for a standard comparison."""
+    same, lower = _to_depth(depth), _to_depth(depth - 1)
+    if isinstance(goal, Eq):
+        sides = [Le(*pair) for pair in (goal.args, goal.args[::-1])]
+        if all(same(scope, side) for side in sides):
+            yield scope.arith(goal, *(scope.aside[side] for side in sides))
+        return
+    algebraic = all(a in scope.tower.reductions or not a.symbols for a in inner_atoms(goal))
+    if algebraic:
+        for change in islice(substitution.roots(scope, goal), 1):
+            yield attempt(substitution.changed, scope, goal, change, same)
+        yield leaf(scope, goal, Family.SIGNS, patient=True)
+    yield boxes.by_intervals(scope, goal)
+    if not scope.points.size:
+        return
+    planner = Planner(scope, goal, written)
+    yield by_mean_value(planner, lower)
+    if (condition := splits.smallest_count(scope, goal)) is not None:
+        yield attempt(_by_cases, scope, condition, goal, depth)
+    for change in substitution.reciprocals(scope, goal):
+        if planner.is_tight_at_infinity(change.old):
+            yield attempt(substitution.changed, scope, goal, change, lower)
+    if len(goal.symbols) == 1:
+        (symbol,) = goal.symbols
+        cuts = boxes.cuts(scope, symbol, goal, planner.functions()[:2])
+        if 0 < len(cuts) <= MOST_CUTS:
+            yield attempt(_in_pieces, scope, [symbol <= Num(cut) for cut in cuts], goal, depth - 1)
+    for condition in islice(planner.conditions(), 2):
+        yield attempt(_by_cases, scope, condition, goal, depth - 1)
 
 
-def _by_factors(scope: Scope, goal: Term, depth: int) -> Theorem | None:
-    """Prove the sign of each factor that keeps one, and of the product of the others."""
-    field = scope.field
-    content, factors = field.factors(forms.polynomial(scope, goal))
-    if isinstance(goal, Eq) or sum(times for _, times in factors) < 2:
-        return None
-    strict, together, parts = isinstance(goal, Lt), field.one * (1 if content > 0 else -1), []
-    for factor, times in factors:
-        seen = signs.guess(scope, field.term(factor)) - signs.NIL
-        if times % 2 == 0:
-            parts.append(power(field.term(factor), times))
-        elif len(seen) == 1:
-            (side,) = seen
-            together *= side
-            parts += [field.term(side * factor)] * times
-        else:
-            together *= factor**times
-    parts += [] if together.is_one() else [field.term(together)]
-    if len(parts) < 2 and not factors[0][1] % 2 == 0:
-        return None
-    wanted = signs.POSITIVE if strict else signs.NONNEGATIVE
-    proofs = {}
-    for part in sorted(dict.fromkeys(parts), key=lambda part: part.size):
-        proof = signs.from_parts(part, lambda base: signs.sign(scope, base))
-        easy = signs.weakened(part, proof, wanted)
-        proofs[part] = easy or need(solve(scope, type(goal)(ZERO, part), depth))
+def _by_cases(scope: Scope, condition: Term, goal: Term, depth: int) -> Theorem | None:
+    return _in_pieces(scope, [condition], goal, depth) if len(scope.known) < MOST_FACTS else None
 
-    def signed(term: Term) -> signs.Signed:
-        if term in proofs:
-            return signs.Signed(wanted, proofs[term])
-        return signs.from_parts(term, signed)
 
-    whole = product(parts)
-    scale = abs(content) * whole
-    theorem = signs.from_parts(scale, lambda t: signed(t) if t == whole else signs.sign(scope, t))
-    same = identity(scope, scale, goal.args[1])
-    return mp(logic.congruence(need(theorem.theorem).conclusion, same), need(theorem.theorem))
+def _in_pieces(scope: Scope, conditions: list[Term], goal: Term, depth: int) -> Theorem:
+    """Where the first condition holds, where it fails and the second holds, and so on."""
+    if not conditions:
+        return need(solve(scope, goal, depth))
+    first, *others = conditions
+    inside = need(solve(scope.supposing(first), goal, depth))
+    return cases(first, inside, _in_pieces(scope.supposing(~first), others, goal, depth))

@@ -15,8 +15,8 @@ from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
 from derive.prover.elementary import basic_facts, exp_positive
 from derive.prover.real import lemmas
-from derive.prover.real.field import structure
-from derive.prover.real.scope import Scope, is_plain
+from derive.prover.real.field import is_plain, structure
+from derive.prover.real.scope import Scope
 from derive.prover.rules import instance, mp, rewritten
 from derive.terms import (
     ZERO,

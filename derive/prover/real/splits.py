@@ -1,23 +1,36 @@
 """Cases that remove a kink, a power of zero or a logarithm of zero, and equations solved away."""
 
 from collections.abc import Iterator
+from math import ceil, floor
 
 from derive import terms
 from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
+from derive.prover.floats import Floats
+from derive.prover.real.field import is_plain
+from derive.prover.real.leaf import inner_atoms
 from derive.prover.real.normal import turning
-from derive.prover.real.scope import Scope, is_plain
+from derive.prover.real.scope import Scope
 from derive.prover.real.signs import NONNEGATIVE, NONPOSITIVE, nonzero, sign
 from derive.prover.rules import need, rewritten
-from derive.terms import Eq, Sym, Term, eq, rational
+from derive.terms import Eq, Num, Sym, Term, eq, rational
+
+MOST_PEELED = 20  # an integer is tried value by value up to here
 
 
-def kinks(scope: Scope, term: Term) -> Iterator[Term]:
+def kink(scope: Scope, goal: Term) -> Term | None:
+    """A condition on which to split a standard goal. In a fact, the solver deals with the outermost."""
+    inner = [a for forms in scope.normal_facts.values() for a in inner_atoms(forms[0].conclusion)]
+    found = (condition for term in (goal, *inner) for condition in _kinks(scope, term))
+    return next((each for each in found if not scope.has_decided(each)), None)
+
+
+def _kinks(scope: Scope, term: Term) -> Iterator[Term]:
     """Conditions on which to split a normal term or formula, the innermost first."""
     if is_plain(term) or not term.symbols:
         return
     for arg in term.args:
-        yield from kinks(scope, arg)
+        yield from _kinks(scope, arg)
     match term:
         case terms.Abs() | terms.Min() | terms.Max():
             yield turning(term) >= 0
@@ -82,3 +95,33 @@ def eliminated(scope: Scope, equation: Theorem, used: Theorem) -> Scope:
     for fact in map(without, list(scope.aside.values())):
         child.aside.setdefault(fact.conclusion, fact)
     return child
+
+
+def smallest_count(scope: Scope, goal: Term) -> Term | None:
+    """n = its least value, for an integer n, where the goal may fail between small integers."""
+    for symbol in sorted(goal.symbols, key=hash):
+        column = scope.columns[symbol]
+        if terms.IsInt(symbol) not in scope.known or not abs(least := column.min()) < MOST_PEELED:
+            continue
+        between = Floats({**scope.columns, symbol: column + 0.5}, len(column)).fails(goal)
+        failing = column[between & (column < column.max())]
+        if (len(failing) and failing.max() < MOST_PEELED) or column.max() < MOST_PEELED:
+            return eq(symbol, int(least))
+    return None
+
+
+def integer_bounds(scope: Scope) -> Iterator[Theorem]:
+    """What strict facts say of integers, as bounds that serve arguments about reals too."""
+    for formula in scope.known:
+        match formula:
+            case terms.Not(Eq(Sym() as n, Num(k))) | terms.Lt(Num(k), Sym() as n):
+                wishes = [n >= floor(k) + 1]
+            case terms.Lt(Sym() as n, Num(k)):
+                wishes = [n <= ceil(k) - 1]
+            case terms.Lt(Sym() as n, Sym() as m) if terms.IsInt(m) in scope.known:
+                wishes = [n + 1 <= m]
+            case _:
+                continue
+        for wish in wishes if terms.IsInt(n) in scope.known else ():
+            if wish not in scope.known and not scope.fails(wish):
+                yield from filter(None, [scope.arith(wish, *scope.plain, integers=True)])

@@ -1,0 +1,69 @@
+"""Monotonicity from the sign of the derivative."""
+
+from derive.kernel import logic
+from derive.kernel.axioms.analysis import MEAN_VALUE
+from derive.kernel.derivative import continuity, differentiate
+from derive.kernel.enclose import evaluate
+from derive.kernel.schematic import F, a, b, c, f, g, t, x, y
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context, lemma
+from derive.prover.elementary import basic_facts
+from derive.prover.real.lemmas import follows
+from derive.prover.rules import discharge_all, eliminate, instance, mp
+from derive.terms import (
+    PI,
+    ZERO,
+    Between,
+    ContinuousOn,
+    Erfc,
+    HasDerivative,
+    Iff,
+    Lt,
+    Relation,
+    Term,
+    forall,
+    lam,
+)
+from derive.terms.binding import apply
+
+
+@lemma
+def monotone(context: Context, order: type[Relation], rising: bool) -> Theorem:
+    """a ⋈ b → f is continuous → its derivative g has a sign inside → f(a) ⋈ f(b), or the reverse."""
+
+    def compared(low: Term, high: Term) -> Term:
+        return order(low, high) if rising else order(high, low)
+
+    smooth = HasDerivative(F, x, g(x))
+    signed = forall(x, Between(x, a, b) >> (smooth & compared(ZERO, g(x))))
+    guards = [order(a, b), ContinuousOn(a, b, F), signed]
+    ordered, continuous, inside = map(logic.assume, guards)
+    derivable = logic.tautology(Between(x, a, b) >> smooth, logic.specialise(inside, x))
+    somewhere = mp(MEAN_VALUE, logic.assume(a < b), continuous, logic.generalise(x, derivable))
+    claim, there = compared(f(a), f(b)), logic.assume(at(somewhere.conclusion, c))
+    found = follows(context, [], claim, there, logic.specialise(inside, c))
+    apart = logic.discharge(a < b, eliminate(somewhere, c, found))
+    return discharge_all(guards, follows(context, [], claim, apart, ordered))
+
+
+def at(quantified: Term, value: Term) -> Term:
+    """The body of a universal or existential formula."""
+    return apply(quantified.args[0], [value])
+
+
+@lemma
+def order_of(context: Context, kind: type[Term]) -> Theorem:
+    """x < y ↔ f(x) < f(y) and the same for ≤, for the arctangent. For erfc they are reversed."""
+    function, rising = lam(t, kind(t)), kind is not Erfc
+    smooth = differentiate(function, t)
+    slope = smooth.conclusion.args[2]
+    facts = [evaluate(PI > 3), *basic_facts(slope)]
+    signed = follows(context, [], slope > 0 if rising else slope < 0, *facts)
+    inside = logic.generalise(t, logic.discharge(Between(t, x, y), logic.conjoin(smooth, signed)))
+    continuous = continuity(x, y, function)
+    everywhere = logic.generalise(t, logic.tautology(at(continuous.conclusion.args[0], t)))
+    law = instance(monotone(Lt, rising), a=x, b=y, f=function, g=lam(t, slope))
+    apart = logic.discharge(x < y, mp(law, logic.assume(x < y), mp(continuous, everywhere), inside))
+    low, high = (kind(x), kind(y)) if rising else (kind(y), kind(x))
+    claim = Iff(x < y, low < high) & Iff(x <= y, low <= high)
+    return follows(context, [], claim, apart, instance(apart, x=y, y=x))
