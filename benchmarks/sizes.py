@@ -71,7 +71,7 @@ def closed_forms() -> None:
     warm = read_bound(r"e^{-x} \le y")[0]
     derive.size(warm, y=0.5).as_json()
     sympy_seconds(warm, "x")
-    formulas, extras, peer = [], [], []
+    formulas, numbers, peer = [], [], []
     for case in cases:
         bound, unknown = read_bound(case["bound"])[0], case["unknown"]
 
@@ -80,10 +80,10 @@ def closed_forms() -> None:
             return result.formula, result.value
 
         formulas.append(seconds(partial(answer, {})))
-        extras.append(max(0.0, seconds(partial(answer, case["values"])) - formulas[-1]))
+        numbers.append(seconds(partial(answer, case["values"])))
         peer.append(sympy_seconds(bound, unknown))
     print(f"| {len(cases)} bounds | median, ms | slowest, ms | total, s |\n|---|---:|---:|---:|")
-    rows = {"SymPy's solve": peer, "derive: formula": formulas, "derive: number, extra": extras}
+    rows = {"SymPy's solve": peer, "derive: formula": formulas, "derive: with the number": numbers}
     for name, times in rows.items():
         median, slowest = 1000 * statistics.median(times), 1000 * max(times)
         print(f"| {name} | {median:.1f} | {slowest:.0f} | {sum(times):.2f} |")

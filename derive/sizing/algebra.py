@@ -80,7 +80,7 @@ def _rank(base: Term) -> tuple[int, str, int, int]:
 
 
 def mul(*parts: Operand) -> Term:
-    return product(*factors(reduce(t.Mul, map(as_term, parts), ONE)))
+    return product(*factors(reduce(t.Mul, map(as_term, parts))))
 
 
 def div(above: Operand, below: Operand) -> Term:
@@ -107,7 +107,7 @@ def summands(term: Term) -> dict[Term, Fraction]:
 
 
 def add(*parts: Operand) -> Term:
-    found = summands(reduce(t.Add, map(as_term, parts), ZERO))
+    found = summands(reduce(t.Add, map(as_term, parts))) if parts else {}
     ordered = sorted(found.items(), key=lambda item: item[1] < 0)
     if not ordered:
         return ZERO
@@ -181,7 +181,7 @@ def exp(operand: Term) -> Term:
         else:
             rest.append(mul(weight, key))
     parts = [power(mul(*group), exponent) for exponent, group in bases.items()]
-    return mul(*parts, *([t.Exp(add(*rest))] if rest else []))
+    return mul(1, *parts, *([t.Exp(add(*rest))] if rest else []))
 
 
 def log(operand: Term) -> Term:

@@ -167,7 +167,9 @@ def sufficient(form: ClosedForm) -> tuple[Term, Fraction] | None:
         return None
     point = Point(form.sample)
     rough = tidy(t.replace(form.formula, estimates))
-    opened = {part: exp(part.operand) for part in rough.walk() if isinstance(part, t.Exp)}
+    opened: dict[Term, Term] = {
+        part: exp(part.operand) for part in rough.walk() if isinstance(part, t.Exp)
+    }
     formula = _polished(tidy(t.replace(rough, opened)), point)
     number = point.number(formula, _BITS + int(form.value).bit_length())
     value = None if number is None else midpoint(number)

@@ -34,19 +34,27 @@ def derivation(size: Size) -> Derivation:
         raise InputError(
             "--proof needs an elementary formula, with no Lambert W or normal quantile"
         )
-    x, margin = size.symbol, _HAIR if size.above else -_HAIR
-    safe = Point({**size.sample, x: size.sample[x] * (1 + margin)})
+    safe = _safe_point(size)
     relation = t.Lt if isinstance(size.bound, t.Lt) else t.Le
     steps = [_oriented(relation, *sides, safe) for sides in reversed(size.steps[1:])]
     formula = size.beyond(size.boundary)
     lines = dict.fromkeys([formula, *(step for step in steps if step is not None)])
     lines.pop(size.bound, None)
     symbols = tuple(in_order(size.bound.symbols))
-    box = {symbol: _range(symbol) for symbol in symbols}
-    signs = [sign for line in (*lines, size.bound) for sign in _signs(line, x, safe)]
-    needed = [sign for sign in signs if not holds_on_box(sign, box)]
-    hypotheses = tuple(dict.fromkeys([*size.conditions, *needed]))
+    hypotheses = tuple(dict.fromkeys([*size.conditions, *signs(size, [*lines, size.bound])]))
     return Derivation(symbols, hypotheses, (formula, *list(lines)[1:], size.bound))
+
+
+def signs(size: Size, terms: list[Term]) -> list[Term]:
+    """What was taken from the sample to rearrange these terms, unless the conventions give it."""
+    safe, box = _safe_point(size), {symbol: _range(symbol) for symbol in size.sample}
+    found = dict.fromkeys(sign for term in terms for sign in _signs(term, size.symbol, safe))
+    return [sign for sign in found if not holds_on_box(sign, box)]
+
+
+def _safe_point(size: Size) -> Point:
+    scale = 1 + _HAIR if size.above else 1 - _HAIR
+    return Point({**size.sample, size.symbol: size.sample[size.symbol] * scale})
 
 
 def _oriented(relation: type[t.Relation], left: Term, right: Term, safe: Point) -> Term | None:
@@ -63,7 +71,7 @@ def _range(symbol: Sym) -> tuple[End, End]:
 
 
 def _signs(line: Term, x: Sym, safe: Point) -> Iterator[Term]:
-    """The signs that the rearrangement took from the sample: of brackets and logarithms."""
+    """Of the brackets and logarithms among its factors."""
     for part in line.walk():
         if part.loose or not isinstance(part, t.Mul | t.Div | t.Pow | t.Log):
             continue
@@ -73,6 +81,8 @@ def _signs(line: Term, x: Sym, safe: Point) -> Iterator[Term]:
             must_be = isinstance(part, t.Log) or x not in base.symbols
             if is_bracket and must_be and base.symbols and (sign := safe.sign(base)):
                 left, right = _sides(base)
+                if not left.symbols:
+                    left, right, sign = right, left, -sign
                 yield left > right if sign > 0 else left < right
 
 
@@ -81,6 +91,8 @@ def _sides(base: Term) -> tuple[Term, Term]:
     match base:
         case t.Sub(left, right):
             return left, right
+        case t.Log(t.Div(top, bottom)):
+            return top, bottom
         case t.Log(operand):
             return operand, t.ONE
     return base, t.ZERO

@@ -8,6 +8,7 @@ from math import gcd, lcm
 
 from derive import terms as t
 from derive.sizing.algebra import (
+    Powers,
     add,
     common_powers,
     div,
@@ -281,7 +282,7 @@ class _Solver:
         """p(x)·e^u + q(x) = 0, by logarithms."""
         groups: dict[Term, Sum] = {}
         for kernel, coefficient in parts.items():
-            powers = {b: k for b, k in factors(kernel)[1].items() if isinstance(b, t.Exp)}
+            powers: Powers = {b: k for b, k in factors(kernel)[1].items() if isinstance(b, t.Exp)}
             growth = product(Fraction(1), powers)
             groups.setdefault(growth, {})[div(kernel, growth)] = coefficient
         if len(groups) != 2:
@@ -300,7 +301,7 @@ class _Solver:
     def _clear(self, over: Expansion, parts: Sum) -> list[Root]:
         """Multiplied through by the brackets in its denominators."""
         least = common_powers(factors(kernel)[1] for kernel in parts)
-        below = {b: -k for b, k in least.items() if k < 0 and isinstance(b, t.Add | t.Sub)}
+        below: Powers = {b: -k for b, k in least.items() if k < 0 and isinstance(b, t.Add | t.Sub)}
         if not below:
             return []
         scale = product(Fraction(1), below)

@@ -10,6 +10,7 @@ from derive.errors import InputError
 from derive.kernel.evaluate import truth
 from derive.sizing.algebra import tidy
 from derive.sizing.boundary import MOST_DIGITS
+from derive.sizing.derivation import signs
 from derive.sizing.named import Bound, named_bound, with_unions
 from derive.sizing.points import Condition, Undecided
 from derive.sizing.results import Size
@@ -94,7 +95,12 @@ def solve_bound(bound: Bound, given: Values, wanted: str | None, digits: int) ->
     if x in values and not result.missing:
         result = replace(result, notes=(*result.notes, _verdict(bound.formula, x, values)))
     conditions = tuple(dict.fromkeys([*bound.conditions, *_conventions(bound, symbols.values())]))
-    shown = ", ".join(str(each) for each in conditions if each.symbols != {x})
+    # With no values to go by, the formula was chosen for typical ones.
+    taken = (
+        signs(result, [result.boundary]) if result.missing and result.boundary is not None else []
+    )
+    listed = dict.fromkeys([*conditions, *taken])
+    shown = ", ".join(str(each) for each in listed if each.symbols != {x})
     assumptions = tuple(filter(None, (*bound.assumptions, shown)))
     return replace(result, assumptions=assumptions, conditions=conditions)
 
@@ -150,8 +156,8 @@ def _conventions(bound: Bound, symbols: Collection[Sym]) -> list[Term]:
         if class_name(symbol):
             conditions.append(symbol >= 1)
         elif symbol not in bound.defaults:
-            conditions.append(symbol > 0)
-    return conditions + [DELTA < 1] * (DELTA in symbols)
+            conditions += [symbol > 0, symbol < 1] if symbol == DELTA else [symbol > 0]
+    return conditions
 
 
 def _verdict(formula: Term, x: Sym, values: Mapping[Sym, Fraction]) -> str:

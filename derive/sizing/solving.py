@@ -58,7 +58,8 @@ def _with_form(result: Size, form: ClosedForm | None, digits: int) -> Size:
         if result.value is not None:
             whole = result.unknown in COUNTS
             shown = str(ceil(number)) if whole else decimal(number, digits, form.above)
-            simple = Sufficient(formula, shown, float(min(abs(number / form.value - 1), 10**9)))
+            waste = min(abs(number / form.value - 1), Fraction(10**9))
+            simple = Sufficient(formula, shown, float(waste))
     return replace(
         result,
         boundary=form.formula,
@@ -115,7 +116,7 @@ def _real(result: Size, condition: Condition, forms: list[ClosedForm], digits: i
         for other in found[:4]
         if other != chosen
     ]
-    shown = value(chosen, digits, form and _closely(form, 4 * digits + 30))
+    shown = value(chosen, digits, _closely(form, 4 * digits + 30) if form else None)
     result = replace(result, value=shown, above=chosen.above, notes=tuple(notes))
     return _with_form(result, form, digits)
 
