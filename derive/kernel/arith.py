@@ -21,9 +21,11 @@ from derive.terms import (
     And,
     App,
     Between,
+    Ceil,
     Div,
     Eq,
     Falsity,
+    Floor,
     Iff,
     Implies,
     Indicator,
@@ -145,8 +147,10 @@ class Query:
             return self._declare(term, sort)
         head = term.head if isinstance(term, App) else type(term)
         key = (head, *(None if arg.sort == REAL else arg for arg in term.args))
-        name = self._declare(key, sort, " Real" * len(reals))
-        return f"({name} {' '.join(map(self._text, reals))})"
+        rounds = isinstance(term, Floor | Ceil)
+        name = self._declare(key, "Int" if rounds else sort, " Real" * len(reals))
+        value = f"({name} {' '.join(map(self._text, reals))})"
+        return f"(to_real {value})" if rounds else value
 
     def _is_whole(self, term: Term) -> bool:
         if term in self._whole or isinstance(term, Indicator):

@@ -104,11 +104,14 @@ def sine_sign(context: Context) -> Theorem:
 
 @lemma
 def cosine_sign(context: Context) -> Theorem:
-    shifted = PI / 2 - x
+    """The same for cos x, which is both sin(π/2 − x) and sin(π/2 + x)."""
     law = mp(instance(point_of_opposite(), a=x, x=Sin(x), y=Cos(x)), reflexive_point(x))
-    premises = [*_sum(shifted, PI / 2, -x), right_angle(), law]
-    complement = follows(context, [], eq(Sin(shifted), Cos(x)), *premises)
-    return rewritten(instance(sine_sign(), x=shifted), complement)
+    halves = []
+    for turn in (x, -x):
+        premises = [*_sum(PI / 2 + turn, PI / 2, turn), right_angle(), law]
+        complement = follows(context, [], eq(Sin(PI / 2 + turn), Cos(x)), *premises)
+        halves.append(rewritten(instance(sine_sign(), x=PI / 2 + turn), complement))
+    return logic.conjoin(*halves)
 
 
 def reflexive_point(angle: Term) -> Theorem:

@@ -157,3 +157,13 @@ def simpler(scope: Scope, relation: Term) -> Iterator[Theorem]:
             scope.memory[key] = attempt(form, scope, relation)
         if scope.memory[key]:
             yield scope.memory[key]
+
+
+def every(scope: Scope, relation: Term) -> list[Theorem]:
+    """A standard comparison, and the forms that up to three changes lead to."""
+    found = {relation: logic.reflexivity(relation)}
+    newest = list(found.values())
+    for _ in range(3):
+        steps = [chain(form, step) for form in newest for step in simpler(scope, right_of(form))]
+        newest = [form for form in steps if found.setdefault(right_of(form), form) is form]
+    return list(found.values())

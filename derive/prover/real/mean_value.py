@@ -130,8 +130,10 @@ def _segment(
     facts = [fact for fact in scope.facts if variable not in fact.conclusion.symbols]
     moving = [fact for fact in scope.facts if variable in fact.conclusion.symbols]
     for fact in moving:
-        wishes += _carried(substitute(fact.conclusion, {variable: point}), is_open)
-    premises = (assumed, ordered, *scope.plain, *moving)
+        if isinstance(moved := substitute(fact.conclusion, {variable: point}), Le | Lt):
+            wishes += [Lt(*moved.args), Le(*moved.args)]
+    premises = [assumed, ordered, *scope.plain, *moving]
+    premises += filter(None, [signs.sign(scope, plan.anchor).theorem])
     for wish in dict.fromkeys(wishes):
         implied = isinstance(wish, Le) and any(t.conclusion == Lt(*wish.args) for t in facts)
         if not implied and not probe.fails(wish):
@@ -141,16 +143,6 @@ def _segment(
         far = point < variable if rising else variable < point
         facts += [*moving, need(scope.arith(far, assumed))]
     return scope.within(facts, columns)
-
-
-def _carried(fact: Term, is_open: bool) -> list[Term]:
-    """What may hold inside the segment because of a fact about its end, the strongest first."""
-    match fact:
-        case Le(left, right):
-            return [left < right, fact] if is_open else [fact]
-        case Lt(left, right):
-            return [fact] if is_open else [fact, left <= right]
-    return []
 
 
 @cache

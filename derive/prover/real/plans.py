@@ -7,7 +7,6 @@ from itertools import combinations
 import numpy as np
 
 from derive import terms
-from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
 from derive.prover.floats import Array, Floats
@@ -147,7 +146,7 @@ class Planner:
 def _shapes(scope: Scope, goal: Term, written: Term) -> Iterator[Shape]:
     field = scope.field
     bottom = quotient(scope, right_of(normal(scope, written.args[1] - written.args[0])))[1]
-    for form in (logic.reflexivity(goal), *forms.simpler(scope, goal)):
+    for form in forms.every(scope, goal):
         poly = forms.polynomial(scope, right_of(form))
         divisors = [field.one, *([bottom] if right_of(form) == goal else [])]
         for atom, degree in field.degrees(poly).items():

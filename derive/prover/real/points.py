@@ -9,10 +9,25 @@ from derive.prover import floats
 from derive.prover.floats import TIE, Array, Estimate, Floats
 from derive.prover.real.field import is_plain
 from derive.prover.samples import Sampler
-from derive.terms import BOOL, Abs, Ceil, Eq, Floor, Indicator, Ite, Sym, Term
+from derive.terms import (
+    BOOL,
+    Abs,
+    Ceil,
+    Eq,
+    Erfc,
+    Exp,
+    Floor,
+    Indicator,
+    Ite,
+    NormalCdf,
+    Pow,
+    Sym,
+    Term,
+)
 
 POINTS = 128
 FEW_POINTS = 24
+UNDERFLOW = 1e-305
 WILD = 1e9  # beyond this scale, and below its inverse, floats mislead
 MODERATE = 30  # at points this small, a value that is not finite is undefined, not an overflow
 
@@ -26,6 +41,8 @@ class Points(Floats):
         value, error = super().estimate(term)
         if isinstance(term, Ite | Indicator) and not _ties_are_true(term.condition):
             error = np.where(np.abs(self.margin(term.condition)) > TIE, error, np.inf)
+        elif isinstance(term, Exp | Pow | Erfc | NormalCdf):
+            error = error + UNDERFLOW
         elif isinstance(term, Floor | Ceil):
             operand, spread = self.estimate(term.operand)
             distance = np.abs(operand - np.rint(operand))

@@ -47,11 +47,9 @@ def _solve(scope: Scope, goal: Term, depth: int) -> Theorem | None:
         return theorem
     if isinstance(goal, Le | Eq) and goal.left == goal.right:
         return logic.instantiate(schema(type(goal)(x, x)), {x: goal.left})
-    for fact in scope.facts:
-        if equation := splits.solution(scope, fact, goal.symbols):
-            form = logic.rewrite(goal, equation)
-            inner = splits.eliminated(scope, equation, fact)
-            return back(form, need(solve(inner, right_of(form), depth)))
+    if found := splits.solution(scope, goal.symbols):
+        form = logic.rewrite(goal, found.equation)
+        return back(form, need(solve(splits.eliminated(scope, found), right_of(form), depth)))
     if bounds := list(splits.integer_bounds(scope)):
         return solve(scope.within([*scope.facts, *bounds], scope.columns), goal, depth)
     if isinstance(goal, And):
@@ -102,7 +100,7 @@ def _sufficient(goal: Term) -> list[list[Term]]:
 def _relation(scope: Scope, written: Term, depth: int) -> Theorem | None:
     form = forms.standard(scope, written)
     goal = right_of(form)
-    theorem = attempt(by_factors, scope, goal, _to_depth(depth)) or _shallow(scope, goal, 3)
+    theorem = attempt(by_factors, scope, goal, _to_depth(depth)) or _shallow(scope, goal)
     if theorem is None and (condition := splits.kink(scope, goal)) is not None:
         return _by_cases(scope, condition, written, depth)
     theorem = theorem or leaf(scope, goal, Family.TANGENTS)
@@ -111,12 +109,13 @@ def _relation(scope: Scope, written: Term, depth: int) -> Theorem | None:
     return back(form, theorem) if theorem else by_descent(scope, written, _to_depth(depth))
 
 
-def _shallow(scope: Scope, goal: Term, changes: int) -> Theorem | None:
-    """A leaf on the goal or on a simpler form of it."""
-    for form in forms.simpler(scope, goal) if changes else ():
-        if theorem := _shallow(scope, right_of(form), changes - 1):
-            return back(form, theorem)
-    return leaf(scope, goal, Family.SIGNS) or leaf(scope, goal, Family.ORDER)
+def _shallow(scope: Scope, goal: Term) -> Theorem | None:
+    """A leaf on a simpler form of the goal, or on the goal."""
+    for form in reversed(forms.every(scope, goal)):
+        for family in (Family.SIGNS, Family.ORDER):
+            if theorem := leaf(scope, right_of(form), family):
+                return back(form, theorem)
+    return None
 
 
 def _deep(scope: Scope, goal: Term, depth: int, written: Term) -> Iterator[Theorem | None]:

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from math import ceil, floor
+from typing import NamedTuple
 
 from derive import terms
+from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
 from derive.prover.floats import Floats
-from derive.prover.real.field import is_plain
+from derive.prover.real.field import is_plain, structure
+from derive.prover.real.forms import polynomial, standard
 from derive.prover.real.leaf import inner_atoms
 from derive.prover.real.normal import turning
 from derive.prover.real.scope import Scope
 from derive.prover.real.signs import NONNEGATIVE, NONPOSITIVE, nonzero, sign
-from derive.prover.rules import need, rewritten
+from derive.prover.rules import mp, need, rewritten
 from derive.terms import Eq, Num, Sym, Term, eq, rational
 
 MOST_PEELED = 20  # an integer is tried value by value up to here
@@ -55,17 +58,21 @@ def _zeros(scope: Scope, term: Term) -> Iterator[Term]:
             yield base > 0
 
 
-def solution(scope: Scope, fact: Theorem, among: frozenset[Sym]) -> Theorem | None:
-    """symbol = value, from an equation that is linear in a symbol which is not a count."""
-    equation = fact.conclusion
-    if not isinstance(equation, Eq):
-        return None
-    symbols = sorted(equation.symbols & among, key=lambda s: (s not in equation.args, hash(s)))
-    for symbol in symbols:
-        if terms.IsInt(symbol) in scope.known and len(equation.symbols) > 1:
-            continue
-        if theorem := attempt(_solved, scope, fact, symbol):
-            return theorem
+class Solution(NamedTuple):
+    equation: Theorem  # symbol = value
+    source: Theorem  # the fact that says no more than that
+
+
+def solution(scope: Scope, among: frozenset[Sym]) -> Solution | None:
+    """From an equation that is linear in one of these symbols. A count is not solved for."""
+    for fact in scope.facts:
+        equation = fact.conclusion
+        symbols = equation.symbols & among if isinstance(equation, Eq) else ()
+        for symbol in sorted(symbols, key=lambda s: (s not in equation.args, hash(s))):
+            if terms.IsInt(symbol) in scope.known and len(equation.symbols) > 1:
+                continue
+            if theorem := attempt(_solved, scope, fact, symbol):
+                return Solution(theorem, fact)
     return None
 
 
@@ -73,28 +80,31 @@ def _solved(scope: Scope, fact: Theorem, symbol: Sym) -> Theorem | None:
     field, (left, right) = scope.field, fact.conclusion.args
     for side, other in ((left, right), (right, left)):
         if side == symbol and symbol not in other.symbols:
-            return fact if side is left else need(scope.arith(eq(symbol, other), fact))
-    if not is_plain(fact.conclusion):
+            return fact if side is left else logic.symmetry(fact)
+    if any(symbol in atom.symbols for atom in structure(left, right)[0] if atom != symbol):
         return None
-    coefficients = field.coefficients(field.poly(left - right), symbol)
+    fact = mp(standard(scope, fact.conclusion), fact)
+    coefficients = field.coefficients(polynomial(scope, fact.conclusion), symbol)
     if max(coefficients, default=0) != 1:
         return None
     value = field.ratio(-coefficients.get(0, 0 * field.one), coefficients[1])
     return scope.arith(eq(symbol, value), fact, need(nonzero(scope, field.term(coefficients[1]))))
 
 
-def eliminated(scope: Scope, equation: Theorem, used: Theorem) -> Scope:
+def eliminated(scope: Scope, found: Solution) -> Scope:
     """The scope with a value in place of a symbol."""
-    symbol = equation.conclusion.args[0]
+    symbol, value = found.equation.conclusion.args
 
     def without(fact: Theorem) -> Theorem:
-        return rewritten(fact, equation) if symbol in fact.conclusion.symbols else fact
+        return rewritten(fact, found.equation) if symbol in fact.conclusion.symbols else fact
 
-    facts = [without(fact) for fact in scope.facts if fact is not used]
-    child = scope.within(facts, scope.columns)
+    facts = [without(fact) for fact in scope.facts if fact is not found.source]
+    # The value is defined, and that may have been known only through the equation.
+    facts += filter(None, (nonzero(scope, bottom) for bottom in structure(value)[1]))
+    inner = scope.within(facts, scope.columns)
     for fact in map(without, list(scope.aside.values())):
-        child.aside.setdefault(fact.conclusion, fact)
-    return child
+        inner.aside.setdefault(fact.conclusion, fact)
+    return inner
 
 
 def smallest_count(scope: Scope, goal: Term) -> Term | None:
