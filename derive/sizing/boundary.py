@@ -20,6 +20,7 @@ _NEAR = [_TWO**k for k in (*range(-24, -8, 4), *range(-8, 8), *range(8, 41, 4))]
 _FAR = [_TWO ** (side << k) for k in range(5, 19) for side in (1, -1)] + [
     1 - _TWO ** -(1 << k) for k in range(3, 11)
 ]
+_WHOLE = [0, *(1 << k for k in (*range(12), *range(12, 65, 4)))]
 _EDGE_STEPS = 48
 
 
@@ -45,6 +46,23 @@ def crossings(condition: Condition, hints: Iterable[Fraction], end: int | None) 
         if found := list(_changes(condition, seen)):
             return found
     return []
+
+
+def whole_crossings(condition: Condition) -> list[Crossing]:
+    """The same for an unknown that must be whole. Each is a pair of neighbours."""
+    seen: list[tuple[int, bool]] = []
+    for count in _WHOLE:
+        try:
+            seen.append((count, condition.holds(count) is True))
+        except Undecided:
+            break
+    found = []
+    for (low, first), (high, second) in pairwise(seen):
+        if first != second:
+            bad, good = (high, low) if first else (low, high)
+            good = first_true(lambda count: condition.holds(count) is True, bad, good)
+            found.append(Crossing(Fraction(good + (1 if first else -1)), Fraction(good)))
+    return found
 
 
 def _verdict(condition: Condition, point: Fraction) -> bool | None:

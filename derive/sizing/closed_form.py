@@ -14,14 +14,12 @@ from derive.sizing.points import (
     Condition,
     Point,
     Undecided,
-    midpoint,
 )
 from derive.terms import Sym, Term
 from derive.terms.names import class_name, in_order
 from derive.terms.sympy_bridge import plain_name
 
-_BITS = 110
-_MARGIN = Fraction(1, 2**90)  # the bound must change within this share of a formula's value
+_BITS = 110  # the bound must change within nearly this many bits of a formula's value
 _SMALL = Fraction(1, 19)
 _TYPICAL = {
     **dict.fromkeys(("delta", "alpha", "beta", "eta"), Fraction(1, 23)),
@@ -69,20 +67,17 @@ def _tested(root: Root, point: Point, condition: Condition) -> ClosedForm | None
     if point.sign(root.value) != 1:
         return None
     formula = _polished(root.value, point)
-    number = point.number(formula, _BITS)
-    value = None if number is None else midpoint(number)
-    if value is None or (above := _side(condition, value)) is None:
-        return None
-    return ClosedForm(formula, above, value, condition.values, root.steps)
-
-
-def _side(condition: Condition, value: Fraction) -> bool | None:
-    # Near 1, what matters may be the distance from 1.
-    step = _MARGIN * min(value, abs(1 - value) * 2**16 or 1)
-    with suppress(Undecided):
-        before, after = condition.holds(value - step), condition.holds(value + step)
-        if {before, after} == {True, False}:
-            return after
+    for bits in (_BITS, 20 * _BITS):
+        value = point.approximate(formula, bits)
+        if value is None:
+            break
+        margin = value / 2 ** (bits - 20)
+        with suppress(Undecided):
+            before, after = condition.holds(value - margin), condition.holds(value + margin)
+            if {before, after} == {True, False}:
+                return ClosedForm(formula, bool(after), value, condition.values, root.steps)
+        if abs(1 - value) > 2 * margin:  # near 1, what matters may be the distance from 1
+            break
     return None
 
 
@@ -171,8 +166,7 @@ def sufficient(form: ClosedForm) -> tuple[Term, Fraction] | None:
         part: exp(part.operand) for part in rough.walk() if isinstance(part, t.Exp)
     }
     formula = _polished(tidy(t.replace(rough, opened)), point)
-    number = point.number(formula, _BITS + int(form.value).bit_length())
-    value = None if number is None else midpoint(number)
+    value = point.approximate(formula, _BITS + int(form.value).bit_length())
     if value is None or value <= 0 or (value > form.value) != form.above:
         return None
     return formula, value

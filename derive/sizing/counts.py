@@ -126,13 +126,14 @@ class _Search:
         else:
             state = "fails" if self.condition.holds(1 << LARGEST_BITS) is False else "is undefined"
             reason = f"No {self.name} was found: the bound still {state} at 2^{LARGEST_BITS}."
-        inside = [n for n in (guess, self.candidate, *_PROBES) if n and n < failure + 1]
-        inside += [guess] if guess else []
+        inside = filter(None, (guess, self.candidate, *_PROBES))
         success = next((count for count in inside if self.holds(count)), None)
         if success is None:
             return reason
         begin = first_true(self.holds, 0, success, guess)
-        return f"{reason} It holds only for a while, from {self.name} = {written(Fraction(begin))}."
+        end = first_true(self.holds, max(failure, success) << 64, success)
+        first, last = written(Fraction(begin)), written(Fraction(end))
+        return f"{reason} It starts to hold at {self.name} = {first}, and ceases after {last}."
 
 
 def _further(count: int) -> int:

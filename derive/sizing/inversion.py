@@ -102,7 +102,7 @@ class _Solver:
         if not expanded.keys() - {ONE}:
             return
         yield self._polynomial(over, expanded)
-        yield self._lambert(over, gap, expanded)
+        yield self._logarithm(over, expanded)
         if expanded.keys() != parts.keys():
             yield self._peel(over, expanded)
         yield self._exponentials(over, expanded)
@@ -233,20 +233,29 @@ class _Solver:
         radical = power(factored(sub(power(b, 2), mul(4, a, c))), HALF)
         return [div(factored(sub(side, b)), mul(2, a)) for side in (radical, -radical)]
 
-    def _lambert(self, over: Expansion, gap: Term, parts: Sum) -> list[Root]:
-        """(a·ln y + b)·yᵏ + c = 0, where y is what the one logarithm holds."""
+    def _logarithm(self, over: Expansion, parts: Sum) -> list[Root]:
+        """With one logarithm, what it holds becomes the unknown."""
         logs = {base for kernel in parts for base in factors(kernel)[1] if isinstance(base, t.Log)}
         if len(logs) != 1:
             return []
         inner, x = logs.pop().operand, over.x
-        y = x
-        if inner != x:
-            line = over.expand(inner)
-            if line.keys() != {ONE, x}:
-                return []
-            y = t.fresh("y", [gap])
-            back = {inner: y, x: div(sub(y, line[ONE]), line[x])}
-            parts = Expansion(y, self.sample).expand(t.replace(total(parts), back))
+        if inner == x:
+            return self._lambert(x, parts)
+        line = over.expand(inner)
+        constant = line.pop(ONE, ZERO)
+        if len(line) != 1:
+            return []
+        [(kernel, slope)] = line.items()
+        powers = factors(kernel)[1]
+        if set(powers) != {x}:
+            return []
+        y = t.fresh("y", [total(parts)])
+        back = {inner: y, x: power(div(sub(y, constant), slope), 1 / powers[x])}
+        found = self.solve(tidy(t.replace(total(parts), back)), ZERO, y)
+        return self._through(inner, [root.value for root in found], x)
+
+    def _lambert(self, y: Sym, parts: Sum) -> list[Root]:
+        """(a·ln y + b)·yᵏ + c = 0."""
         with_log = [kernel for kernel in parts if factors(kernel)[1].get(t.Log(y)) == 1]
         if len(with_log) != 1:
             return []
@@ -264,7 +273,7 @@ class _Solver:
             w = branch(argument)
             growing = exp(sub(div(w, k), shift))
             values.append(growing if k > 0 else power(div(w, weight), -1 / k))
-        return self._through(inner, values, x)
+        return [Root(value) for value in values]
 
     def _spread(self, term: Term, scale: Term) -> Term:
         """Each summand is scaled, so that logarithms among them can become powers."""

@@ -71,6 +71,14 @@ class Point(Evaluator):
                 return found
         return None
 
+    def approximate(self, term: Term, bits: int) -> Fraction | None:
+        """None also for a number too large or too small to write out."""
+        found = self.number(term, bits)
+        if found is None or numbers.is_exact(found):
+            return None if found is None else numbers.fraction(found)
+        mantissa, exponent = map(int, found.mid().man_exp())
+        return mantissa * Fraction(2) ** exponent if abs(exponent) < 2**20 else None
+
     def sign(self, term: Term) -> int | None:
         found = self.number(term)
         return None if found is None else numbers.sign(found)
@@ -87,13 +95,14 @@ class Condition:
         self.formula, self.unknown = _uncancelled(formula), unknown
         self.values = values
         self.point = Point(values)
+        self.work = 15 * _WORK  # for all evaluations together
         self.precision = 0  # the most that a decision has needed
 
     def holds(self, at: Fraction | int) -> bool | None:
         """None where the inequality is undefined."""
         self.point.moving = {self.unknown: numbers.exact(at)}
         for precision in PRECISIONS:
-            self.point.work = _WORK
+            allowed = self.point.work = min(_WORK, self.work)
             try:
                 with ctx.workprec(precision):
                     verdict = self.point.truth(self.formula)
@@ -105,6 +114,8 @@ class Condition:
                 raise Undecided("the bound is too long a sum, or cannot be evaluated") from None
             except Unknown:
                 continue
+            finally:
+                self.work -= allowed - self.point.work
             if verdict is not None:
                 self.precision = max(self.precision, precision)
                 return verdict
@@ -137,11 +148,3 @@ def _uncancelled(term: Term) -> Term:
         case t.Sub(one, t.Sub(again, operand)) if one == again == t.ONE:
             return _uncancelled(operand)
     return term.rebuild([_uncancelled(arg) for arg in term.args]) if term.args else term
-
-
-def midpoint(number: Number) -> Fraction | None:
-    """None for a number too large or too small to write out."""
-    if numbers.is_exact(number):
-        return numbers.fraction(number)
-    mantissa, exponent = map(int, number.mid().man_exp())
-    return mantissa * Fraction(2) ** exponent if abs(exponent) < 2**20 else None

@@ -8,11 +8,11 @@ from math import ceil
 
 from derive import terms as t
 from derive.kernel import numbers
-from derive.sizing.algebra import tidy
-from derive.sizing.boundary import Crossing, crossings, is_smooth, safe_decimal
+from derive.sizing.algebra import summands, tidy
+from derive.sizing.boundary import Crossing, crossings, is_smooth, safe_decimal, whole_crossings
 from derive.sizing.closed_form import ClosedForm, closed_forms, sufficient
 from derive.sizing.counts import LARGEST_BITS, least_count
-from derive.sizing.points import Condition, Point, Undecided, midpoint
+from derive.sizing.points import Condition, Point, Undecided
 from derive.sizing.results import Size, Sufficient
 from derive.sizing.values import COUNTS, decimal, decimal_above
 from derive.terms import Sym, Term
@@ -90,8 +90,7 @@ _UNROUNDED = "The formula leaves out the floors and ceilings of the bound; the v
 
 
 def _closely(form: ClosedForm, bits: int) -> Fraction:
-    number = Point(form.sample).number(form.formula, bits)
-    return (number is not None and midpoint(number)) or form.value
+    return Point(form.sample).approximate(form.formula, bits) or form.value
 
 
 def _real(result: Size, condition: Condition, forms: list[ClosedForm], digits: int) -> Size:
@@ -99,16 +98,21 @@ def _real(result: Size, condition: Condition, forms: list[ClosedForm], digits: i
     end = 1 if result.unknown == _RISK else None
     if (direct := _read_off(result, condition, digits)) is not None:
         return direct
-    found = crossings(condition, [form.value for form in forms], end)
+    whole = _must_be_whole(bound, x)
+    found = (
+        whole_crossings(condition) if whole else crossings(condition, [f.value for f in forms], end)
+    )
     if not found:
         return replace(result, reason=_why_none(condition, end))
-    if len(found) > 1:
+    if len(found) > 1 and not whole:
         found = [crossing for crossing in found[:8] if is_smooth(condition, crossing)] or found
     rising = [crossing for crossing in found if crossing.above]
     chosen = rising[-1] if rising and _acts_as_count(bound, x) else found[0]
     form = next((form for form in forms if _lies_in(form.value, chosen)), None)
 
     def value(crossing: Crossing, digits: int, hint: Fraction | None = None) -> str:
+        if whole:
+            return str(crossing.good)
         return safe_decimal(lambda at: condition.holds(at) is True, crossing, digits, hint)
 
     notes = [
@@ -121,12 +125,22 @@ def _real(result: Size, condition: Condition, forms: list[ClosedForm], digits: i
     return _with_form(result, form, digits)
 
 
+def _must_be_whole(bound: Term, x: Sym) -> bool:
+    """Whether x is a factorial's or a binomial's argument, or an end of a sum, up to a shift."""
+    for part in bound.walk():
+        if isinstance(part, t.Binomial | t.Factorial | t.Indexed):
+            ends = [arg for arg in part.args if not (arg.loose or isinstance(arg, t.Lam))]
+            if any(x in summands(end) for end in ends):
+                return True
+    return False
+
+
 def _read_off(result: Size, condition: Condition, digits: int) -> Size | None:
     """In bound ≤ x there is nothing to solve, and the value may be too small for any search."""
     formula, x = condition.formula, condition.unknown
     if not isinstance(formula, t.Le) or formula.right != x or x in formula.left.symbols:
         return None
-    number = Point(condition.values).number(formula.left, 4 * digits + 30)
+    number = condition.point.number(formula.left, 4 * digits + 30)
     if number is None or not number > 0:
         return None
     exact = numbers.is_exact(number)
@@ -134,7 +148,7 @@ def _read_off(result: Size, condition: Condition, digits: int) -> Size | None:
     vacuous = result.unknown == _RISK and number >= 1
     notes = ("A probability is never above 1, so here the bound says nothing.",) * vacuous
     boundary = tidy(formula.left)
-    sample = {**condition.values, x: midpoint(number) or Fraction(1, 2)}
+    sample = {**condition.values, x: condition.point.approximate(formula.left, 64) or Fraction(1)}
     return replace(result, boundary=boundary, value=shown, notes=notes, sample=sample)
 
 

@@ -53,7 +53,7 @@ def test_a_bound_that_first_fails_at_thirty_digits():
     ("bound", "reason"),
     [
         ("1/n + 0.1 <= 0.05", "fails for all large n"),
-        ("1/n + n/10**9 <= 0.01", "only for a while, from n = 101"),
+        ("1/n + n/10**9 <= 0.01", "starts to hold at n = 101, and ceases after 9999899"),
         ("1/log(log(n + 2)) <= 0.01", "still fails at 2^8192"),
         ("sqrt(100 - n) <= 5", "undefined"),
         (r"\binom{2n}{n}4^{-n} \le 0.01", "it holds at n = 3183"),
@@ -131,6 +131,13 @@ def test_a_sufficient_formula_is_safe_and_says_what_it_wastes():
     assert "LambertW" not in simple["formula"]
     assert int(simple["value"]) == sympy.ceiling(number) > int(result.value)
     assert simple["waste"] == pytest.approx(int(simple["value"]) / 452_957 - 1, abs=1e-4)
+
+
+def test_an_unknown_that_must_be_whole():
+    scenario = r"\sum_{i=0}^{d-1}\binom{n}{i}\epsilon^i(1-\epsilon)^{n-i} \le \beta"
+    for n, most in ((3768, "8"), (3767, "7")):
+        result = derive.size(scenario, n=n, epsilon=0.01, beta=1e-9)
+        assert (result.value, result.above) == (most, False)
 
 
 def test_sympy_expressions_are_bounds():
