@@ -69,8 +69,8 @@ def by_intervals(scope: Scope, goal: Term) -> Theorem | None:
     if (margins < TIGHT).any() or np.isnan(margins[near]).any():
         return None
     bounded = all(isfinite(end) for ends in box.values() for end in ends)
-    for pieces in (12, MOST_PIECES) if bounded else (24,):
-        scope.search.spend(pieces * goal.size / 40)
+    for pieces in (16, 64, MOST_PIECES) if bounded else (24,):
+        scope.search.spend(pieces * goal.size / 100)
         if theorem := attempt(enclose, goal, box, pieces):
             while isinstance(theorem.conclusion, Implies):
                 theorem = mp(theorem, need(scope.aside.get(theorem.conclusion.left)))

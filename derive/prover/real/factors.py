@@ -1,10 +1,12 @@
 """The sign of a product, from the signs that its factors show on the samples."""
 
+from functools import partial
+
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.real import forms, signs
 from derive.prover.real.algebra import identity
-from derive.prover.real.field import power, product
+from derive.prover.real.field import is_plain, power, product
 from derive.prover.real.scope import Scope, Solve
 from derive.prover.rules import mp, need
 from derive.terms import ZERO, Eq, Lt, Num, Term
@@ -31,9 +33,9 @@ def by_factors(scope: Scope, goal: Term, solve: Solve) -> Theorem | None:
         return None
     parts += [] if together.is_one() else [field.term(together)]
     wanted = signs.POSITIVE if isinstance(goal, Lt) else signs.NONNEGATIVE
-    proofs = {}
+    proofs, sign_of = {}, partial(signs.sign, scope)
     for part in sorted(dict.fromkeys([Num(abs(content)), *parts]), key=lambda part: part.size):
-        built = signs.from_parts(part, lambda base: signs.sign(scope, base))
+        built = signs.sign(scope, part) if is_plain(part) else signs.from_parts(part, sign_of)
         proof = signs.weakened(part, built, wanted)
         proofs[part] = proof or need(solve(scope, type(goal)(ZERO, part)))
 

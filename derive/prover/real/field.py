@@ -113,9 +113,12 @@ class Field(RationalFunctions):
         if poly.is_constant():
             return constant(poly), []
         # FLINT's time grows with the number of variables, even of those that do not occur.
-        used = self.ring.drop_gens(poly.unused_gens())
-        content, factors = poly.project_to_context(used).factor()
-        return fraction(content), [(f.project_to_context(self.ring), int(k)) for f, k in factors]
+        places = [place for place, degree in enumerate(poly.degrees()) if degree]
+        inward, outward = {p: k for k, p in enumerate(places)}, dict(enumerate(places))
+        used = fmpq_mpoly_ctx.get(("x", len(places)), "lex")
+        content, factors = poly.project_to_context(used, inward).factor()
+        lifted = [(f.project_to_context(self.ring, outward), int(k)) for f, k in factors]
+        return fraction(content), lifted
 
     def term(self, poly: Poly) -> Term:
         """A sum of monomials."""

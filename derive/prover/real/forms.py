@@ -16,6 +16,8 @@ from derive.prover.real.signs import NEGATIVE, NONNEGATIVE, POSITIVE, guess, has
 from derive.prover.rules import Stuck, chain, instance, mp, need, right_of
 from derive.terms import ONE, ZERO, Exp, Iff, Num, Pow, Term, eq
 
+MOST_CHANGES = 3
+
 
 def standard(scope: Scope, relation: Term) -> Theorem:
     """Without denominators or atoms of known sign, and factored."""
@@ -159,11 +161,13 @@ def simpler(scope: Scope, relation: Term) -> Iterator[Theorem]:
             yield scope.memory[key]
 
 
-def every(scope: Scope, relation: Term) -> list[Theorem]:
-    """A standard comparison, and the forms that up to three changes lead to."""
-    found = {relation: logic.reflexivity(relation)}
-    newest = list(found.values())
-    for _ in range(3):
-        steps = [chain(form, step) for form in newest for step in simpler(scope, right_of(form))]
-        newest = [form for form in steps if found.setdefault(right_of(form), form) is form]
-    return list(found.values())
+def every(scope: Scope, relation: Term, changes: int = MOST_CHANGES) -> Iterator[Theorem]:
+    """A standard comparison and the forms that it leads to, those without exponentials first."""
+    itself = logic.reflexivity(relation)
+    has_exponential = bool(exponentials(scope, relation))
+    if not has_exponential:
+        yield itself
+    for step in simpler(scope, relation) if changes else ():
+        yield from (chain(step, form) for form in every(scope, right_of(step), changes - 1))
+    if has_exponential:
+        yield itself

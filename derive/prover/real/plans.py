@@ -146,7 +146,7 @@ class Planner:
 def _shapes(scope: Scope, goal: Term, written: Term) -> Iterator[Shape]:
     field = scope.field
     bottom = quotient(scope, right_of(normal(scope, written.args[1] - written.args[0])))[1]
-    for form in forms.every(scope, goal):
+    for form in {right_of(each): each for each in forms.every(scope, goal)}.values():
         poly = forms.polynomial(scope, right_of(form))
         divisors = [field.one, *([bottom] if right_of(form) == goal else [])]
         for atom, degree in field.degrees(poly).items():

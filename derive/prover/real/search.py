@@ -110,8 +110,8 @@ def _relation(scope: Scope, written: Term, depth: int) -> Theorem | None:
 
 
 def _shallow(scope: Scope, goal: Term) -> Theorem | None:
-    """A leaf on a simpler form of the goal, or on the goal."""
-    for form in reversed(forms.every(scope, goal)):
+    """A leaf on some form of the goal."""
+    for form in forms.every(scope, goal):
         for family in (Family.SIGNS, Family.ORDER):
             if theorem := leaf(scope, right_of(form), family):
                 return back(form, theorem)
