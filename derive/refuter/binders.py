@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from derive import terms
 from derive.refuter import nodes
+from derive.refuter.crossing import Crossing
 from derive.refuter.nodes import Unsupported
 from derive.refuter.structure import heads_in, range_guard
 from derive.terms import ONE, ZERO, Ite, Lam, Num, Sym, Term, eq, lam, rational
@@ -147,6 +148,8 @@ def _over(ground: "Grounding", i: Sym, low: Term, high: Term, body: Term, univer
     if high == terms.INFINITY:
         if i not in body.symbols and not ground.moving(i, body):
             return body
+    elif (ever := _ever(ground, i, low, high, ~body if universal else body)) is not None:
+        return ~ever if universal else ever
     elif split := _split(ground, i, low, high, body):
         count, first, second = split
         if first == second:
@@ -159,6 +162,19 @@ def _over(ground: "Grounding", i: Sym, low: Term, high: Term, body: Term, univer
     if universal:
         return terms.Forall(ground.close(i, guard >> body))
     return terms.Exists(ground.close(i, guard & body))
+
+
+def _ever(ground: "Grounding", t: Sym, low: Term, high: Term, event: Term) -> Term | None:
+    """That an event about the first t trials happens for some t, as an event of its own."""
+    match ground.space.touched(event):
+        case [source] if isinstance(source.law, terms.BinomialLaw) and source.law.trials == t:
+            if low != ONE or source.span != (ONE, t):
+                raise Unsupported
+            ground.require_range(low, high)
+            chance = Crossing(high, source.law.success, terms.lams([t, *source.values], event))
+            own = ground.members.source_with(terms.BernoulliLaw(chance), source.tag, source.index)
+            return next(iter(own.values)) >= 1
+    return None
 
 
 def extremum(ground: "Grounding", term: terms.Extremum) -> Term:

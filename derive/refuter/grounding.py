@@ -37,15 +37,17 @@ class Grounding:
         self.work -= 1
         if self.work < 0:
             raise Unsupported
-        if rule := _RULES.get(type(term)):
-            result = rule(self, term)
-        else:
-            args = [self(arg) for arg in term.args]
-            same = all(new is old for new, old in zip(args, term.args, strict=True))
-            result = term if same else term.rebuild(args)
-            if not same and not result.symbols and isinstance(result, _FOLDED):
-                result = {True: TRUE, False: FALSE, None: result}[truth(result)]
+        result = _RULES.get(type(term), Grounding._plain)(self, term)
         self.memo[term] = result
+        return result
+
+    def _plain(self, term: Term) -> Term:
+        args = [self(arg) for arg in term.args]
+        if all(new is old for new, old in zip(args, term.args, strict=True)):
+            return term
+        result = term.rebuild(args)
+        if not result.symbols and isinstance(result, _FOLDED):
+            return {True: TRUE, False: FALSE, None: result}[truth(result)]
         return result
 
     def sample(self, variable: Term) -> Term:
@@ -67,7 +69,7 @@ class Grounding:
     def moving(self, variable: Sym, body: Term) -> list[Source]:
         """The sources in `body` that change with a bound variable."""
         sources = self.space.touched(body)
-        return [source for source in sources if any(variable in i.symbols for i in source.index)]
+        return [source for source in sources if source.depends_on(variable)]
 
     def least(self, index: Term) -> Fraction | float:
         return binders.least(index, self.opened)
@@ -129,6 +131,17 @@ class Grounding:
         if right == TRUE and (conjunction or not obligations(left)):
             return left if conjunction else TRUE
         return formula.rebuild([left, right])
+
+    def _comparison(self, formula: terms.Relation) -> Term:
+        """A running maximum reaches a level when some term does, which `_ever` can count."""
+        top = formula.args[0] if isinstance(formula.args[0], terms.Maximum) else formula.args[1]
+        if self.members.layout.alike and isinstance(top, terms.Maximum) and OMEGA in top.symbols:
+            t = self.members.new("t")
+            instance = formula.rebuild([top.function(t) if x is top else x for x in formula.args])
+            self.require_range(self(top.low), self(top.high))
+            join = terms.for_each if top is formula.left else terms.for_some
+            return self(join(t, top.low, top.high, instance))
+        return self._plain(formula)
 
     def _shape(self, formula: terms.Shape) -> Term:
         if (shape := shape_of(formula)) and shape[0] in self.members.functions:
@@ -238,6 +251,8 @@ _FOLDED = (terms.Relation, terms.InRange, terms.IsInt, terms.Not)
 _RULES: dict[type[Term], Callable[[Grounding, Any], Term]] = {
     App: Grounding._application,
     Lam: Grounding._function,
+    terms.Le: Grounding._comparison,
+    terms.Lt: Grounding._comparison,
     terms.And: Grounding._guarded,
     terms.Implies: Grounding._guarded,
     terms.Forall: Grounding._quantifier,

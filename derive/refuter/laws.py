@@ -1,5 +1,6 @@
 """Expectations under the named laws, as real terms."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from math import factorial
@@ -8,7 +9,7 @@ from operator import add, mul
 from derive import terms
 from derive.kernel.definedness import obligations
 from derive.prover.isolate import degree
-from derive.refuter.nodes import DIVERGES, UNDECIDED
+from derive.refuter.nodes import DIVERGES, UNDECIDED, subterms
 from derive.terms import HALF, ONE, ZERO, Exp, IsInt, Ite, Num, Sym, Term, lam, rational, substitute
 
 Monomials = list[tuple[Term, int, Term]]  # (c, k, s) for c·xᵏ·eˢˣ
@@ -207,6 +208,34 @@ class Distribution:
                     )
                 ]
         raise _NoClosedForm
+
+
+def merge_normals(
+    laws: Mapping[Sym, terms.NormalLaw], body: Term
+) -> tuple[Distribution, Term] | None:
+    """The body in terms of one variable, if it sees these independent ones through one affine sum.
+
+    That variable is normal, provided that its variance is not 0.
+    """
+    z = terms.fresh("z", [body, *laws.values()])
+    z = Sym(z.name, serial=-z.serial)
+    for part in subterms([body]):
+        total = part.left - part.right if isinstance(part, terms.Relation) else part
+        if total.loose or total.sort != terms.REAL or any(degree(x, total) != 1 for x in laws):
+            continue
+        merged = terms.replace(body, {part: z if total is part else part.rebuild([z, ZERO])})
+        slopes = {x: substitute(total, {x: ONE}) - substitute(total, {x: ZERO}) for x in laws}
+        origin: dict[Sym, Term] = dict.fromkeys(laws, ZERO)
+        if (
+            merged.symbols.isdisjoint(laws)
+            and degree(z, substitute(total, dict.fromkeys(laws, z))) == 1
+        ):
+            mean = substitute(total, {x: law.mean for x, law in laws.items()})
+            variance = reduce(
+                add, [substitute(slopes[x], origin) ** 2 * laws[x].variance for x in laws]
+            )
+            return Distribution(z, terms.NormalLaw(mean, variance)), merged
+    return None
 
 
 def weighted(weight: Term, value: Term) -> Term:

@@ -98,11 +98,12 @@ class Members:
             self._sources[classic, n] = source
         return next(iter(source.values))
 
-    def count(self, of: Source, along: Sym, trials: Term, span: Hashable) -> Sym:
+    def count(self, of: Source, along: Sym, trials: Term, span: tuple[Term, Term]) -> Sym:
         """How many of a range of sources like `of` are in their second state."""
         index = tuple(nodes.UNREACHED if along in i.symbols else i for i in of.index)
         if (source := self._sources.get((of.tag, index, span))) is None:
             source = self.source_with(terms.BinomialLaw(trials, of.weights[1]), of.tag, index)
+            source.span = span
             self._sources[of.tag, index, span] = source
         return next(iter(source.values))
 

@@ -10,7 +10,7 @@ from derive.kernel import numbers
 from derive.kernel.evaluate import Evaluator, every
 from derive.kernel.numbers import Number, OutOfReach, Undefined, Unknown
 from derive.prover.samples import Recipe
-from derive.refuter import nodes
+from derive.refuter import crossing, nodes
 from derive.terms import Lam, Term
 
 _WORK = 150_000
@@ -53,6 +53,8 @@ class Point(Evaluator):
         return formula in self.facts or super().truth(formula)
 
     def other_value(self, term: Term) -> Number:
+        if isinstance(term, crossing.Crossing):
+            return crossing.exact(self, term)
         if isinstance(term, nodes.Wobble):
             return arb(0, 1)
         if isinstance(term, nodes.Attempt):

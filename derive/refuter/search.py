@@ -12,7 +12,7 @@ from derive import terms
 from derive.kernel.numbers import OutOfReach, Undefined, Unknown
 from derive.prover.floats import TIE, Array, Columns, Estimate, Floats
 from derive.prover.samples import Points, Sampler
-from derive.refuter import nodes, simple
+from derive.refuter import crossing, nodes, simple
 from derive.refuter.point import Analyst, Point, locate
 from derive.terms import Lam, Term
 
@@ -64,6 +64,8 @@ class Rough(Floats):
         return result
 
     def other_estimate(self, term: Term) -> Estimate:
+        if isinstance(term, crossing.Crossing):
+            return crossing.estimate(self, term)
         if isinstance(term, nodes.Attempt):
             return self.estimate(term.operand)
         return np.full(1, np.nan), np.zeros(1)

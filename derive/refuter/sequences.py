@@ -90,7 +90,7 @@ def _counter(source: Source, n: Sym) -> tuple[Sym, Term] | None:
     """The number of successes among the first n trials and their probability, if this is it."""
     match source.law:
         case terms.BinomialLaw(trials, p) if n in trials.symbols:
-            if trials != n or n in p.symbols or nodes.UNREACHED not in source.index:
+            if source.span != (ONE, n) or n in p.symbols:
                 raise Unsupported
             return next(iter(source.values)), p
     return None

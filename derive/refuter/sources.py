@@ -12,8 +12,8 @@ from operator import add, mul
 
 from derive import terms
 from derive.kernel.definedness import obligations
-from derive.refuter.laws import Distribution, weighted
-from derive.refuter.nodes import Unsupported, each
+from derive.refuter.laws import Distribution, merge_normals, weighted
+from derive.refuter.nodes import UNREACHED, Unsupported, each
 from derive.terms import ONE, Num, Sym, Term, conjunction, eq, substitute
 from derive.terms.names import in_order
 
@@ -31,7 +31,12 @@ class Source:
     law: Term | None = None
     nullable: bool = False  # whether a weight may be 0
     independent: bool = True  # of the others in its family
+    span: tuple[Term, Term] | None = None  # of the trials, if it counts their successes
     values: dict[Sym, tuple[Term, ...]] = field(default_factory=dict)
+
+    def depends_on(self, variable: Sym) -> bool:
+        parts = (*self.index, *self.weights, *([] if self.law is None else [self.law]))
+        return any(variable in part.symbols for part in parts)
 
     def at(self, state: int, term: Term) -> Term:
         return substitute(
@@ -72,6 +77,14 @@ class Space:
         )
 
     def expect(self, body: Term) -> Term:
+        normals = {
+            next(iter(s.values)): s.law
+            for s in self.sources(body)
+            if isinstance(s.law, terms.NormalLaw)
+        }
+        if len(normals) > 1 and (merged := merge_normals(normals, body)):
+            body = merged[0].expect(merged[1])
+            body = terms.Ite(merged[0].law.args[1] > 0, body, UNREACHED)
         for source in self.sources(body):
             if source.law is not None:
                 body = Distribution(next(iter(source.values)), source.law).expect(body)

@@ -3,25 +3,23 @@
 The instances are evaluated exactly or in Arb balls, without the prover.
 """
 
-from collections import Counter
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
-import pytest
 from flint import ctx
 
 from derive import terms as t
 from derive.kernel.axioms import trusted
 from derive.kernel.numbers import Undefined, Unknown
+from derive.prover.samples import Sampler
 from derive.refuter import simple
 from derive.refuter.analyst import FullAnalyst
 from derive.refuter.instances import Instance
 from derive.refuter.layouts import layouts
 from derive.refuter.nodes import Unsupported
 from derive.refuter.point import locate
-from derive.refuter.refute import refute
 from derive.refuter.search import Rough, is_analytic
-from derive.prover.samples import Sampler
 from derive.refuter.structure import Structure
 
 AXIOMS = trusted()
@@ -56,12 +54,10 @@ def outcomes(guards, claim):
         sampler = Sampler(numeric, instance.variables, floats=Rough)
         points = sampler.draw(64, np.random.default_rng(0))
         rows = np.argsort(simple.costs(points), kind="stable")
-        for row in rows[:48 : 2 if instance.plain else 16]:
+        for row in rows[: 48 : 2 if instance.plain else 16]:
             guess = {x: simple.rational(column[row]) for x, column in points.columns.items()}
-            try:
-                with ctx.workprec(96):
-                    point = locate(sampler.recipes, guess, analyst)
-                    if all(point.truth(h) for h in instance.hypotheses):
-                        yield from [point.truth(part) for part in t.conjuncts(instance.claim) or [t.TRUE]]
-            except (Undefined, Unknown):
-                continue
+            with ctx.workprec(96), suppress(Undefined, Unknown):
+                point = locate(sampler.recipes, guess, analyst)
+                if all(point.truth(h) for h in instance.hypotheses):
+                    for part in t.conjuncts(instance.claim) or [t.TRUE]:
+                        yield point.truth(part)
