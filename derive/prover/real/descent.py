@@ -7,32 +7,35 @@ from derive.kernel import logic
 from derive.kernel.schematic import a, b, x, y
 from derive.kernel.theorem import Theorem
 from derive.prover.real import lemmas
-from derive.prover.real.lemmas import schema
+from derive.prover.real.field import is_plain
+from derive.prover.real.lemmas import antecedents, schema
 from derive.prover.real.scope import Scope, Solve
 from derive.prover.rules import mp
-from derive.terms import Implies, Le, Lt, Term
-
-Law = tuple[Theorem, dict[terms.Sym, Term]]
+from derive.terms import Le, Lt, Term
 
 
 def by_descent(scope: Scope, goal: Term, solve: Solve) -> Theorem | None:
-    """For an inequality as it was written, whose sides apply the same operation."""
-    left, right = goal.args
-    if type(left) is not type(right) or not isinstance(goal, Le | Lt):
+    """For an inequality as it was written."""
+    if not isinstance(goal, Le | Lt):
         return None
-    values = dict(zip((a, x), left.args, strict=False)) | dict(
-        zip((b, y), right.args, strict=False)
-    )
-    for law in _laws(type(goal), left, right):
-        law = logic.instantiate(law, values)
-        guards, claim = [], law.conclusion
-        while isinstance(claim, Implies):
-            guards.append(claim.left)
-            claim = claim.right
+    for law in _candidates(goal):
+        guards, claim = antecedents(law.conclusion)
         if claim == goal and not any(map(scope.fails, guards)):
             if all(solve(scope, guard) for guard in sorted(guards, key=lambda guard: guard.size)):
                 return mp(law, *(scope.aside[guard] for guard in guards))
     return None
+
+
+def _candidates(goal: Le | Lt) -> Iterator[Theorem]:
+    order, (left, right) = type(goal), goal.args
+    if type(left) is type(right):
+        pairs = [*zip((a, x), left.args, strict=False), *zip((b, y), right.args, strict=False)]
+        for law in _laws(order, left, right):
+            yield logic.instantiate(law, dict(pairs))
+    if isinstance(right, terms.Add) and not any(map(is_plain, right.args)):
+        either = (order(a, b) & (y >= 0)) | (order(a, y) & (b >= 0))
+        values = {a: left, b: right.left, y: right.right}
+        yield logic.instantiate(schema(either, order(a, b + y)), values)
 
 
 def _laws(order: type[Le | Lt], left: Term, right: Term) -> Iterator[Theorem]:

@@ -3,13 +3,15 @@
 from functools import partial
 
 from derive.kernel import logic
+from derive.kernel.schematic import a, b, c, x
 from derive.kernel.theorem import Theorem
 from derive.prover.real import forms, signs
 from derive.prover.real.algebra import identity
 from derive.prover.real.field import is_plain, power, product
+from derive.prover.real.lemmas import schema
 from derive.prover.real.scope import Scope, Solve
 from derive.prover.rules import mp, need
-from derive.terms import ZERO, Eq, Lt, Num, Term
+from derive.terms import ZERO, Eq, Le, Lt, Num, Term, substitute
 
 
 def by_factors(scope: Scope, goal: Term, solve: Solve) -> Theorem | None:
@@ -44,6 +46,27 @@ def by_factors(scope: Scope, goal: Term, solve: Solve) -> Theorem | None:
             return signs.Signed(wanted, proofs[term])
         return signs.from_parts(term, signed)
 
-    whole = product([Num(abs(content)), *parts])
-    theorem = need(signed(whole).theorem)
-    return mp(logic.congruence(theorem.conclusion, identity(scope, whole, goal.args[1])), theorem)
+    return _restated(scope, need(signed(product([Num(abs(content)), *parts])).theorem), goal)
+
+
+def by_discriminant(scope: Scope, goal: Term, solve: Solve) -> Theorem | None:
+    """For a standard inequality that is quadratic in a symbol, and holds for all its values."""
+    field, poly, order = scope.field, forms.polynomial(scope, goal), type(goal)
+    for atom, degree in field.degrees(poly).items():
+        if degree != 2:
+            continue
+        found = field.coefficients(poly, atom)
+        third, second, first = (field.term(found.get(k, 0 * poly)) for k in range(3))
+        guards = [a >= 0, c >= 0, b**2 <= 4 * a * c] if order is Le else [a > 0, b**2 < 4 * a * c]
+        law = schema(*guards, order(ZERO, a * x**2 + b * x + c))
+        values = {a: first, b: second, c: third, x: atom}
+        parts = [substitute(guard, values) for guard in guards]
+        if not any(map(scope.fails, parts)):
+            theorem = mp(logic.instantiate(law, values), *(need(solve(scope, p)) for p in parts))
+            return _restated(scope, theorem, goal)
+    return None
+
+
+def _restated(scope: Scope, theorem: Theorem, goal: Term) -> Theorem:
+    same = identity(scope, theorem.conclusion.args[1], goal.args[1])
+    return mp(logic.congruence(theorem.conclusion, same), theorem)

@@ -17,6 +17,7 @@ from derive.prover.rules import Stuck, chain, instance, mp, need, right_of
 from derive.terms import ONE, ZERO, Exp, Iff, Num, Pow, Term, eq
 
 MOST_CHANGES = 3
+HIGHEST_RAISED = 6
 
 
 def standard(scope: Scope, relation: Term) -> Theorem:
@@ -86,7 +87,7 @@ def two_sides(scope: Scope, poly: Poly, atom: Term) -> tuple[Term, Term] | None:
     if len(coefficients) != 2:
         return None
     first, second = (each * field.poly(atom) ** k for k, each in coefficients.items())
-    if -1 in guess(scope, field.term(second)):
+    if -1 in guess(scope, field.term(second)) and -1 not in guess(scope, field.term(first)):
         first, second = second, first
     return field.factored(-first), field.factored(second)
 
@@ -132,18 +133,23 @@ def exponentiated(scope: Scope, relation: Term) -> Theorem:
     return _mapped(scope, logic.reflexivity(relation), order)
 
 
-def raised(scope: Scope, relation: Term) -> Theorem:
-    """Raise two nonnegative sides to a power, where a root is a factor of one."""
+def around_roots(scope: Scope, relation: Term) -> Iterator[tuple[int, tuple[Term, Term]]]:
+    """The degree of each root that is a factor of one of two sides, with those sides."""
     poly = polynomial(scope, relation)
     for atom in _atoms_by_size(scope, poly, Pow):
-        rule, sides = scope.tower.reductions.get(atom), two_sides(scope, poly, atom)
-        if rule is None or sides is None or rule.degree > 6 or not atom.symbols:
-            continue
+        rule = scope.tower.reductions.get(atom)
+        if rule and rule.degree <= HIGHEST_RAISED and atom.symbols:
+            if sides := two_sides(scope, poly, atom):
+                yield rule.degree, sides
+
+
+def raised(scope: Scope, relation: Term) -> Theorem:
+    """Raise two nonnegative sides to a power."""
+    for k, sides in around_roots(scope, relation):
         if any(-1 in guess(scope, side) for side in sides):
             continue
         proofs = [has_sign(scope, side, NONNEGATIVE) for side in sides]
         if all(proofs):
-            k = rule.degree
             law = schema(x >= 0, y >= 0, Iff(x < y, x**k < y**k) & Iff(x <= y, x**k <= y**k))
             order = mp(logic.instantiate(law, {x: sides[0], y: sides[1]}), *map(need, proofs))
             return _mapped(scope, _moved(scope, relation, *sides), order)

@@ -24,7 +24,7 @@ from derive.prover.real.signs import sign
 from derive.prover.rules import back, chain, instance, left_of, mp, right_of
 from derive.terms import REAL, Relation, Sym, Term
 
-LEAF_WORK = 12_000
+LEAF_WORK, PATIENT_WORK = 12_000, 600_000
 CONSTANT_BITS = 24
 MOST_ORDERED = 8  # pairs compared with each other
 MOST_TANGENT = 4
@@ -113,12 +113,14 @@ def leaf(scope: Scope, goal: Term, family: Family, patient: bool = False) -> The
         return theorem
     atoms = _closure([goal, *(fact.conclusion for fact in facts)])
     premises = [*facts, *_about_atoms(scope, atoms), *_about_pairs(scope, atoms, family)]
-    key = (leaf, goal, patient, frozenset(premise.conclusion for premise in premises))
+    discrete = family == Family.ORDER and _is_discrete(goal, premises)
+    key = (leaf, goal, patient, discrete, frozenset(premise.conclusion for premise in premises))
     if key in scope.memory:
         return scope.memory[key]  # type: ignore[no-any-return]
     scope.search.spend(sum(premise.conclusion.size for premise in premises) / 100)
-    theorem = scope.arith(goal, *premises, work=LEAF_WORK * (10 if patient else 1))
-    if theorem is None and family == Family.ORDER and _is_discrete(goal, premises):
+    theorem = scope.arith(goal, *premises, work=PATIENT_WORK if patient else LEAF_WORK)
+    scope.search.spend(PATIENT_WORK / 5000 if patient and theorem is None else 0)
+    if theorem is None and discrete:
         theorem = scope.arith(goal, *premises, integers=True, work=LEAF_WORK // 2)
     if theorem and len(premises) > len(facts) and any(atom.symbols for atom in atoms):
         theorem = logic.because("laws of the elementary functions", theorem)

@@ -20,6 +20,7 @@ from derive.terms import (
     Exp,
     Floor,
     Iff,
+    Implies,
     InRange,
     IsInt,
     Ite,
@@ -45,6 +46,15 @@ def schema(*guards_then_claim: Term) -> Theorem:
     """A small law of polynomial arithmetic, proved once. Its instances then cost no query."""
     law = implication(guards_then_claim[:-1], guards_then_claim[-1])
     return arith(_solver(), SCHEMA_WORK, False, law)
+
+
+def antecedents(law: Term) -> tuple[list[Term], Term]:
+    """The guards of guard₁ → guard₂ → … claim, and the claim."""
+    guards = []
+    while isinstance(law, Implies):
+        guards.append(law.left)
+        law = law.right
+    return guards, law
 
 
 def follows(context: Context, guards: list[Term], claim: Term, *premises: Theorem) -> Theorem:

@@ -13,7 +13,7 @@ from derive.prover.context import attempt
 from derive.prover.floats import Array
 from derive.prover.real import signs
 from derive.prover.real.field import is_plain
-from derive.prover.real.lemmas import schema
+from derive.prover.real.lemmas import antecedents, schema
 from derive.prover.real.monotone import at, monotone
 from derive.prover.real.plans import Plan, Planner
 from derive.prover.real.scope import Scope, Solve
@@ -28,7 +28,6 @@ from derive.prover.rules import (
 from derive.terms import (
     ZERO,
     Between,
-    Implies,
     Le,
     Lt,
     Relation,
@@ -82,8 +81,8 @@ def _grows(scope: Scope, order: type[Relation], plan: Plan, rising: bool, solve:
     between = Between(point, low, high)
     inside = _segment(scope, plan, point, between, ordered, rising)
     smooth = differentiate(function, point)
-    conditions = _guards(smooth.conclusion)
-    slope = _claim(smooth.conclusion).args[2]
+    conditions, claim = antecedents(smooth.conclusion)
+    slope = claim.args[2]
     scope.search.spend(slope.size / 40)
     smooth = mp(smooth, *(_condition(inside, each, solve) for each in conditions))
     signed = need(solve(inside, order(ZERO, slope) if rising else order(slope, ZERO)))
@@ -97,14 +96,6 @@ def _grows(scope: Scope, order: type[Relation], plan: Plan, rising: bool, solve:
 
     law = instance(monotone(order, rising), a=low, b=high, f=function, g=lam(point, slope))
     return mp(law, ordered, continuous, everywhere)
-
-
-def _guards(formula: Term) -> list[Term]:
-    return [formula.left, *_guards(formula.right)] if isinstance(formula, Implies) else []
-
-
-def _claim(formula: Term) -> Term:
-    return _claim(formula.right) if isinstance(formula, Implies) else formula
 
 
 def _condition(scope: Scope, condition: Term, solve: Solve) -> Theorem:

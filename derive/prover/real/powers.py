@@ -24,6 +24,7 @@ from derive.prover.real.signs import (
     POSITIVE,
     Sign,
     has_sign,
+    learn,
     nonzero,
     sign,
     statement,
@@ -236,8 +237,7 @@ def _bases(scope: Scope, term: Term, known: Theorem, wanted: Sign) -> Bases:
 def _derive(scope: Scope, term: Term, wanted: Sign, premises: list[Theorem]) -> None:
     goal = statement(term, wanted)
     if goal not in scope.aside:
-        scope.aside[goal] = need(scope.arith(goal, *premises, *scope.learned, *scope.plain))
-        scope.memory.pop((sign, term), None)
+        learn(scope, term, need(scope.arith(goal, *premises, *scope.learned, *scope.plain)))
 
 
 def _unfold(scope: Scope, bases: Bases, base: Term, weight: Fraction) -> None:

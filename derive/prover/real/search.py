@@ -5,22 +5,25 @@ from itertools import islice
 
 from derive.kernel import logic
 from derive.kernel.enclose import evaluate
-from derive.kernel.schematic import x
+from derive.kernel.schematic import proposition, x
 from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
 from derive.prover.real import boxes, forms, splits, substitution
 from derive.prover.real.descent import by_descent
-from derive.prover.real.factors import by_factors
+from derive.prover.real.factors import by_discriminant, by_factors
+from derive.prover.real.field import is_plain
 from derive.prover.real.leaf import Family, inner_atoms, leaf, normal_formula, prepare
 from derive.prover.real.lemmas import schema
 from derive.prover.real.mean_value import by_mean_value
 from derive.prover.real.plans import Planner
+from derive.prover.real.points import draw, points_of
 from derive.prover.real.scope import Scope, Solve
-from derive.prover.rules import back, cases, need, right_of
-from derive.terms import And, Eq, Iff, Implies, Le, Lt, Not, Num, Or, Relation, Term
+from derive.prover.rules import back, cases, mp, need, right_of
+from derive.terms import FALSE, And, Eq, Iff, Implies, Le, Lt, Not, Num, Or, Relation, Term
 
 MOST_FACTS = 60  # so that splitting ends
 MOST_CUTS = 6
+MOST_REFUTED = 3
 
 
 def solve(scope: Scope, goal: Term, depth: int) -> Theorem | None:
@@ -58,9 +61,27 @@ def _solve(scope: Scope, goal: Term, depth: int) -> Theorem | None:
         inner = scope.supposing(goal.left)
         return logic.discharge(goal.left, need(solve(inner, goal.right, depth)))
     prepare(scope)
+    if not scope.points.size and (theorem := _absurd(scope, goal, depth)):
+        return theorem
     if not isinstance(goal, Relation):
         return _compound(scope, goal, depth)
     return by_descent(scope, goal, _to_depth(0)) or _relation(scope, goal, depth)
+
+
+def _absurd(scope: Scope, goal: Term, depth: int) -> Theorem | None:
+    """No point meets the facts, so try to refute one of the latest from the others."""
+    false = leaf(scope, FALSE, Family.ORDER)
+    hard = [fact for fact in reversed(scope.facts) if not is_plain(fact.conclusion)]
+    for fact in hard[:MOST_REFUTED]:
+        others = [each for each in scope.facts if each is not fact]
+        columns = draw(tuple(each.conclusion for each in others), fact.conclusion)
+        if false is None and points_of(columns).size:
+            inner = Scope(scope.search, scope.provers, others, columns, {})
+            refuted = solve(inner, ~fact.conclusion, depth)
+            false = refuted and scope.arith(FALSE, fact, refuted)
+    return false and mp(
+        logic.instantiate(logic.tautology(FALSE >> proposition), {proposition: goal}), false
+    )
 
 
 def _compound(scope: Scope, goal: Term, depth: int) -> Theorem | None:
@@ -127,7 +148,13 @@ def _deep(scope: Scope, goal: Term, depth: int, written: Term) -> Iterator[Theor
             yield scope.arith(goal, *(scope.aside[side] for side in sides))
         return
     algebraic = all(a in scope.tower.reductions or not a.symbols for a in inner_atoms(goal))
+    for condition in islice(splits.sign_changes(scope, goal), 1):
+        if not scope.has_decided(condition):
+            yield attempt(_by_cases, scope, condition, goal, depth)
+            return
     if algebraic:
+        yield attempt(by_discriminant, scope, goal, same)
+        yield attempt(_squared, scope, goal, depth)
         for change in islice(substitution.roots(scope, goal), 1):
             yield attempt(substitution.changed, scope, goal, change, same)
         yield leaf(scope, goal, Family.SIGNS, patient=True)
@@ -148,6 +175,18 @@ def _deep(scope: Scope, goal: Term, depth: int, written: Term) -> Iterator[Theor
             yield attempt(_in_pieces, scope, [symbol <= Num(cut) for cut in cuts], goal, depth - 1)
     for condition in islice(planner.conditions(), 2):
         yield attempt(_by_cases, scope, condition, goal, depth - 1)
+
+
+def _squared(scope: Scope, goal: Term, depth: int) -> Theorem | None:
+    """Rid an algebraic inequality of a root, after a split if one side may be negative."""
+    for form in forms.simpler(scope, goal):
+        if theorem := solve(scope, right_of(form), depth):
+            return back(form, theorem)
+    for _, sides in forms.around_roots(scope, goal):
+        condition = sides[0] >= 0
+        if not scope.has_decided(condition) and scope.fails(condition):
+            return _by_cases(scope, condition, goal, depth)
+    return None
 
 
 def _by_cases(scope: Scope, condition: Term, goal: Term, depth: int) -> Theorem | None:

@@ -17,7 +17,7 @@ from derive.prover.elementary import basic_facts, exp_positive
 from derive.prover.real import lemmas
 from derive.prover.real.field import is_plain, structure
 from derive.prover.real.scope import Scope
-from derive.prover.rules import instance, mp, rewritten
+from derive.prover.rules import instance, mp, need, rewritten
 from derive.terms import (
     ZERO,
     Abs,
@@ -83,6 +83,8 @@ def nonzero(scope: Scope, term: Term) -> Theorem | None:
     if key not in scope.memory:
         scope.memory[key] = None
         scope.memory[key] = has_sign(scope, term, NONZERO) or _nonzero(scope, term)
+        if scope.memory[key] and 0 in sign(scope, term).sign:
+            learn(scope, term, scope.memory[key])
     return scope.memory[key]  # type: ignore[no-any-return]
 
 
@@ -104,6 +106,12 @@ def sign(scope: Scope, term: Term) -> Signed:
         scope.memory[key] = _sign(scope, term)
         _note(scope, scope.memory[key])
     return scope.memory[key]  # type: ignore[no-any-return]
+
+
+def learn(scope: Scope, term: Term, theorem: Theorem) -> None:
+    """Keep a statement of the term's sign, in place of what was known of it."""
+    scope.aside[theorem.conclusion] = theorem
+    scope.memory.pop((sign, term), None)
 
 
 def _note(scope: Scope, signed: Signed) -> None:
@@ -142,6 +150,10 @@ def _sign(scope: Scope, term: Term) -> Signed:
     stated = next(
         (Signed(s, t) for s in _STATEMENTS if (t := scope.aside.get(statement(term, s)))), UNKNOWN
     )
+    if len(stated.sign) == 2 and (other := scope.aside.get(ne(term, 0))) and 0 in stated.sign:
+        strict = stated.sign - NIL
+        law = lemmas.schema(statement(x, stated.sign), ne(x, 0), statement(x, strict))
+        stated = Signed(strict, mp(logic.instantiate(law, {x: term}), need(stated.theorem), other))
     if len(stated.sign) == 1:
         return stated
     built = from_parts(term, lambda part: sign(scope, part))

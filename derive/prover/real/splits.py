@@ -14,8 +14,8 @@ from derive.prover.real.forms import polynomial, standard
 from derive.prover.real.leaf import inner_atoms
 from derive.prover.real.normal import turning
 from derive.prover.real.scope import Scope
-from derive.prover.real.signs import NONNEGATIVE, NONPOSITIVE, nonzero, sign
-from derive.prover.rules import mp, need, rewritten
+from derive.prover.real.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, guess, nonzero, sign
+from derive.prover.rules import mp, need, rewritten, right_of
 from derive.terms import Eq, Num, Sym, Term, eq, rational
 
 MOST_PEELED = 20  # an integer is tried value by value up to here
@@ -36,6 +36,8 @@ def _kinks(scope: Scope, term: Term) -> Iterator[Term]:
         yield from _kinks(scope, arg)
     match term:
         case terms.Abs() | terms.Min() | terms.Max():
+            gap = attempt(standard, scope, turning(term) >= 0)
+            yield from sign_changes(scope, right_of(gap)) if gap else ()
             yield turning(term) >= 0
         case terms.Ite() | terms.Indicator():
             yield term.condition
@@ -45,6 +47,15 @@ def _kinks(scope: Scope, term: Term) -> Iterator[Term]:
             literal = rational(exponent)
             if literal is None or literal.denominator > 1 or abs(literal) > 64:
                 yield from _zeros(scope, base if base.symbols else exponent)
+
+
+def sign_changes(scope: Scope, relation: Term) -> Iterator[Term]:
+    """For a standard comparison of several factors, the sign of each that takes both."""
+    factors = scope.field.factors(polynomial(scope, relation))[1]
+    odd = [scope.field.term(factor) for factor, times in factors if times % 2]
+    for factor in sorted(odd, key=lambda factor: factor.size) if len(odd) > 1 else ():
+        if NONZERO <= guess(scope, factor):
+            yield factor >= 0
 
 
 def _zeros(scope: Scope, term: Term) -> Iterator[Term]:
