@@ -12,7 +12,7 @@ from derive.prover.context import attempt
 from derive.prover.floats import Array, Floats
 from derive.prover.real.scope import Scope
 from derive.prover.rules import mp, need
-from derive.terms import Implies, Num, Sym, Term
+from derive.terms import Implies, Le, Lt, Num, Sym, Term, rational
 
 MOST_SYMBOLS = 3
 MOST_PIECES = 250
@@ -27,8 +27,12 @@ def _bound(scope: Scope, symbol: Sym, side: int) -> Fraction | float:
     if extreme < FAR:
         short = Fraction(extreme).limit_denominator(1000)
         guesses = [short] if abs(short - extreme) < 1e-9 else []
+        for fact in scope.known:
+            if isinstance(fact, Le | Lt) and fact.args[side < 0] == symbol:
+                stated = rational(fact.args[side > 0])
+                guesses += [] if stated is None else [side * stated]
         guesses += [Fraction(ceil(extreme * parts - 1e-9), parts) for parts in (100, 10, 1)]
-        for end in dict.fromkeys(side * each for each in guesses):
+        for end in [side * each for each in sorted(set(guesses))]:
             goal = symbol <= Num(end) if side > 0 else Num(end) <= symbol
             if proof := scope.aside.get(goal) or scope.provers.settle(scope, goal):
                 scope.aside[goal] = proof
@@ -106,18 +110,19 @@ def cuts(scope: Scope, symbol: Sym, goal: Term, functions: list[Term]) -> list[F
     ends = [(float(low), 0), (float(high), -1)]
     hard += [end for end, k in ends if isfinite(end) and not points.margins(goal)[k] > TIGHT]
     marks = [*turns, *hard, *(end for end, _ in ends if isfinite(end))]
-    found = set()
+    if not marks or not (turns or isinstance(goal, Lt)):
+        return []
+    # An infinite end is fenced off beyond every mark.
+    outermost = [min(marks) - 1 - abs(min(marks))] if low == -inf else []
+    outermost += [max(marks) + 1 + abs(max(marks))] if high == inf else []
+    found = {_short(*sorted((end, min(marks, key=lambda m: abs(m - end))))) for end in outermost}
     for place in hard:
         blur = 1e-2 * (1 + abs(place)) if place not in (low, high) else 1e-9
         if before := [mark for mark in marks if mark < place - blur]:
             found.add(_short(max(before), place))
         if after := [mark for mark in marks if mark > place + blur]:
             found.add(_short(place, min(after)))
-    if turns and high == inf:
-        found.add(_short(max(marks), max(marks) + 1 + abs(max(marks))))
-    if turns and low == -inf:
-        found.add(_short(min(marks) - 1 - abs(min(marks)), min(marks)))
-    return sorted(cut for cut in found if low < cut < high) if turns else []
+    return sorted(cut for cut in found if low < cut < high)
 
 
 def _turns(points: Floats, function: Term) -> list[int]:

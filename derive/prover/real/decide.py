@@ -58,18 +58,20 @@ def _prove(context: Context, goal: Term, deep: bool) -> Theorem | None:
         return None
     with context.limited(DEEP_WORK if deep else SHALLOW_WORK):
         chosen = needed(context, everything, question.goal)
-        theorem = _search(context, question, chosen, DEPTH * deep)
-        # The samples may have missed the few points that another hypothesis rules out.
-        if theorem is None and set(everything).difference(chosen, obligations(question.goal)):
-            theorem = _search(context, question, everything, int(deep))
-    return theorem and question.answered(theorem)
+        few = _scope(context, question, chosen)
+        attempts = [(few, DEPTH * deep)]
+        if set(everything).difference(chosen, obligations(question.goal)):
+            # The samples may have missed the few points that another hypothesis rules out.
+            full = _scope(context, question, everything)
+            attempts = [(few, 0), (full, 0), *attempts, (full, int(deep))]
+        for scope, depth in attempts:
+            if theorem := solve(scope, question.goal, depth):
+                return question.answered(theorem)
+    return None
 
 
-def _search(
-    context: Context, question: Question, chosen: tuple[Term, ...], depth: int
-) -> Theorem | None:
+def _scope(context: Context, question: Question, chosen: tuple[Term, ...]) -> Scope:
     assumed = {each: logic.assume(each) for each in question.hypotheses}
     columns = draw(chosen, question.goal)
     aside = {each: fact for each, fact in assumed.items() if each.symbols <= columns.keys()}
-    scope = Scope(context.search, _PROVERS, [assumed[each] for each in chosen], columns, aside)
-    return solve(scope, question.goal, depth)
+    return Scope(context.search, _PROVERS, [assumed[each] for each in chosen], columns, aside)

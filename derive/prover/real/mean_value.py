@@ -12,7 +12,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
 from derive.prover.floats import Array
 from derive.prover.real import signs
-from derive.prover.real.field import is_plain
+from derive.prover.real.leaf import inner_atoms
 from derive.prover.real.lemmas import antecedents, schema
 from derive.prover.real.monotone import at, monotone
 from derive.prover.real.plans import Plan, Planner
@@ -52,9 +52,13 @@ def by_mean_value(planner: Planner, solve: Solve) -> Theorem | None:
 def _follow(scope: Scope, order: type[Relation], plan: Plan, solve: Solve) -> Theorem:
     variable, anchor = plan.variable, plan.anchor
     function = lam(variable, plan.function)
-    start = solve(scope, ZERO < function(anchor)) if order is Lt and not plan.tight else None
+    # At a symbol that the function lacks, the goal is the same again, unless a fact settles it.
+    at_anchor = solve
+    if isinstance(anchor, Sym) and anchor not in plan.function.symbols:
+        at_anchor = scope.provers.settle
+    start = at_anchor(scope, ZERO < function(anchor)) if order is Lt and not plan.tight else None
     growth = Le if start or order is Le else Lt
-    start = start or need(solve(scope, ZERO <= function(anchor)))
+    start = start or need(at_anchor(scope, ZERO <= function(anchor)))
     first = type(start.conclusion)
     law = schema(first(ZERO, a), growth(a, b), order(ZERO, b))
     law = mp(logic.instantiate(law, {a: function(anchor), b: plan.function}), start)
@@ -129,7 +133,7 @@ def _segment(
         implied = isinstance(wish, Le) and any(t.conclusion == Lt(*wish.args) for t in facts)
         if not implied and not probe.fails(wish):
             facts += filter(None, [scope.arith(wish, *premises, work=signs.SIGN_WORK)])
-    if is_open and not all(is_plain(fact.conclusion) for fact in moving):
+    if is_open and any(variable in a.symbols for t in moving for a in inner_atoms(t.conclusion)):
         # Such a fact seldom carries over, but it may serve as an anchor.
         far = point < variable if rising else variable < point
         facts += [*moving, need(scope.arith(far, assumed))]

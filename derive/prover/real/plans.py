@@ -201,8 +201,9 @@ def _tested(scope: Scope, direction: Direction, anchors: list[Term]) -> tuple[Ar
         points = Floats(columns, count)
         value, error = points.estimate(function)
         error = 8 * error + 1e-280
-        # Each atom must be defined too, which 0·log 0 is not.
-        defined = np.isfinite(sum((points.estimate(a)[0] for a in inner_atoms(function)), value))
+        # 0·log 0 has a value, but the kernel does not know it to be continuous.
+        logs = [part for part in function.walk() if isinstance(part, terms.Log)]
+        defined = np.isfinite(sum((points.estimate(each)[0] for each in logs), value))
         undefined = ~defined.all(axis=0) & defined[-1] & moderate & (np.abs(starts) < MODERATE)
         undefined |= np.isnan(starts) & moderate
         falls = (np.diff(value, axis=0) < -error[1:] - error[:-1]).any(axis=0)

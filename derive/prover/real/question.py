@@ -3,6 +3,7 @@
 import numpy as np
 
 from derive.kernel import logic
+from derive.kernel.definedness import obligations
 from derive.kernel.schematic import proposition
 from derive.kernel.theorem import Theorem
 from derive.prover import facts, floats
@@ -14,6 +15,7 @@ from derive.prover.rules import back, discharge_all, mp, rewritten, right_of
 from derive.terms import BOOL, Iff, Implies, Indicator, Sym, Term, conjuncts, replace
 
 MOST_ROUNDS = 8
+SMALL = 12  # a polynomial hypothesis of this size is cheap enough to keep
 
 
 class Question:
@@ -61,8 +63,9 @@ def is_plausible(hypotheses: tuple[Term, ...], goal: Term) -> bool:
 def needed(context: Context, hypotheses: tuple[Term, ...], goal: Term) -> tuple[Term, ...]:
     """The ranges of the symbols, and enough other hypotheses to rule out each failing point."""
     ranges = [h for h in hypotheses if _is_range(h)]
-    chosen = [h for h in hypotheses if is_plain(h) and h.size <= 5 and h.symbols <= goal.symbols]
-    chosen = [h for h in chosen if h not in ranges]
+    duties = obligations(goal)
+    small = [h for h in hypotheses if is_plain(h) and h.size <= SMALL and h.symbols <= goal.symbols]
+    chosen = [h for h in small if h not in ranges and h not in duties]
     others = sorted((h for h in hypotheses if h not in ranges + chosen), key=lambda h: h.size)
     symbols = tuple(sorted({s for h in others for s in h.symbols}, key=hash))
     for _ in range(MOST_ROUNDS):

@@ -38,7 +38,8 @@ def _kinks(scope: Scope, term: Term) -> Iterator[Term]:
         case terms.Abs() | terms.Min() | terms.Max():
             gap = attempt(standard, scope, turning(term) >= 0)
             yield from sign_changes(scope, right_of(gap)) if gap else ()
-            yield turning(term) >= 0
+            # If one case is empty, let it be the strict one, which is easier to refute.
+            yield turning(term) >= 0 if 1 in guess(scope, turning(term)) else turning(term) <= 0
         case terms.Ite() | terms.Indicator():
             yield term.condition
         case terms.Log(operand) if term not in scope.tower.logs:
