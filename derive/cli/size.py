@@ -1,13 +1,16 @@
 """`derive size`."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from derive.cli.output import Output, as_json, emit
+from derive.cli.output import Output, as_json, complain, emit
 from derive.errors import InputError
 
-NO_VALUE = 1
+if TYPE_CHECKING:
+    from derive.sizing.results import Size
+
+NO_VALUE, NOT_PROVED = 1, 3
 
 Assignments = Annotated[
     list[str] | None,
@@ -51,9 +54,7 @@ def size(
     given = read_assignments(values or [])
     result = sizes.size(bound, given, unknown=unknown, digits=digits, sides=sides, anytime=anytime)
     if proof:
-        from derive.render.size_proof import proof_document
-
-        emit(proof_document(result, "latex" if format == "latex" else "markdown"), output)
+        _prove(result, "latex" if format == "latex" else "markdown", output)
     elif format == "json":
         emit(as_json(result.as_json()), output)
     elif format == "markdown":
@@ -62,3 +63,16 @@ def size(
         emit(size_latex(result) if format == "latex" else size_text(result), output)
     if result.value is None and not result.missing:
         raise typer.Exit(NO_VALUE)
+
+
+def _prove(result: "Size", format: Literal["latex", "markdown"], output: Output) -> None:
+    from derive.checker.run import check_text
+    from derive.render.size_proof import proof_document
+
+    document = proof_document(result, format)
+    emit(document, output)
+    if any(step.verdict != "proved" for step in check_text(document, format).steps):
+        complain(
+            "the checker does not prove every step of this document; `derive check` says which"
+        )
+        raise typer.Exit(NOT_PROVED)

@@ -4,6 +4,8 @@ from typing import Literal
 
 from derive.sizing.derivation import derivation
 from derive.sizing.results import Size
+from derive.sizing.values import COUNTS
+from derive.terms import IsInt, Sym
 from derive.terms.latex import to_latex
 from derive.terms.names import class_name
 
@@ -30,14 +32,25 @@ def proof_document(size: Size, format: Literal["latex", "markdown"]) -> str:
     opening, closing = (r"\[ ", r" \]") if format == "latex" else ("$$", "$$")
     formula, *lines = (f"{opening}{to_latex(line)}.{closing}" for line in steps.lines)
     classes = [name for name in map(class_name, steps.symbols) if name]
-    reals = [to_latex(symbol) for symbol in steps.symbols if not class_name(symbol)]
-    hypotheses = [each for each in steps.hypotheses if not class_name(each.args[-1])]
+    counts = [
+        symbol for symbol in steps.symbols if symbol.name in COUNTS and _is_whole(size, symbol)
+    ]
+    reals = [to_latex(s) for s in steps.symbols if not class_name(s) and s not in counts]
+    # A count's declaration and a class's say all that these would.
+    said = {claim for n in counts for claim in (IsInt(n), n >= 1, n > 0)}
+    hypotheses = [h for h in steps.hypotheses if h not in said and not class_name(h.args[-1])]
+    kind = "real numbers" if reals[1:] else "a real number"
     statement = [
         *(f"Let ${name}$ be a finite non-empty set." for name in classes),
-        f"Let ${', '.join(reals)}$ be {'real numbers' if reals[1:] else 'a real number'}.",
+        *(f"Let ${to_latex(symbol)}$ be a positive integer." for symbol in counts),
+        *[f"Let ${', '.join(reals)}$ be {kind}."] * bool(reals),
         *(f"Assume ${to_latex(each)}$." for each in hypotheses),
         f"Assume\n{formula}\nThen\n{lines[-1]}",
     ]
     proof = "By the last assumption,\n" + "\nHence\n".join(lines)
     template = _LATEX if format == "latex" else _MARKDOWN
     return template.format(statement="\n".join(statement), proof=proof)
+
+
+def _is_whole(size: Size, symbol: Sym) -> bool:
+    return symbol == size.symbol or size.sample[symbol].denominator == 1

@@ -8,12 +8,12 @@ from math import inf
 from derive import terms as t
 from derive.errors import InputError
 from derive.kernel.intervals import End, holds_on_box
-from derive.sizing.algebra import factors
-from derive.sizing.points import Point
+from derive.sizing.algebra import factors, mul, tidy
+from derive.sizing.points import LAMBERT_LOWER, QUANTILE, Point
 from derive.sizing.results import Size
 from derive.sizing.typed import DELTA
 from derive.terms import Sym, Term
-from derive.terms.names import class_name, in_order
+from derive.terms.names import class_name, in_order, unused_name
 
 _HAIR = Fraction(1, 2**40)
 
@@ -30,19 +30,46 @@ class Derivation:
 def derivation(size: Size) -> Derivation:
     if size.bound is None or size.boundary is None:
         raise InputError("there is no formula to prove")
-    if any(isinstance(part, t.App) for part in size.boundary.walk()):
-        raise InputError(
-            "--proof needs an elementary formula, with no Lambert W or normal quantile"
-        )
-    safe = _safe_point(size)
+    x, safe = size.symbol, _safe_point(size)
     relation = t.Lt if isinstance(size.bound, t.Lt) else t.Le
-    steps = [_oriented(relation, *sides, safe) for sides in reversed(size.steps[1:])]
+    oriented = (_oriented(relation, *sides, safe) for sides in reversed(size.steps[1:]))
     formula = size.beyond(size.boundary)
-    lines = dict.fromkeys([formula, *(step for step in steps if step is not None)])
-    lines.pop(size.bound, None)
-    symbols = tuple(in_order(size.bound.symbols))
-    hypotheses = tuple(dict.fromkeys([*size.conditions, *signs(size, [*lines, size.bound])]))
-    return Derivation(symbols, hypotheses, (formula, *list(lines)[1:], size.bound))
+    steps = [step for step in oriented if step is not None and step not in (formula, size.bound)]
+    lines = [formula, *dict.fromkeys(steps), size.bound]
+    hypotheses = [*size.conditions, *signs(size, lines)]
+    symbols = in_order(size.bound.symbols)
+    # The checker knows no inverse function, so each becomes a number that solves its equation.
+    inverses = dict.fromkeys(part for part in size.boundary.walk() if isinstance(part, t.App))
+    for inverse in inverses:
+        name = unused_name("z" if inverse.head == QUANTILE else "w", [s.name for s in symbols])
+        symbols.append(w := Sym(name))
+        argument = inverse.args[0]
+        if inverse.head == QUANTILE:
+            hypotheses += [
+                t.eq(t.NormalCdf(w), argument),
+                w > 0 if safe.sign(inverse) == 1 else w <= 0,
+            ]
+        else:
+            branch = w <= -1 if inverse.head == LAMBERT_LOWER else w > -1
+            hypotheses += [t.eq(w * t.Exp(w), argument), branch]
+            lines = _by_tangent(lines, x, size.boundary, inverse, safe)
+        lines = [t.replace(line, {inverse: w}) for line in lines]
+        hypotheses = [t.replace(each, {inverse: w}) for each in hypotheses]
+    return Derivation(tuple(symbols), tuple(dict.fromkeys(hypotheses)), tuple(lines))
+
+
+def _by_tangent(lines: list[Term], x: Sym, boundary: Term, w: Term, safe: Point) -> list[Term]:
+    """Before the first line with a logarithm of x: W's equation in logarithms, and a tangent."""
+    for place, line in enumerate(lines):
+        logs = [part for part in line.walk() if isinstance(part, t.Log) and x in part.symbols]
+        if place and logs:
+            sign, inner = safe.sign(w) or 1, logs[0].operand
+            equation = t.eq(t.Log(mul(sign, w)) + w, t.Log(mul(sign, w.args[0])))
+            touch = tidy(t.substitute(inner, {x: boundary}))
+            meeting = t.substitute(t.eq(*line.args), {x: boundary})
+            tangent = logs[0] <= t.Log(touch) + inner / touch - 1
+            return [*lines[:place], equation, meeting, tangent, *lines[place:]]
+    return lines
 
 
 def signs(size: Size, terms: list[Term]) -> list[Term]:

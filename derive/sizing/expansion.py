@@ -29,6 +29,18 @@ class Expansion:
         varying = {base: powers.pop(base) for base in list(powers) if self.x in base.symbols}
         return product(coefficient, powers), varying
 
+    def through_roots(self, term: Term) -> tuple[Term, Powers]:
+        """The same, with each root of a product shared out among its factors."""
+        constant, varying = self.split(term)
+        powers: Powers = {}
+        for base, exponent in varying.items():
+            is_product = isinstance(base, t.Mul | t.Div)
+            scale, inner = self.split(base) if is_product else (ONE, {base: Fraction(1)})
+            constant = mul(constant, power(scale, exponent))
+            for factor, times in inner.items():
+                powers[factor] = powers.get(factor, 0) + times * exponent
+        return constant, {base: exponent for base, exponent in powers.items() if exponent}
+
     def collect(self, term: Term) -> Sum:
         """Like kernels are added, and constants go into brackets. Nothing else is opened."""
         pairs: list[tuple[Term, Term]] = []

@@ -98,6 +98,7 @@ class _Solver:
         gap = total(parts)
         yield self._cases(gap, over.x)
         yield self._substitute(gap, over.x)
+        yield self._shared_kernel(over, parts)
         expanded = over.expand(gap)
         if not expanded.keys() - {ONE}:
             return
@@ -203,6 +204,21 @@ class _Solver:
                 if x not in outer.symbols:
                     return self._through(part, [r.value for r in self.solve(outer, ZERO, y)], x)
         return []
+
+    def _shared_kernel(self, over: Expansion, parts: Sum) -> list[Root]:
+        """Every summand is a power of one product, as in √(L/n) + L/n where L holds n too."""
+        y = t.fresh("y", [total(parts)])
+        shared: Powers = {}
+        outer = [parts.get(ONE, ZERO)]
+        for kernel in (kernel for kernel in parts if kernel != ONE):
+            constant, powers = over.through_roots(kernel)
+            shared = shared or powers
+            ratios = {powers.get(base, 0) / times for base, times in shared.items()}
+            if len(shared) < 2 or len(ratios) != 1 or powers.keys() != shared.keys():
+                return []
+            outer.append(mul(parts[kernel], constant, y ** Num(ratios.pop())))
+        values = [root.value for root in self.solve(add(*outer), ZERO, y)] if outer[2:] else []
+        return self._through(product(Fraction(1), shared), values, over.x)
 
     def _through(self, inner: Term, values: list[Term], x: Sym) -> list[Root]:
         real = [value for value in values if self.sample.number(value) is not None]

@@ -19,6 +19,7 @@ from derive.terms import Sym, Term
 from derive.terms.sympy_bridge import plain_name
 
 _RISK = "delta"
+_DEVIATIONS = ("epsilon", "t", "gamma", "Delta", "x", "u", "r")
 
 
 def solve(bound: Term, x: Sym, values: Mapping[Sym, Fraction], digits: int) -> Size:
@@ -36,16 +37,18 @@ def solve(bound: Term, x: Sym, values: Mapping[Sym, Fraction], digits: int) -> S
         return Size(x, bound, reason=f"No value is certified: {obstacle}.")
 
 
-def _acts_as_count(bound: Term, x: Sym) -> bool:
-    """Of several boundaries a count wants the last, and anything else the first."""
-    return plain_name(x) in COUNTS or not any(plain_name(s) in COUNTS for s in bound.symbols)
+def _wants_last(bound: Term, x: Sym) -> bool:
+    """Of several boundaries a count or a deviation wants the last, and anything else the first."""
+    return plain_name(x) in (*COUNTS, *_DEVIATIONS) or not any(
+        plain_name(s) in COUNTS for s in bound.symbols
+    )
 
 
 def _preferred(forms: list[ClosedForm], bound: Term, x: Sym) -> ClosedForm | None:
     if not forms:
         return None
     rising = [form for form in forms if form.above]
-    return rising[0] if rising and _acts_as_count(bound, x) else forms[-1]
+    return rising[0] if rising and _wants_last(bound, x) else forms[-1]
 
 
 def _with_form(result: Size, form: ClosedForm | None, digits: int) -> Size:
@@ -107,7 +110,7 @@ def _real(result: Size, condition: Condition, forms: list[ClosedForm], digits: i
     if len(found) > 1 and not whole:
         found = [crossing for crossing in found[:8] if is_smooth(condition, crossing)] or found
     rising = [crossing for crossing in found if crossing.above]
-    chosen = rising[-1] if rising and _acts_as_count(bound, x) else found[0]
+    chosen = rising[-1] if rising and _wants_last(bound, x) else found[0]
     form = next((form for form in forms if _lies_in(form.value, chosen)), None)
 
     def value(crossing: Crossing, digits: int, hint: Fraction | None = None) -> str:
