@@ -6,7 +6,6 @@ Terms are open in ω, and have defined symbols as they are written: see `close` 
 from derive.reader.formulas.chains import read_statement
 from derive.reader.formulas.convergence import mode_of
 from derive.reader.formulas.declarations import Declaration, Declarations, Kind, Name
-from derive.reader.formulas.domains import integer_range
 from derive.reader.formulas.entries import (
     read_definition,
     read_formula,
@@ -19,6 +18,7 @@ from derive.reader.formulas.entries import (
     subjects,
 )
 from derive.reader.formulas.logic import close
+from derive.reader.formulas.ranges import integer_range
 from derive.reader.formulas.results import Chain, Defining, FormulaError, Link, Parsed
 from derive.reader.formulas.statements import Statement, split_display
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.nodes import Node, Nodes, has, only
 
+INVISIBLE = r"\left."
 _CLOSING = {
     "(": ")",
     "[": "]",
@@ -16,7 +17,7 @@ _CLOSING = {
 }
 _CLOSERS = frozenset(_CLOSING.values())
 _BARS = v.words(r"| \| \mid \lvert \rvert")
-_SPECIAL = _CLOSERS | _BARS | frozenset(_CLOSING)
+_SPECIAL = _CLOSERS | _BARS | frozenset(_CLOSING) | {INVISIBLE}
 _BOUNDARIES = v.LINKS | {":"}
 _LAYOUT = frozenset([v.ROW, "&"])
 _MAX_BARS = 120  # in one term
@@ -26,6 +27,7 @@ _OPEN, _CLOSE, _MID = range(3)
 def pair(nodes: Nodes, max_depth: int) -> Nodes:
     if not any(node.text in _SPECIAL for node in nodes):
         return nodes
+    nodes = _with_evaluations(nodes)
     levels: list[list[Node]] = [[]]
     openers: list[Node] = []
     for index, node in enumerate(nodes):
@@ -33,7 +35,7 @@ def pair(nodes: Nodes, max_depth: int) -> Nodes:
         if openers and _closes(openers[-1], levels[-1], text):
             content = [item for item in levels.pop() if item.text not in _LAYOUT]
             levels[-1].append(_group(openers.pop(), _pair_bars(content), node))
-        elif text in _CLOSING or (text == "]" and index and nodes[index - 1].text == r"\in"):
+        elif text in _CLOSING or (text == "]" and index and nodes[index - 1].text in (r"\in", "=")):
             if len(openers) == max_depth:
                 return [node.spoiled(f"the formula is nested more than {max_depth} deep")]
             openers.append(node)
@@ -44,8 +46,27 @@ def pair(nodes: Nodes, max_depth: int) -> Nodes:
         # Whatever follows in its row is inside the bracket, and so is no link of the chain.
         content = levels.pop()
         end = next((at for at, node in enumerate(content) if node.text == v.ROW), len(content))
-        levels[-1] += [openers.pop().spoiled("it is never closed"), *content[end:]]
+        bad = openers.pop().spoiled("it is never closed")
+        bad.items, bad.last = content[:end], content[end - 1].last if end else bad.last
+        levels[-1] += [bad, *content[end:]]
     return _pair_bars(levels[0])
+
+
+def _with_evaluations(nodes: Nodes) -> Nodes:
+    """An invisible bracket matters only before a bar with limits, where the two are [ and ]."""
+    kept: list[Node] = []
+    opening: Node | None = None
+    start = depth = 0
+    for node in nodes:
+        depth += (node.note == r"\left") - (node.note == r"\right")
+        if node.text == INVISIBLE:
+            opening, start, depth = node, len(kept), 0
+        elif opening is not None and depth < 0 and node.text == r"\rvert" and node.sub:
+            kept[start:] = [replace(opening, text="["), *kept[start:], replace(node, text="]")]
+            opening = None
+        else:
+            kept.append(node)
+    return kept
 
 
 def _closes(opener: Node, content: Nodes, text: str) -> bool:
@@ -93,7 +114,7 @@ def _pair_stretch(nodes: list[Node]) -> list[Node]:
     if len(bars) <= _MAX_BARS:
         roles = _Search(nodes, bars, True).roles() or _Search(nodes, bars, False).roles()
     if roles is None:
-        return _double_bar(nodes, bars)
+        return _unpaired(nodes, bars)
     role_of = dict(zip(bars, roles, strict=True))
     levels: list[list[Node]] = [[]]
     for index, node in enumerate(nodes):
@@ -117,9 +138,12 @@ def _bar_group(opener: Node, content: list[Node], closer: Node) -> Node:
     return group
 
 
-def _double_bar(nodes: list[Node], bars: list[int]) -> list[Node]:
-    """Two bars that pair with nothing part the arguments of a divergence."""
-    first = bars[0]
+def _unpaired(nodes: list[Node], bars: list[int]) -> list[Node]:
+    """Bars that pair with nothing evaluate a primitive, or part the arguments of a divergence."""
+    first, last = bars[0], bars[-1]
+    if nodes[last].sub is not None and last > 0 and nodes[last].text != r"\|" and len(bars) < 9:
+        bar = replace(nodes[last], text=v.EVALUATED)
+        return [*_pair_stretch(nodes[:last]), bar, *nodes[last + 1 :]]
     if bars == [first, first + 1] and 0 < first < len(nodes) - 2:
         return [*nodes[:first], replace(nodes[first], text=r"\|"), *nodes[first + 2 :]]
     return [node.spoiled("the bars do not pair up") if _is_bar(node) else node for node in nodes]

@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas import binders, laws, symbols
+from derive.reader.formulas import laws, limits, probability
 from derive.reader.formulas import vocabulary as v
+from derive.reader.formulas.extents import uses
 from derive.reader.formulas.inference import INDEX_LETTERS
-from derive.reader.formulas.nodes import Node, Nodes, has, only, source, split, walk
+from derive.reader.formulas.nodes import Node, Nodes, has, mentions, only, source, split, walk
+from derive.reader.formulas.spelling import label
 from derive.terms import (
     ALONG_INTEGERS,
     INFINITY,
@@ -59,7 +62,8 @@ _MODES = v.synonyms(
     },
     "|",
 )
-_IN_MEAN = re.compile(r"(?:in)?l(\d|[a-z])")
+_COUNTS = (*sorted(INDEX_LETTERS), "N", "T")
+_IN_MEAN = re.compile(r"(?:in)?l(\d|[a-z])(?:omega|p)?|([12r])")
 
 
 def mode_of(text: str) -> str | None:
@@ -67,44 +71,43 @@ def mode_of(text: str) -> str | None:
     key = re.sub(r"\\(math\w+|text|operatorname|cal|rm)|[\W_]", "", text.lower())
     if key in _MODES:
         return _MODES[key]
-    return f"L{match[1]}" if (match := _IN_MEAN.fullmatch(key)) else None
+    return f"L{match[1] or match[2]}" if (match := _IN_MEAN.fullmatch(key)) else None
+
+
+def along(nodes: Nodes, head: Nodes) -> Nodes:
+    """Put a trailing "as n → ∞" under each arrow."""
+    return [replace(n, sub=head) if n.text in v.ARROWS and not n.sub else n for n in nodes]
+
+
+def _labels(sign: Node) -> tuple[Nodes, str | None]:
+    """What is written at an arrow: how the variable moves, and the mode."""
+    head: Nodes = ()
+    mode = WEAKLY if sign.text == r"\rightsquigarrow" else None
+    for piece in (*split(sign.sup or ()), *split(sign.sub or ())):
+        if has(piece, v.ARROWS) or (only(piece, "letter") and piece[0].text in INDEX_LETTERS):
+            head = piece
+        elif (named := mode_of(source(piece))) is not None:
+            mode = named
+        elif piece and piece[0].kind != "text" and piece[0].text not in ("(", "?"):
+            raise sign.error("the label of this arrow is not understood")
+    return head, mode
 
 
 def tends(parser: "Parser", left: Nodes, sign: Node, right: Nodes, mode: str | None) -> Term:
-    head: Nodes = ()
-    for label in (sign.sup, sign.sub):
-        for piece in split(label) if label else ():
-            if has(piece, v.ARROWS) or (label is sign.sub and only(piece, "letter")):
-                head = piece
-            elif (named := mode_of(source(piece))) is not None:
-                mode = named
-            elif piece and piece[0].kind != "text" and piece[0].text not in ("(", "?"):
-                raise sign.error("the label of this arrow is not understood")
-    mode = WEAKLY if sign.text == r"\rightsquigarrow" else mode
+    head, labelled = _labels(sign)
+    mode = labelled or mode
     if only(left, "letter") and left[0].bare and not head and not _is_defined(parser, left[0]):
         raise sign.error("this says how a variable moves, and is not a claim")
-    letter, way = binders.approach(parser, head or [_variable(parser, left, sign)], sign, left)
-    if not has(head, v.ARROWS) and letter.text not in (*INDEX_LETTERS, "N", "T"):
-        raise sign.error("the variable of the limit is not clear")
+    letter, way = limits.approach(parser, head or [_variable(parser, left, sign)], sign, left)
+    read = partial(parser.number, left, sign)
     if mode is not None:
-        parser.touched, outer = [], parser.touched
-        try:
-            variable, sequence = binders.varying(
-                parser, letter, way, lambda: parser.number(left, sign)
-            )
-            if OMEGA not in sequence.symbols:
-                parser.inference.constant_bodies.append(parser.touched)
-        finally:
-            parser.touched = outer
-    else:
-        variable, sequence = binders.varying(parser, letter, way, lambda: parser.number(left, sign))
-    if laws.is_law(parser, right) and mode in (None, WEAKLY):
+        read = partial(probability.under_operator, parser, read, sign)
+    variable, sequence = limits.varying(parser, letter, way, read)
+    if laws.is_law(right) and mode in (None, WEAKLY) and way == ALONG_INTEGERS:
         cdf = _cdf(laws.law(parser, right, sign), sign)
         return ConvergesInDistribution(lams([variable, OMEGA], sequence), cdf)
     target = parser.end(right, sign)
-    if variable in parser.capture(variable, target).symbols or any(
-        s.name == variable.name for s in target.symbols
-    ):
+    if any(symbol.name == variable.name for symbol in parser.table.expand(target).symbols):
         raise sign.error(f"the limit itself depends on {letter.text}")
     formula = _converges(parser, variable, way, sequence, target, mode, sign)
     if sign.text in (r"\uparrow", r"\downarrow") and way == ALONG_INTEGERS:
@@ -156,27 +159,27 @@ def _converges(
 def _variable(parser: "Parser", nodes: Nodes, sign: Node) -> Node:
     """The variable that goes to ∞, where the arrow does not say: n, or else the only index."""
     letters = [node for node in walk(nodes) if node.kind == "letter"]
-    bound = {
-        node.sub[0].text
+    counts = [name for name in _COUNTS if name not in parser.bound]
+    free = {name for name in counts if any(uses(term, (name,)) for term in split(nodes, v.SIGNS))}
+    free |= {
+        name
         for node in walk(nodes)
-        if node.text in v.BINDERS and node.sub and has(node.sub, ("=", r"\in"))
+        if node.text in v.BINDERS
+        for name in counts
+        if mentions(node.sup or (), (name,))
     }
-    names = {node.text for node in letters} - bound - parser.bound.keys()
-    indices = {index.text for node in letters for index in walk(node.sub or ())} & names
-    for node in letters:
-        entry = parser.declared(symbols.label(node))
-        if entry is not None and entry.value is not None:
-            names |= {symbol.name for symbol in entry.value.symbols if symbol.signature == "real"}
-    counts = (
-        indices & {*INDEX_LETTERS, "N", "T"} or names & {"n"} or names & {*INDEX_LETTERS, "N", "T"}
-    )
-    if "n" not in counts and len(counts) != 1:
+    indices = {index.text for node in letters for index in walk(node.sub or ())} & free
+    for entry in filter(None, map(parser.declared, map(label, letters))):
+        defined = () if entry.value is None else entry.value.symbols
+        free |= {symbol.name for symbol in defined if symbol.name in counts and not symbol.domain}
+    candidates = indices or free
+    if "n" not in candidates and len(candidates) != 1:
         raise sign.error("the variable of the limit is not clear")
-    name = "n" if "n" in counts else counts.pop()
-    if len(counts) > 1 or (name != "n" and not indices):
+    name = "n" if "n" in candidates else min(candidates)
+    if len(indices) > 1 or (name != "n" and not indices):
         parser.doubt(f"the limit is taken to be as {name} → ∞")
     parser.rely_on("an arrow without a variable is a limit as the index goes to ∞")
-    return replace(sign.stripped(), kind="letter", text=name, note="")
+    return Node("letter", name, sign.offset, sign.first, sign.last)
 
 
 def _cdf(law: Term, sign: Node) -> Term:

@@ -75,6 +75,20 @@ class Declaration:
         return Sym(self.key, arrow(REAL, REAL), self.symbol.serial, subscripts=1)
 
 
+def introduce(
+    name: Name, kind: Kind, random: bool, arity: int, serial: int = 0, inferred: bool = False
+) -> Declaration:
+    if kind == "class":
+        size = Sym(f"|{name.text}|", REAL, serial)
+        return Declaration(name.key, size, kind, ONE, size, inferred=inferred)
+    sorts = [REAL] * (len(name.indices) + arity + (kind == "set"))
+    if random or name.random or kind == "event":
+        sorts.append(OUTCOME)
+    sorts.append(BOOL if kind in ("event", "set") else REAL)
+    symbol = Sym(name.text, arrow(*sorts), serial, len(name.indices))
+    return Declaration(name.key, symbol, kind, name.low, name.high, inferred=inferred)
+
+
 @dataclass
 class Declarations:
     """One scope. `child` opens an inner scope, and `copy` takes a snapshot.
@@ -132,22 +146,11 @@ class Declarations:
         inferred: bool = False,
     ) -> Declaration:
         """Add a name. `arity` makes a bare name a function; `serial` tells it from a namesake."""
-        kind = kind or name.kind or "real"
         arity = len(name.arguments) if arity is None else arity
-        low, high = name.low, name.high
-        if kind == "class":
-            symbol = Sym(f"|{name.text}|", REAL, serial)
-            low, high = ONE, symbol
-        else:
-            sorts = [REAL] * (len(name.indices) + arity + (kind == "set"))
-            if random or name.random or kind == "event":
-                sorts.append(OUTCOME)
-            sorts.append(BOOL if kind in ("event", "set") else REAL)
-            symbol = Sym(name.text, arrow(*sorts), serial, len(name.indices))
+        entry = introduce(name, kind or name.kind or "real", random, arity, serial, inferred)
         known = [self.of(parameter) for parameter in name.parameters]
-        over = tuple(None if entry is None else entry.member_of for entry in known)
-        member_of = member_of or name.member_of
-        entry = Declaration(name.key, symbol, kind, low, high, member_of, over, None, inferred)
+        over = tuple(None if parameter is None else parameter.member_of for parameter in known)
+        entry = replace(entry, over=over, member_of=member_of or name.member_of)
         self.add(entry)
         return entry
 

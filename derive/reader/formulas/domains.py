@@ -1,310 +1,244 @@
-"""The variables that a sum, a supremum or a quantifier binds, and the set that they range over."""
+"""The variables that a sum, a supremum or a quantifier binds, and what they range over."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas import logic, sets, symbols
+from derive.reader.formulas import logic, sets
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.arithmetic import linear, shifted
-from derive.reader.formulas.declarations import Declaration, Kind
+from derive.reader.formulas.arithmetic import linear
+from derive.reader.formulas.declarations import Declaration, Kind, family_key
 from derive.reader.formulas.inference import COUNT_LETTERS
-from derive.reader.formulas.nodes import Node, Nodes, cut, has, mentions, only, split, walk
-from derive.terms import (
-    INFINITY,
-    ONE,
-    TRUE,
-    App,
-    Ceil,
-    Eq,
-    Floor,
-    InRange,
-    IsInt,
-    Le,
-    Lt,
-    Mul,
-    Num,
-    Pow,
-    Sym,
-    Term,
-    conjunction,
-    conjuncts,
-)
+from derive.reader.formulas.nodes import Node, Nodes, cut, has, joined, mentions, split, walk
+from derive.reader.formulas.ranges import Range, range_of
+from derive.reader.formulas.spelling import declaration, label, plain_letter
+from derive.terms import INFINITY, ONE, TRUE, App, InRange, Sym, Term, conjuncts
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
+_PARTS = (",", ";", ":", v.AND, v.MID)
+_CONSECUTIVE = ("ij", "jk", "kl", r"k\ell", "st", "ik")
+
 
 @dataclass(frozen=True)
-class Range:
-    """Where one variable lies. A `discrete` one is an integer, or the code of an element."""
+class Head:
+    """What is written under a binder, and over it. `discrete` is set where it needs integers."""
 
-    variable: Sym
-    discrete: bool
-    low: Term | None
-    high: Term | None
-    conditions: tuple[Term, ...]
-
-    @property
-    def guard(self) -> Term:
-        if not self.discrete:
-            return conjunction(self.conditions)
-        if self.low is not None:
-            high = INFINITY if self.high is None else self.high
-            return conjunction([InRange(self.variable, self.low, high), *self.conditions])
-        upper = [] if self.high in (None, INFINITY) else [Le(self.variable, self.high)]
-        return conjunction([IsInt(self.variable), *upper, *self.conditions])
+    binder: Node
+    below: Nodes
+    letters: Sequence[Node]
+    above: Nodes | None = None
+    discrete: bool = False
 
 
 def variables_of(parser: "Parser", head: Nodes, body: Nodes) -> list[Node]:
     """The letters that a head such as `1 ≤ i < j ≤ n` binds."""
-    found: list[Node] = []
+    found: dict[str, Node] = {}
     listing = False
-    for piece in split(head, (",", ";", ":", v.AND, v.MID)):
+    for piece in split(head, _PARTS):
         sides, signs = cut(piece, v.RELATIONS)
-        if not signs and (listing or not piece):
+        if not signs and listing:
             continue
-        listing = len(signs) == 1 and signs[0].text == "="
-        if len(sides[0]) == 1 and sides[0][0].text == "(":
-            sides = [*split(sides[0][0].items), ()]
-            signs = []
-        letters = [_variable(side) for side in sides]
-        if len(signs) > 1 and any(letters[1:-1]):
-            letters = letters[1:-1]
-        elif signs and letters[0] is not None and letters[0].text not in parser.bound:
-            letters = letters[
-                : 1 + _is_second_index(parser, letters[0], signs[0], letters[1], body)
-            ]
-        elif signs and signs[0].text not in (*v.ORDERS, r"\ne"):
-            letters = letters[:1]
-        elif signs and letters[0] is not None and letters[1] is not None:
-            free = letters[1].text not in parser.bound and mentions(body, (letters[1].text,))
-            letters = [letters[1] if free and letters[1].text in "ijkl" else letters[0]]
-        if signs and found and not listing and mentions(piece, [node.text for node in found]):
+        listing = [sign.text for sign in signs] == ["="]
+        if signs and not listing and mentions(piece, [node.text for node in found.values()]):
             continue
-        found += [node for node in letters if node is not None]
-    return list({symbols.label(node): node for node in found}.values())
+        letters = _bound_by(parser, sides, signs, body) if signs else [plain_letter(piece)]
+        found |= {label(letter): letter for letter in letters if letter is not None}
+    return list(found.values())
 
 
-def _variable(nodes: Nodes) -> Node | None:
-    node = only(nodes, "letter")
-    return node if node is not None and symbols.marks(node)[1] is None else None
-
-
-def _is_second_index(
-    parser: "Parser", first: Node, sign: Node, second: Node | None, body: Nodes
-) -> bool:
-    """Under `i ≠ j` both vary, but under `j ≠ i` or `i ≤ n` only the first."""
-    if second is None or second.text in parser.bound or not mentions(body, (second.text,)):
-        return False
-    if sign.text not in (r"\ne", *v.ORDERS) or first.text + second.text not in (
-        "ij",
-        "jk",
-        "kl",
-        "st",
-    ):
-        return False
+def _bound_by(
+    parser: "Parser", sides: list[Nodes], signs: list[Node], body: Nodes
+) -> Sequence[Node | None]:
+    letters = [plain_letter(side) for side in sides]
+    first, second = letters[:2]
+    if any(letters[1:-1]):
+        return letters[1:-1]
+    if first is None and second is None:
+        inner = {node.text: node for side in sides for node in walk(side) if node.kind == "letter"}
+        used = [node for node in inner.values() if mentions(body, (node.text,))]
+        return used if len(used) == 1 and used[0].bare else []
+    if signs[0].text not in (r"\ne", *v.ORDERS) or second is None:
+        return [first]
+    if first is None or not _is_open(parser, first, body):
+        return [second if first is None or _is_open(parser, second, body) else first]
+    if first.text + second.text not in _CONSECUTIVE or not _is_open(parser, second, body):
+        return [first]
+    # Under i ≠ j both vary, unless the text has fixed j alone.
     both = parser.declared(second.text) is None or parser.declared(first.text) is not None
     other = f"{second.text} is {'fixed' if both else 'bound too'}"
-    return both != parser.choose(second, other)
+    return [first, second] if both != parser.choose(second, other) else [first]
+
+
+def _is_open(parser: "Parser", letter: Node, body: Nodes) -> bool:
+    return letter.text not in parser.bound and mentions(body, (letter.text,))
 
 
 def read(
-    parser: "Parser",
-    head: Nodes,
-    upper: Nodes | None,
-    body: Nodes,
-    read_body: Callable[[], Term],
-    near: Node,
-    discrete: bool = False,
-    letters: Sequence[Node] = (),
+    parser: "Parser", head: Head, body: Nodes, read_body: Callable[[], Term]
 ) -> tuple[list[Range], Term]:
-    """The ranges, outermost first, and the body. `upper` is the limit written above."""
-    letters = letters or variables_of(parser, head, body)
-    if not letters:
-        raise near.error("the variable that it binds is not clear")
-    high = None if upper is None else parser.end(upper, near)
-    sides, signs = cut(head, v.RELATIONS)
-    low = None
-    if len(signs) > 0 and signs[0].text == "=" and upper is not None and not has(head, (v.DOTS,)):
-        start, *rest = split(head[len(sides[0]) + 1 :], (",", ";", ":"))
-        if not only(sides[0], "letter") and len(letters) != len(split(sides[0])):
-            raise near.error("the variable that it binds is not clear")
-        low, head = parser.number(start, near), head[len(sides[0]) + len(start) + 2 :]
-    owner = _class_in(parser, head, discrete or near.text in ("max", "min"))
+    """The ranges, outermost first, and the body."""
+    if not head.letters:
+        raise head.binder.error("the variable that it binds is not clear")
+    high = None if head.above is None else parser.end(head.above, head.binder)
+    lows, below = _starts(parser, head)
+    owner = _class_of(parser, head, body)
     with ExitStack() as scope:
-        variables = []
-        for letter in letters:
-            whole = discrete or upper is not None or _counts(parser, letter, body)
-            kind: Kind = "element" if owner else "integer" if whole else "real"
-            variables.append(
-                scope.enter_context(parser.binding(symbols.label(letter), kind, owner))
-            )
-        kinds = [parser.bound[variable.name].kind for variable in variables]
-        guard = logic.conditions(parser, head, near) if has(head, v.RELATIONS) else TRUE
-        if (
-            guard is TRUE
-            and not has(head, v.RELATIONS)
-            and any(not _variable(p) for p in split(head) if p)
-        ):
-            raise near.error("its range is not understood")
+        variables = [
+            scope.enter_context(parser.binding(label(letter), kind, owner))
+            for letter in head.letters
+            for kind in [_kind(parser, head, letter, owner, body)]
+        ]
+        parts = _conditions(parser, below, head.binder)
+        if owner is not None and not has(below, (r"\in",)):
+            parts += [InRange(variable, ONE, owner.symbol) for variable in variables]
         term = read_body()
-        for variable in variables:
-            term = parser.capture(variable, term)
-        parts = [part for part in conjuncts(guard) if part != TRUE]
-        ranges = []
-        for at in reversed(range(len(variables))):
-            variable = variables[at]
-            own = [part for part in parts if variable in part.symbols or not at]
+        ranges: list[Range] = []
+        for variable in reversed(variables):
+            term = parser.capture(variable, term, likely=False)
+            own = [part for part in parts if variable in part.symbols or variable is variables[0]]
             parts = [part for part in parts if variable not in part.symbols]
-            found = _range(parser, variable, kinds[at] != "real", own)
-            ranges.append(_completed(parser, found, low, high, term, ranges))
+            discrete = parser.bound[variable.name].kind != "real"
+            found = range_of(variable, discrete, own, partial(_counts, parser))
+            found = _with_written_ends(found, lows.get(variable.name), high)
+            ranges.append(_with_usual_ends(parser, found, term, ranges))
     return ranges[::-1], term
 
 
-def _class_in(parser: "Parser", head: Nodes, finite: bool) -> Declaration | None:
-    for piece in split(head, (",", ";", ":", v.MID)):
-        sides, signs = cut(piece, (r"\in",))
-        if len(signs) == 1:
-            return sets.named_class(parser, sides[1], finite)
+def _starts(parser: "Parser", head: Head) -> tuple[dict[str, Term], Nodes]:
+    """The lower limits in `i = 1` or `i, j = 1`, and the rest of the head."""
+    pieces = split(head.below, (",", ";", ":"))
+    listed = any(piece and not has(piece, v.RELATIONS) for piece in pieces[-1:])
+    if not has(head.below, ("=",)) or listed or has(head.below, (v.DOTS,)):
+        return {}, head.below
+    names = [label(letter) for letter in head.letters]
+    lows: dict[str, Term] = {}
+    waiting: list[str] = []
+    rest: list[Nodes] = []
+    for piece in pieces:
+        name = label(piece[0]) if piece else ""
+        if name in names and len(piece) == 1:
+            waiting.append(name)
+        elif name in names and name not in lows and piece[1].text == "=":
+            lows |= dict.fromkeys([*waiting, name], parser.number(piece[2:], piece[1]))
+            waiting = []
+        else:
+            rest.append(piece)
+    return lows, joined(rest, head.binder)
+
+
+def _conditions(parser: "Parser", nodes: Nodes, binder: Node) -> list[Term]:
+    pieces = split(nodes, (":", v.MID, v.AND))
+    for piece in pieces:
+        if piece and not has(piece, v.RELATIONS) and not all(map(plain_letter, split(piece))):
+            raise binder.unsupported("ranges of this kind")
+    stated = [piece for piece in pieces if has(piece, v.RELATIONS)]
+    guards = [logic.conditions(parser, piece, binder) for piece in stated]
+    return [part for guard in guards for part in conjuncts(guard) if part != TRUE]
+
+
+def _class_of(parser: "Parser", head: Head, body: Nodes) -> Declaration | None:
+    """The class after ∈, or for a bare letter the class that the body's functions are over."""
+    finite = head.discrete or head.binder.text in ("max", "min")
+    if has(head.below, (r"\in",)):
+        return sets.class_named_in(parser, head.below, finite)
+    if head.above is not None or has(head.below, ("=", *v.ORDERS)):
+        return None
+    names = [letter.text for letter in head.letters]
+    nodes = list(walk(body))
+    for node in nodes:
+        entry = declaration(parser, node)
+        owners = [owner for owner in entry.over if owner and owner.kind == "class"] if entry else []
+        called = any(
+            n.text == "(" and n.first == node.last + 1 and mentions(n.items, names)
+            for n in nodes
+            if owners
+        )
+        if owners and (called or mentions(node.sub or (), names)):
+            parser.rely_on("missing limits are those with which the family was introduced")
+            return owners[-1]
     return None
 
 
-def _counts(parser: "Parser", letter: Node, body: Nodes) -> bool:
-    """Whether a bound letter is an integer, by its name or by its use as a subscript."""
-    if letter.text in COUNT_LETTERS and letter.text not in "TKM":
-        return True
+def _kind(
+    parser: "Parser", head: Head, letter: Node, owner: Declaration | None, body: Nodes
+) -> Kind:
+    """A bound letter is an integer by its name, or by its use as the index of a family."""
+    if owner is not None:
+        return "element"
+    if head.discrete or head.above is not None or has(head.below, ("=",)):
+        return "integer"
+    if any(
+        (node.text in (r"\mathbb{R}", "(", "[")
+        and len(split(node.items)) != 1)
+        or node.text == r"\mathbb{R}"
+        for node in head.below
+    ):
+        return "real"
+    if letter.text in COUNT_LETTERS and not letter.text.isupper():
+        return "integer"
     for node in walk(body):
         if node.kind == "letter" and node.sub is not None and mentions(node.sub, (letter.text,)):
-            family = parser.lookup(node.text + "_")
-            if letter.text in "tsr" or (family is not None and family.low is not None):
-                return True
-    return False
+            family = parser.lookup(family_key(node.text))
+            if letter.text in "tsrNT" or (family is not None and family.low is not None):
+                return "integer"
+    return "real"
 
 
-def is_whole(parser: "Parser | None", term: Term) -> bool:
-    """Whether a term is an integer by its form, its declarations or its letters."""
-    for atom, coefficient in linear(term).items():
-        if coefficient.denominator != 1:
-            return False
-        if isinstance(atom, Sym):
-            entry = None if parser is None else parser.declaration_of(atom)
-            declared = entry is not None and not entry.inferred
-            if not (entry.kind != "real" if entry and declared else atom.name in COUNT_LETTERS):
-                return False
-        elif isinstance(atom, Mul) or (isinstance(atom, Pow) and atom.left == Num(2)):
-            if not all(is_whole(parser, arg) for arg in atom.args):
-                return False
-        elif not isinstance(atom, Floor | Ceil | Num):
-            return False
-    return True
+def _counts(parser: "Parser", symbol: Sym) -> bool:
+    entry = parser.declaration_of(symbol)
+    if entry is None or entry.inferred:
+        return symbol.name in COUNT_LETTERS or symbol.name.startswith("|")
+    return entry.kind != "real"
 
 
-def _range(parser: "Parser | None", variable: Sym, discrete: bool, parts: list[Term]) -> Range:
-    discrete |= any(
-        isinstance(part, InRange | IsInt) and part.args[0] == variable for part in parts
-    )
-    low = high = None
-    rest = []
-    for part in parts if discrete else ():
-        free = [variable not in arg.symbols for arg in part.args]
-        strict = isinstance(part, Lt)
-        if isinstance(part, InRange) and part.index == variable and low is None and high is None:
-            low, high = part.low, part.high
-        elif isinstance(part, Le | Lt) and part.right == variable and free[0] and low is None:
-            whole = is_whole(parser, part.left)
-            low = shifted(
-                part.left if whole else (Floor if strict else Ceil)(part.left), int(strict)
-            )
-        elif (
-            isinstance(part, Le | Lt)
-            and part.left == variable
-            and free[1]
-            and high in (None, INFINITY)
-        ):
-            whole = is_whole(parser, part.right)
-            high = shifted(
-                part.right if whole else (Ceil if strict else Floor)(part.right), -int(strict)
-            )
-        elif part != IsInt(variable):
-            rest.append(part)
-    return Range(variable, discrete, low, high, tuple(rest if discrete else parts))
-
-
-def integer_range(variable: Sym, guard: Term) -> tuple[Term, Term, list[Term]] | None:
-    """The ends of the integers that satisfy `guard`, and its other conjuncts."""
-    found = _range(None, variable, True, conjuncts(guard))
-    if found.low is None:
-        return None
-    return found.low, INFINITY if found.high is None else found.high, list(found.conditions)
-
-
-def _completed(
-    parser: "Parser",
-    found: Range,
-    low: Term | None,
-    high: Term | None,
-    body: Term,
-    inner: list[Range],
-) -> Range:
-    """Missing limits come from those written, from a later variable, or from a family in the body."""
-    if not found.discrete:
-        return found
-    variable, conditions = found.variable, found.conditions
+def _with_written_ends(found: Range, low: Term | None, high: Term | None) -> Range:
+    conditions = found.conditions
     if low is not None and found.low is not None:
-        conditions += (found.low <= variable,)
+        conditions += (found.low <= found.variable,)
     if high is not None and found.high is not None and found.high != INFINITY:
-        conditions += (variable <= found.high,)
-    low = found.low if low is None else low
-    high = found.high if high is None else high
+        conditions += (found.variable <= found.high,)
+    low, high = found.low if low is None else low, found.high if high is None else high
+    return Range(found.variable, found.discrete, low, high, conditions)
+
+
+def _with_usual_ends(parser: "Parser", found: Range, body: Term, inner: list[Range]) -> Range:
+    """Missing limits come from a later variable, as in i < j ≤ n, or from a family in the body."""
+    variable, low, high = found.variable, found.low, found.high
+    if not found.discrete or found.values:
+        return found
+    families = _families(parser, variable, body)
+    if low is not None and high is not None:
+        if not any(symbol.serial < 0 for symbol in low.symbols | high.symbols):
+            parser.inference.learn_range(families, low, high)
+        return found
     for later in inner:
         above = later.low is not None and linear(later.low).get(variable) == 1
         if high is None and above and later.high is not None and variable not in later.high.symbols:
             high = later.high
-    if (low is None or high is None) and not _is_listed(found):
-        usual = _family_range(parser, variable, body)
-        if usual is not None:
-            parser.rely_on("missing limits are those with which the family was introduced")
-            low, high = usual[0] if low is None else low, usual[1] if high is None else high
-        elif low is None and high is not None:
-            parser.doubt(f"the lower limit of {variable.name} is not given, and is taken to be 1")
-            low = ONE
-    return Range(variable, True, low, high, conditions)
+    if low is not None and high is not None:
+        return replace(found, high=high)
+    usual = next(filter(None, map(parser.inference.range_of, families)), None)
+    if usual is not None:
+        parser.rely_on("missing limits are those with which the family was introduced")
+        return replace(
+            found, low=usual[0] if low is None else low, high=usual[1] if high is None else high
+        )
+    if low is None and high is not None:
+        parser.doubt(f"the lower limit of {variable.name} is not given, and is taken to be 1")
+        return replace(found, low=ONE, high=high)
+    return found
 
 
-def _is_listed(found: Range) -> bool:
-    return bool(listed_values(found))
-
-
-def listed_values(found: Range) -> list[Term]:
-    """The values of a variable that ranges over a set such as {−1, 1}."""
-    if len(found.conditions) != 1 or found.low is not None or found.high is not None:
-        return []
-    values, pending = [], list(found.conditions)
-    while pending:
-        part = pending.pop()
-        if type(part).__name__ == "Or":
-            pending += part.args[::-1]
-        elif (
-            isinstance(part, Eq)
-            and part.left == found.variable
-            and found.variable not in part.right.symbols
-        ):
-            values.append(part.right)
-        else:
-            return []
-    return values
-
-
-def _family_range(parser: "Parser", variable: Sym, body: Term) -> tuple[Term, Term] | None:
-    for term in (*body.walk(), *parser.table.expand(body).walk()):
-        if not isinstance(term, App) or variable not in term.args:
-            continue
-        entry = parser.table.of(term.head)
-        position = term.args.index(variable)
-        if entry is None:
-            continue
-        if position < term.head.subscripts and entry.low is not None and entry.high is not None:
-            return entry.low, entry.high
-    return None
+def _families(parser: "Parser", variable: Sym, body: Term) -> list[str]:
+    """The keys of the families that this variable indexes, in the body or its definitions."""
+    expanded = parser.table.expand(body)
+    terms = body.walk() if expanded is body else (*body.walk(), *expanded.walk())
+    return [
+        family_key(term.head.name)
+        for term in terms
+        if isinstance(term, App) and term.head.subscripts == 1 and term.args[0] == variable
+    ]

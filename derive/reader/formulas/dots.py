@@ -1,9 +1,8 @@
 """The general term of `u₁ + … + uₙ`, inferred from both ends and checked on every term shown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from math import isqrt
+from itertools import islice, product, takewhile
 from typing import TYPE_CHECKING
 
 from derive.reader.formulas import vocabulary as v
@@ -15,12 +14,10 @@ from derive.terms import (
     INFINITY,
     ONE,
     REAL,
-    TWO,
     Add,
     App,
     Div,
-    Lam,
-    Mul,
+    Factorial,
     Num,
     Product,
     Series,
@@ -38,7 +35,8 @@ from derive.terms import (
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
-_UNCLEAR = "the terms that the dots stand for are not clear"
+UNCLEAR = "the terms that the dots stand for are not clear"
+_MAX_SHOWN = 12  # the last position at which trailing dots may start
 
 
 @dataclass(frozen=True)
@@ -51,6 +49,7 @@ class Run:
     body: Term
     before: int = 1
     after: int = 1
+    rising: bool = True  # the index grows from left to right
 
     def at(self, value: Term) -> Term:
         return substitute(self.body, {self.index: value})
@@ -60,29 +59,24 @@ def fold(
     parser: "Parser", operands: list[Term | None], signs: list[Node], multiplying: bool = False
 ) -> tuple[list[Term], list[Node]]:
     """Replace dots, which are None, and the terms around them by one term."""
-    terms = [operand for operand in operands if operand is not None]
-    if len(terms) == len(operands):
-        return terms, signs
-    at = next(at for at, operand in enumerate(operands) if operand is None)
+    at = next((at for at, operand in enumerate(operands) if operand is None), None)
+    if at is None:
+        return [operand for operand in operands if operand is not None], signs
     sign = signs[at - 1]
-    same = [multiplying or other.text == sign.text for other in signs]
-    start, stop = at - 1, at + 1
-    while start and same[start - 1]:
-        start -= 1
-    while stop < len(operands) and operands[stop] is not None and same[stop - 1]:
-        stop += 1
-    start += (
-        not multiplying
-        and start > 0
-        and signs[start - 1].text in ("-", r"\setminus") != sign.text
-        and sign.text != "-"
+    # The sign in front of each operand. Only those with the sign of the dots can be in the run.
+    fronts = ["+" if sign.text == "-" else sign.text, *(other.text for other in signs)]
+
+    def neighbours(places: range) -> list[Term]:
+        alike = takewhile(lambda place: multiplying or fronts[place] == sign.text, places)
+        shown = takewhile(lambda operand: operand is not None, (operands[i] for i in alike))
+        return [operand for operand in shown if operand is not None]
+
+    before, after = (
+        neighbours(range(at - 1, -1, -1))[::-1],
+        neighbours(range(at + 1, len(operands))),
     )
-    before = [term for term in operands[start:at] if term is not None]
-    after = [term for term in operands[at + 1 : stop] if term is not None]
-    if sign.text == "-" and before:
-        before = before[1:]
     if not after and at + 1 < len(operands):
-        raise sign.error(_UNCLEAR)
+        raise sign.error(UNCLEAR)
     run = infer(before, after, sign)
     if not after:
         parser.doubt("trailing dots are taken to go on for ever")
@@ -103,7 +97,7 @@ def _joined(run: Run, sign: Node, multiplying: bool) -> Term:
         )
     if run.body.sort == REAL and multiplying and run.high != INFINITY:
         return Product(run.low, run.high, function)
-    raise sign.error(_UNCLEAR)
+    raise sign.error(UNCLEAR)
 
 
 def around(nodes: Nodes) -> tuple[list[Nodes], list[Nodes]]:
@@ -114,32 +108,41 @@ def around(nodes: Nodes) -> tuple[list[Nodes], list[Nodes]]:
     return [piece for piece in split(first) if piece], [] if endless else after
 
 
-def listed(parser: "Parser", nodes: Nodes, near: Node, events: bool = False) -> Run:
-    """A list with dots, all of which is one run."""
+def terms(
+    parser: "Parser", sides: Iterable[Sequence[Nodes]], near: Node, events: bool = False
+) -> list[list[Term]]:
+    """The items on each side of dots, among which x₁ is a member of a family."""
     dotted, parser.dotted = parser.dotted, True
     try:
-        before, after = ([parser.read(n, near, events) for n in side] for side in around(nodes))
+        return [[parser.read(item, near, events) for item in side] for side in sides]
     finally:
         parser.dotted = dotted
-    run = infer(before, [] if after == [INFINITY] else after, near)
-    if run.before != len(before) or run.after < len(after) - (after == [INFINITY]):
-        raise near.error(_UNCLEAR)
+
+
+def listed(parser: "Parser", nodes: Nodes, near: Node) -> Run:
+    """A list with dots, all of which is one run."""
+    parser.count(near, len(nodes) // 2)
+    before, after = terms(parser, around(nodes), near)
+    after = [] if after == [INFINITY] else after
+    run = infer(before, after, near)
+    if (run.before, run.after) != (len(before), len(after)):
+        raise near.error(UNCLEAR)
     return run
 
 
 def infer(before: Sequence[Term], after: Sequence[Term], near: Node) -> Run:
     if not before or any(term.sort not in (REAL, BOOL) for term in (*before, *after)):
-        raise near.error(_UNCLEAR)
+        raise near.error(UNCLEAR)
     names = {symbol.name for term in (*before, *after) for symbol in term.symbols}
     index = fresh(next((name for name in "ijk" if name not in names), "i"), [*before, *after])
     guesses = _between(before[-1], after[0], index) if after else _onward(before, index)
     runs = [_extended(run, step, before, after) for run, step in guesses]
     run = max(runs, key=lambda run: run.before + run.after, default=None)
     if run is None:
-        raise near.error(_UNCLEAR)
+        raise near.error(UNCLEAR)
     # A term of the same shape that the pattern misses shows that the pattern is wrong.
     if run.before < len(before) and _alike(before[-run.before - 1], before[-run.before]):
-        raise near.error(_UNCLEAR)
+        raise near.error(UNCLEAR)
     return run
 
 
@@ -156,7 +159,7 @@ def _extended(run: Run, step: int, before: Sequence[Term], after: Sequence[Term]
     while trailing < len(after) and _is(run, shifted(stop, step), after[trailing]):
         stop, trailing = shifted(stop, step), trailing + 1
     low, high = (start, stop) if step > 0 else (stop, start)
-    return Run(run.index, low, high, run.body, taken, trailing)
+    return Run(run.index, low, high, run.body, taken, trailing, step > 0)
 
 
 def _is(run: Run, value: Term, term: Term) -> bool:
@@ -190,41 +193,61 @@ def _directed(run: Run) -> Iterator[tuple[Run, int]]:
 
 
 def _unfolded(term: Term, like: Term) -> Term:
-    """1/3 as a quotient again, where it is compared with one."""
-    fractional = isinstance(like, Div) or (isinstance(like, Num) and like.value.denominator > 1)
-    if isinstance(term, Num) and fractional and term.text is None:
-        return Div(Num(term.value.numerator), Num(term.value.denominator))
+    """With 1/3 as a quotient again, where it is compared with another quotient."""
+    if isinstance(term, Num):
+        fractional = isinstance(like, Div) or (isinstance(like, Num) and like.value.denominator > 1)
+        if fractional and term.text is None and term != like:
+            return Div(Num(term.value.numerator), Num(term.value.denominator))
+    elif term != like and _same_head(term, like):
+        return term.rebuild([_unfolded(a, b) for a, b in zip(term.args, like.args, strict=True)])
     return term
 
 
 def _onward(before: Sequence[Term], index: Sym) -> Iterator[tuple[Run, int]]:
-    """Patterns for trailing dots. Bare numbers must show theirs three times."""
+    """Patterns for trailing dots. One that does more than count must show three times."""
     last = before[-1]
     if len(before) == 1:
         if isinstance(last, App) and last.args and integer(last.args[0]) is not None:
             yield Run(index, last.args[0], INFINITY, last.rebuild([index, *last.args[1:]])), 1
         return
     first, last = _unfolded(before[-2], last), _unfolded(last, before[-2])
-    general = _generalised(first, last, index)
-    if (
-        general is None
-        or (a := integer(general.low)) is None
-        or (b := integer(general.high)) is None
-    ):
+    pairs = _differences(first, last)
+    values = [
+        (a, b) for x, y in pairs if (a := integer(x)) is not None and (b := integer(y)) is not None
+    ]
+    if not pairs or len(values) < len(pairs):
         return
+    counting = [b for a, b in values if b == a + 1]
+    for position in counting[:1] or range(1, _MAX_SHOWN):
+        forms = [_progression(a, b, position, index) for a, b in values]
+        for choice in islice(product(*forms), _MAX_SHOWN):
+            body = _rebuilt(first, last, dict(zip(pairs, choice, strict=True)))
+            run = Run(index, Num(position), INFINITY, body)
+            if len(counting) == len(values) or _extended(run, 1, before, ()).before > 2:
+                yield run, 1
+
+
+def _progression(a: int, b: int, position: int, index: Sym) -> list[Term]:
+    """Terms in the index that are b at this position, and a just before it."""
     if b == a + 1:
-        yield Run(index, general.high, INFINITY, general.body), 1
-    guesses: list[tuple[int, Term]] = []
-    if b > 0 and isqrt(b) ** 2 == b:
-        guesses.append((isqrt(b), index**TWO))
-    if a > 0 and b % a == 0 and b > a:
-        guesses += [(k, Num(b // a) ** index) for k in range(1, 9) if (b // a) ** k == b]
-    if b > a + 1:
-        guesses.append((b // (b - a), shifted(Num(b - a) * index, b % (b - a))))
-    for position, value in guesses:
-        run = Run(index, Num(position), INFINITY, general.at(value))
-        if _extended(run, 1, before, ()).before >= 3:
-            yield run, 1
+        return [shifted(index, b - position)]
+    forms = [index ** Num(power) for power in (2, 3, 4)] + [Factorial(index)]
+    if b > a > 0 and b % a == 0:
+        forms += [Num(b // a) ** shifted(index, shift) for shift in (0, -1, 1)]
+    forms.append(shifted(Num(b - a) * index, b - (b - a) * position))
+
+    def value(form: Term, at: int) -> int | None:
+        return integer(folded(substitute(form, {index: Num(at)})))
+
+    return [form for form in forms if (value(form, position - 1), value(form, position)) == (a, b)]
+
+
+def _rebuilt(first: Term, last: Term, forms: dict[tuple[Term, Term], Term]) -> Term:
+    """The common shape of two terms, with these forms where they differ."""
+    if first == last or (first, last) in forms:
+        return forms.get((first, last), first)
+    pairs = zip(first.args, last.args, strict=True)
+    return first.rebuild([_rebuilt(a, b, forms) for a, b in pairs])
 
 
 def _differences(first: Term, last: Term) -> list[tuple[Term, Term]]:
@@ -240,16 +263,10 @@ def _same_head(first: Term, last: Term) -> bool:
     if type(first) is not type(last) or first.label != last.label or not first.args:
         return False
     # n − 1 against m − 2 is one index against another, not two changes.
+    pairs = list(zip(first.args, last.args, strict=True))
     return not (
-        isinstance(first, Add | Sub)
-        and all(map(_is_plain, (*first.args, *last.args)))
-        and first.args[0] != last.args[0]
-        and first.args[1] != last.args[1]
+        isinstance(first, Add | Sub) and all(a != b and a.size == b.size == 1 for a, b in pairs)
     )
-
-
-def _is_plain(term: Term) -> bool:
-    return isinstance(term, Sym | Num)
 
 
 def _generalised(first: Term, last: Term, index: Sym) -> Run | None:
@@ -266,23 +283,14 @@ def _generalised(first: Term, last: Term, index: Sym) -> Run | None:
             forms[a, b] = folded(a + low) - index
         else:
             return None
-
-    def build(a: Term, b: Term) -> Term:
-        if a == b or (a, b) in forms:
-            return forms.get((a, b), a)
-        return a.rebuild([build(x, y) for x, y in zip(a.args, b.args, strict=True)])
-
-    return Run(index, low, high, build(first, last))
+    return Run(index, low, high, _rebuilt(first, last, forms))
 
 
 def _is_index(term: Term) -> bool:
-    if term.sort != REAL or term.loose or isinstance(term, Lam):
+    """Whether a term is simple enough to count with, as n + 1, 2n and 2ⁿ are."""
+    if term.sort != REAL or term.loose:
         return False
-    coefficients: dict[Term, Fraction] = linear(term)
-    whole = all(value.denominator == 1 for value in coefficients.values())
-    return whole and all(
-        not isinstance(atom, Div)
-        and not (isinstance(atom, Mul) and atom.size > 3)
-        and (not atom.args or atom.size <= 3)
-        for atom in coefficients
+    return all(
+        coefficient.denominator == 1 and atom.size <= 3 and not isinstance(atom, Div)
+        for atom, coefficient in linear(term).items()
     )

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from derive.reader.formulas import definitions, laws, logic, names, relations, sets, symbols
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.chains import parsed
 from derive.reader.formulas.declarations import Declarations, Name
-from derive.reader.formulas.functions import STATEMENT_SIGNS
 from derive.reader.formulas.lexer import lex
 from derive.reader.formulas.nodes import Nodes, cut, has, only
 from derive.reader.formulas.parser import Parser
+from derive.reader.formulas.readings import parsed
 from derive.reader.formulas.results import Defining, FormulaError, Parsed
+from derive.reader.formulas.spelling import spelling
 from derive.reader.scanner import tokenize
 from derive.reader.tokens import Token
 from derive.terms import BOOL, Term, lam
@@ -33,7 +33,7 @@ def read_formula(latex: str, table: Declarations | None = None) -> Term:
     table = Declarations(plain=True) if table is None else table
 
     def read(parser: Parser) -> Term:
-        stated = has(nodes, STATEMENT_SIGNS | {"text"} if len(nodes) > 1 else ())
+        stated = has(nodes, v.STATEMENT_SIGNS | {"text"} if len(nodes) > 1 else ())
         return parser.formula(nodes, nodes[0]) if stated else parser.read(nodes, nodes[0])
 
     term = table.expand(parsed(table, nodes[0], read).term)
@@ -48,7 +48,7 @@ def read_term(tokens: Tokens, table: Declarations) -> Parsed:
 def read_hypothesis(tokens: Tokens, table: Declarations, mode: str | None = None) -> Parsed:
     """Any formula, as one conjunction. `mode` is that of an arrow without a label."""
     nodes = _nodes(tokens)
-    if not has(nodes, STATEMENT_SIGNS) and not has(nodes[0].items, STATEMENT_SIGNS):
+    if not has(nodes, v.STATEMENT_SIGNS) and not has(nodes[0].items, v.STATEMENT_SIGNS):
         raise nodes[0].error("this states nothing")
     return parsed(table, nodes[0], lambda parser: logic.formula(parser, nodes, nodes[0], mode))
 
@@ -74,7 +74,7 @@ def read_function(tokens: Tokens, table: Declarations) -> Parsed:
         raise nodes[0].error("this is not the name of a function")
 
     def read(parser: Parser) -> Term:
-        name = symbols.spelling(parser, letter)
+        name = spelling(parser, letter)
         indices = [parser.number(index, letter) for index in name.indices]
         with parser.binding("h") as point:
             return lam(

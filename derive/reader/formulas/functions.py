@@ -1,11 +1,24 @@
 """Brackets, fractions, roots, cases and the named functions."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas import derivatives, numbers, opaque, probability, sets, symbols
+from derive.reader.formulas import (
+    conventional,
+    derivatives,
+    events,
+    integrals,
+    numbers,
+    opaque,
+    probability,
+    sets,
+    symbols,
+)
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.nodes import Node, Nodes, has, only, source, split
+from derive.reader.formulas.nodes import Node, has, only, source, split, trimmed
+from derive.reader.formulas.spelling import plain_letter
 from derive.terms import (
     HALF,
     ONE,
@@ -24,11 +37,11 @@ from derive.terms import (
     Floor,
     Indicator,
     Ite,
+    Le,
     Log,
     LogBase,
-    Max,
+    Lt,
     Mul,
-    Neg,
     Not,
     Num,
     Pow,
@@ -42,7 +55,7 @@ from derive.terms import (
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
-BASE_TWO = "base two"
+BASE_TWO = "log is in base 2"
 _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
     "exp": Exp,
     "ln": Log,
@@ -64,20 +77,26 @@ _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
     "sgn": lambda x: Indicator(x > ZERO) - Indicator(x < ZERO),
     "logit": lambda x: Log(x / (ONE - x)),
 }
+_CHANCE = re.compile(r"probab|w\.p\.")
 _ROUNDINGS = {r"\lfloor": Floor, r"\lceil": Ceil}
-STATEMENT_SIGNS = v.LINKS | v.QUANTIFIERS | {v.OFTEN, v.EVENTUALLY}
 
 
 def group(parser: "Parser", node: Node) -> Term:
+    following = parser.peek()
+    inverse = source(node.sup or ()) == "-1" and plain_letter(node.items) is not None
+    if inverse and following is not None and following.text == "(":
+        return parser.scripted(opaque.term(parser, [node, parser.take().stripped()]), following)
     term = _content(parser, node)
-    part = only(node.sub or node.sup, "sign")
-    if part is not None and part.text in ("+", "-"):
-        real = parser.real(term, node)
-        term = Max(real if part.text == "+" else Neg(real), ZERO)
-        return parser.power(term, node.sup if node.sub else None, node)
-    if node.text == r"\|":
-        return parser.power(term, node.sup, node)
-    return parser.scripted(term, node)
+    if node.sub is None or node.text == r"\|":
+        return (
+            parser.scripted(term, node) if node.sub is None else parser.power(term, node.sup, node)
+        )
+    sign = only(node.sub, "sign")
+    if sign is not None and sign.text in ("+", "-"):
+        return parser.power(parser.signed_part(term, sign), node.sup, node)
+    if node.text in v.BRACKETS and (node.sup is not None or has(node.sub, ("=",))):
+        return integrals.evaluated(parser, term, node)
+    raise node.unsupported("brackets with a subscript")
 
 
 def _content(parser: "Parser", node: Node) -> Term:
@@ -95,9 +114,9 @@ def _content(parser: "Parser", node: Node) -> Term:
         return opaque.term(parser, [node.stripped()])
     if bracket + node.note in ("(]", "[)", "][", "[[", "]]"):
         raise node.error("an interval stands where a number is needed")
-    if not has(items, STATEMENT_SIGNS) and not (bracket == r"\{" and has(items, (":", v.MID))):
+    if not has(items, v.STATEMENT_SIGNS) and not (bracket == r"\{" and has(items, (":", v.MID))):
         return parser.read(items, node, parser.events)
-    event = probability.event(parser, items, node)
+    event = events.event(parser, items, node)
     iverson = bracket in ("[", r"\llbracket") and not parser.events
     return Indicator(event) if iverson else event
 
@@ -126,13 +145,16 @@ def _cases(parser: "Parser", node: Node) -> Term:
     """Outside all its conditions the term is undefined, as 0/0 is."""
     term: Term = ZERO / ZERO
     rows = [row for row in split(node.items, (v.ROW,)) if row]
+    parser.count(node, 4 * len(rows))
     for row in reversed(rows):
         marks = [at for at, item in enumerate(row) if item.text in ("&", v.IF, v.OTHERWISE)]
         marks = marks or [at for at, item in enumerate(row) if at and item.gap >= v.WIDE]
         if not marks:
             raise node.error("one of its rows has no condition")
-        value = parser.number(_trimmed(row[: marks[0]]), node)
-        condition = _trimmed([item for item in row[marks[0] :] if item.text not in ("&", v.IF)])
+        if any(item.kind == "text" and _CHANCE.search(item.note) for item in row):
+            raise node.unsupported("laws that are given as a table")
+        value = parser.number(trimmed(row[: marks[0]]), node)
+        condition = trimmed([item for item in row[marks[0] :] if item.text not in ("&", v.IF)])
         if [item.text for item in condition] == [v.OTHERWISE] and row is rows[-1]:
             term = value
         else:
@@ -153,17 +175,15 @@ def _exhaustive(term: Term) -> Term:
 def _opposite(first: Term, second: Term) -> bool:
     if first == Not(second) or second == Not(first):
         return True
-    kinds = {type(first).__name__, type(second).__name__}
-    return kinds == {"Le", "Lt"} and first.args == second.args[::-1]
-
-
-def _trimmed(nodes: Nodes) -> Nodes:
-    return nodes[:-1] if nodes and nodes[-1].text in (",", ".", ";", ":") else nodes
+    return {type(first), type(second)} == {Le, Lt} and first.args == second.args[::-1]
 
 
 def word(parser: "Parser", node: Node) -> Term:
     name = node.text
-    if name in probability.OPERATORS:
+    following = parser.peek()
+    if name == "Var" and following is not None and has(following.items, (r"\|",)):
+        return symbols.letter(parser, replace(node, kind="letter", text="D"))  # a divergence
+    if name in probability.AVERAGES or name == v.INDICATOR:
         return probability.operator(parser, node, name)
     if name in ("det", "tr", "arg"):
         return opaque.term(parser, [node, parser.take()])
@@ -175,7 +195,6 @@ def word(parser: "Parser", node: Node) -> Term:
     function = _logarithm(parser, node) if name in ("log", "lg") else _FUNCTIONS[name]
     if node.sub is not None and name != "log":
         raise node.error("the meaning of its subscript is not known")
-    following = parser.peek()
     if following is not None and following.kind == "group" and following.text in ("(", "[", r"\{"):
         return parser.power(_bracketed(parser, function, parser.take(), name), exponent, node)
     return parser.power(function(_bare_argument(parser, node)), exponent, node)
@@ -189,14 +208,14 @@ def _logarithm(parser: "Parser", node: Node) -> Callable[[Term], Term]:
         base = Num(10) if parser.choose("lg", "lg is in base 10") else TWO
     elif base is None:
         parser.rely_on("log is natural")
-        base = TWO if parser.choose(BASE_TWO, "log is in base 2") else None
+        base = TWO if parser.choose(BASE_TWO, BASE_TWO) else None
     return Log if base is None or base == Exp(ONE) else lambda x: LogBase(base, x)
 
 
 def _bracketed(parser: "Parser", function: Callable[[Term], Term], node: Node, name: str) -> Term:
     """log(x)² is a square, but log(1 + x)ⁿ is the logarithm of a power."""
     if name == "exp":
-        return parser.scripted(Exp(symbols.real_exponent(parser, node.items, node)), node)
+        return parser.scripted(Exp(conventional.real_exponent(parser, node.items, node)), node)
     operand = parser.number(node.items, node)
     if node.sup is not None and node.sub is None and name in ("log", "ln", "lg"):
         inside = source(node.sup) != "2"
@@ -235,5 +254,5 @@ def _with_factors(parser: "Parser", function: Node, operand: Term, likely: bool)
         other = f"{source([node])} is {'outside' if joins else 'inside'} the {function.text}"
         if joins == parser.choose(node, other):
             break
-        operand = Mul(operand, parser.real(parser.juxtaposed([None], node), node))
+        operand = Mul(operand, parser.real(parser.juxtaposed(None, node), node))
     return operand

@@ -1,12 +1,14 @@
 """What the use of a name says about it, where the text has not declared it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Literal
 
 from derive.reader.formulas.declarations import Declaration, Declarations
 from derive.reader.formulas.vocabulary import words
+from derive.terms import Term
 
-Trait = Literal["random", "family", "function", "class", "event"]
+Trait = Literal["random", "family", "function", "class", "range"]
 
 INDEX_LETTERS = words(r"i j k l m n t \ell")
 COUNT_LETTERS = words(r"i j k l m n \ell N K M T")
@@ -41,6 +43,7 @@ class Inference:
     def __init__(self, table: Declarations) -> None:
         self.table = table
         self.traits: set[tuple[Trait, str]] = set()
+        self.ranges: dict[str, tuple[Term, Term]] = {}  # of families, from sums that have limits
         self.restart()
 
     def restart(self) -> None:
@@ -60,6 +63,26 @@ class Inference:
     def learn(self, trait: Trait, key: str) -> None:
         self.traits.add((trait, key))
         self.revised |= (trait, key) in self.denied
+
+    def learn_range(self, families: list[str], low: Term, high: Term) -> None:
+        for key in families:
+            self.ranges.setdefault(key, (low, high))
+            self.learn("range", key)
+            if (entry := self.found.get(key)) is not None and entry.low is None:
+                self.found[key] = replace(entry, low=low, high=high)
+
+    def range_of(self, family: str) -> tuple[Term, Term] | None:
+        """The limits of a declared family, or those of another sum over it."""
+        entry = self.table.get(family)
+        known = entry is not None and entry.low is not None and entry.high is not None
+        if (not known or (entry and entry.inferred)) and self.has("range", family):
+            return self.ranges[family]
+        if entry is None or entry.low is None or entry.high is None:
+            return None
+        return entry.low, entry.high
+
+    def is_constant(self, key: str) -> bool:
+        return self.is_declared(key) and base_letter(key) in _CONSTANT
 
     def is_random(self, key: str) -> bool:
         if self.table.plain:

@@ -1,19 +1,27 @@
-"""Integrals over the line, and over the sample space."""
+"""Integrals over the line and over the sample space, and a primitive between its limits."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas import opaque, probability, sets, symbols
+from derive.reader.formulas import events, opaque, probability, sets
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.nodes import Node, Nodes, has, mentions, only, source
+from derive.reader.formulas.nodes import Node, Nodes, cut, has, mentions, only, source, walk
+from derive.reader.formulas.spelling import is_atomic, is_variable, label, plain_letter
 from derive.terms import (
+    DOWNWARD,
+    END,
     INFINITY,
     MINUS_INFINITY,
     OMEGA,
     ONE,
+    REAL,
     TRUE,
+    UPWARD,
     Indicator,
     Integral,
+    Limit,
+    Sym,
     Term,
     expect,
     lam,
@@ -23,51 +31,62 @@ from derive.terms import (
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
-_MEASURES = ("P", r"\mathcal{P}", v.PROBABILITY)
+_PROBABILITIES = ("P", r"\mathcal{P}", v.PROBABILITY)
+_MEASURES = ("F", "Q", r"\mu", r"\nu", r"\omega", *_PROBABILITIES)
+_USUAL_VARIABLES = ("x", "t", "u", "y", "s", "z")
 
 
 def integral(parser: "Parser", node: Node) -> Term:
     start = parser.at
     body, differential = _integrand(parser, node)
-    measure = differential[0]
-    if measure.text in _MEASURES and measure.sub is None:
+    if _is_over_outcomes(parser, node, body, differential):
         return _expectation(parser, node, body)
-    if measure.text == "F" and only(measure.sub, "letter") and node.sup is None:
-        if (term := _against_law(parser, node, body, differential)) is not None:
-            return term
-    over_outcomes = measure.text == r"\omega" and node.sup is None
-    if (
-        len(differential) > 1
-        or measure.kind != "letter"
-        or over_outcomes
-        or (measure.text in ("F", r"\mu", r"\nu")
-        and node.sup is None)
-        or measure.sup is not None
-    ):
-        return opaque.term(parser, [node, *parser.nodes[start : parser.at]])
-    ends = None
+    measure = plain_letter(differential)
+    if measure is not None and (node.sup is not None or measure.text not in _MEASURES):
+        return _over_line(parser, node, body, measure)
+    if (term := _against_law(parser, node, body, differential)) is not None:
+        return term
+    return opaque.term(parser, [node, *parser.nodes[start : parser.at]])
+
+
+def _is_over_outcomes(parser: "Parser", node: Node, body: Nodes, differential: Nodes) -> bool:
+    if node.sup is not None:
+        return False
+    if differential and differential[0].text != r"\omega":
+        return differential[0].text in _PROBABILITIES and differential[0].bare
+    if not any(is_variable(parser, item) for item in walk(body)):
+        return False
+    parser.doubt("the integral is taken to be against the probability")
+    return True
+
+
+def _over_line(parser: "Parser", node: Node, body: Nodes, letter: Node) -> Term:
+    ends, interval = None, only(node.sub, "group")
     if node.sup is not None:
         ends = parser.end(node.sub or (), node), parser.end(node.sup, node)
-    elif (
-        node.sub is not None
-        and len(node.sub) == 1
-        and node.sub[0].kind == "group"
-        and node.sub[0].bare
-    ):
-        ends = sets.interval_ends(parser, node.sub[0])
+    elif interval is not None and interval.bare:
+        ends = sets.interval_ends(parser, interval)
     elif node.sub is None:
         parser.doubt("an integral without limits is taken over the whole line")
-    with parser.binding(symbols.label(measure)) as variable:
-        term = parser.capture(variable, parser.number(body, node) if body else ONE)
-        if ends is None and node.sub is not None:
-            inside = _region(parser, node, node.sub, variable)
-            term = term if inside == TRUE else term * Indicator(inside)
+    with parser.binding(label(letter)) as variable:
+        term = parser.number(body, node) if body else ONE
+        term = parser.capture(variable, term, likely=False)
+        if ends is None:
+            term = _restricted(term, _region(parser, node, variable))
     low, high = ends or (MINUS_INFINITY, INFINITY)
     return Integral(low, high, lam(variable, term))
 
 
-def _region(parser: "Parser", node: Node, sub: Nodes, variable: Term) -> Term:
-    braced = only(sub, "group")
+def _restricted(term: Term, region: Term) -> Term:
+    return (
+        term if region == TRUE else Indicator(region) if term == ONE else term * Indicator(region)
+    )
+
+
+def _region(parser: "Parser", node: Node, variable: Sym) -> Term:
+    sub, braced = node.sub, only(node.sub, "group")
+    if sub is None:
+        return TRUE
     if (
         braced is not None
         and has(braced.items, v.RELATIONS)
@@ -83,81 +102,98 @@ def _differential_at(nodes: Nodes, at: int) -> int:
     """The number of nodes of the differential that starts here, such as dx or dP(ω), or 0."""
     if nodes[at].text != "d" or not nodes[at].bare or at + 1 == len(nodes):
         return 0
-    if nodes[at + 1].kind != "letter" and nodes[at + 1].text != v.PROBABILITY:
+    variable = nodes[at + 1]
+    if (variable.kind != "letter" and variable.text != v.PROBABILITY) or variable.text == "d":
         return 0
     following = nodes[at + 2] if at + 2 < len(nodes) else None
-    if (
-        following is not None
-        and following.text == "("
-        and symbols.is_atomic(following.items)
-        and not following.gap
-    ):
-        return 3
-    if following is None or following.kind in ("sign", "word") or nodes[at].note:
+    if following is None or following.kind in ("sign", "word") or following.text == "d":
         return 2
-    if following.text == "d":
-        return 2 if nodes[at + 1].text != "d" and _differential_at(nodes, at + 2) else 0
-    return 2 if following.gap and nodes[at + 1].text != "d" else 0
+    if following.text == "(" and is_atomic(following.items) and not following.gap:
+        return 3
+    return 2 if following.gap or nodes[at].note else 0
+
+
+def _is_numerator(node: Node) -> bool:
+    """Whether this is a fraction with a differential on top, as in dx/x."""
+    top = node.parts[0] if node.text == r"\frac" else ()
+    return len(top) > 1 and _differential_at(top, len(top) - 2) == 2
 
 
 def _integrand(parser: "Parser", node: Node) -> tuple[Nodes, Nodes]:
-    """The integrand and what follows its d. Integrals inside it have differentials of their own."""
-    rest, inner = parser.nodes[parser.at :], 0
+    """The integrand, and what follows its d. Integrals inside it have their own differentials."""
+    rest = parser.nodes[parser.at :]
+    own = [at for at in range(len(rest)) if _differential_at(rest, at)]
+    integrals = sum(item.text == r"\int" for item in rest) + 1
+    inner = 0
     for at, item in enumerate(rest):
         inner += item.text == r"\int"
-        top = item.parts[0] if item.text == r"\frac" else ()
-        in_fraction = len(top) > 1 and _differential_at(top, len(top) - 2) == 2
-        length = _differential_at(rest, at)
-        if in_fraction and any(
-            _differential_at(rest, later)
-            for later in range(at + 1, len(rest))
-            if not has(rest[at:later], (r"\int",))
-        ):
+        if at not in own and not (len(own) < integrals and _is_numerator(item)):
             continue
-        if (length or in_fraction) and inner:
+        if inner:
             inner -= 1
-        elif in_fraction:
-            parser.at += at + 1
-            numerator = top[:-2] or [replace(top[0], kind="number", text="1")]
-            return [*rest[:at], replace(item, parts=[numerator, item.parts[1]])], top[-1:]
-        elif length:
-            parser.at += at + length
-            differential = rest[at + 1 : at + length]
-            if (
-                not at
-                and parser.starts_factor()
-                and mentions(rest[length:], (differential[0].text,))
-            ):
-                raise node.error("write the differential after the integrand")
-            body = rest[:at]
-            return body[:-1] if body and body[-1].text in v.TIMES else body, differential
-    raise node.error("its differential is missing")
+            continue
+        length = _differential_at(rest, at) or 1
+        parser.at += at + length
+        if length == 1:
+            top = item.parts[0][:-2] or [replace(item.parts[0][0], kind="number", text="1")]
+            return [*rest[:at], replace(item, parts=[top, item.parts[1]])], item.parts[0][-1:]
+        if not at and parser.starts_factor() and mentions(rest[length:], (rest[1].text,)):
+            raise node.error("write the differential after the integrand")
+        body = rest[: at - (at > 0 and rest[at - 1].text in v.TIMES)]
+        return body, rest[at + 1 : at + length]
+    if not rest or has(rest[1:], v.SIGNS):
+        raise node.error("its differential is missing")
+    parser.at += len(rest)
+    return rest, ()
 
 
 def _expectation(parser: "Parser", node: Node, body: Nodes) -> Term:
-    if node.sup is not None:
-        raise node.error("an integral over the sample space has no limits")
-    term = probability.under_operator(
-        parser, lambda: parser.number(body, node) if body else ONE, node
-    )
-    region = TRUE if node.sub is None else probability.event(parser, node.sub, node)
-    if region != TRUE:
-        term = term * Indicator(region) if body else Indicator(region)
-    return expect(term)
+    term = ONE
+    if body:
+        term = probability.under_operator(parser, partial(parser.number, body, node), node)
+    region = TRUE if node.sub is None else events.event(parser, node.sub, node)
+    return expect(_restricted(term, region))
 
 
 def _against_law(parser: "Parser", node: Node, body: Nodes, differential: Nodes) -> Term | None:
     """∫ g(x) dF_X(x) is E g(X)."""
-    name = differential[0].sub or ()
-    letter = source(differential[1].items) if len(differential) > 1 else source(name).lower()
-    random = parser.number(name, node)
-    if OMEGA not in random.symbols:
+    if not differential or differential[0].text != "F" or node.sup is not None:
         return None
+    name = plain_letter(differential[0].sub)
+    if name is None or not is_variable(parser, name):
+        return None
+    letter = source(differential[1].items) if len(differential) > 1 else name.text.lower()
+    # Some authors write the variable itself in lower case.
+    small = replace(name, text=letter)
+    undeclared = parser.declared(name.text) is None
+    random = parser.number([small if undeclared and is_variable(parser, small) else name], node)
     with parser.binding(letter) as variable:
         term = parser.number(body, node) if body else ONE
-        inside = TRUE if node.sub is None else _region(parser, node, node.sub, variable)
-    if OMEGA in term.symbols or OMEGA in inside.symbols:
+        term = _restricted(term, _region(parser, node, variable))
+    if OMEGA in term.symbols:
         return None
     parser.rely_on("F_X is the distribution function of X")
-    term = term if inside == TRUE else term * Indicator(inside)
     return expect(substitute(term, {variable: random}))
+
+
+def evaluated(parser: "Parser", term: Term, node: Node) -> Term:
+    """[F(x)] from a to b, or F(x)| at x = a."""
+    term = parser.table.expand(parser.real(term, node))
+    scripts = [cut(script, ("=",))[0] for script in (node.sub, node.sup) if script is not None]
+    named = [label(sides[0][0]) for sides in scripts if len(sides) == 2 and plain_letter(sides[0])]
+    ends = [parser.end(sides[-1], node) for sides in scripts]
+    fixed = frozenset() if named else frozenset().union(*[end.symbols for end in ends])
+    free = {symbol.name: symbol for symbol in term.symbols - fixed if symbol.signature == REAL}
+    candidates = named[:1] or [name for name in _USUAL_VARIABLES if name in free]
+    if not candidates or candidates[0] not in free or not (named or len(ends) == 2):
+        raise node.error("it is not clear in which variable this is evaluated")
+    if len(candidates) > 1:
+        parser.doubt(f"the limits are taken to be those of {candidates[0]}")
+    low, *high = (_at(term, free[candidates[0]], end) for end in ends)
+    return high[0] - low if high else low
+
+
+def _at(term: Term, variable: Sym, point: Term) -> Term:
+    if point.sort == END:
+        return Limit(UPWARD if point == INFINITY else DOWNWARD, lam(variable, term))
+    return lam(variable, term)(point)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from derive.reader.formulas import sets
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.nodes import Node, Nodes, has, source, split
+from derive.reader.formulas.nodes import Node, Nodes, has, source, splits_at_semicolon
 from derive.terms import (
     HALF,
     INFINITY,
@@ -64,7 +64,7 @@ def _written_name(nodes: Nodes) -> str:
     return re.sub(r"\\[A-Za-z]+|[{} ]", "", source(head))
 
 
-def is_law(parser: "Parser", nodes: Nodes) -> bool:
+def is_law(nodes: Nodes) -> bool:
     """Whether the limit of a sequence is a law, such as N(0, 1), and not a variable."""
     name = _written_name(nodes)
     listed = bool(nodes) and has(nodes[-1].items, (",", ";"))
@@ -79,14 +79,18 @@ def law(parser: "Parser", nodes: Nodes, near: Node) -> Term:
     written = _written_name(nodes)
     name = _NAMES.get(written.lower())
     brackets = nodes[-1] if nodes[-1].kind == "group" else None
-    if name is None or (written.islower() and len(written) == 1) or (brackets and not brackets.bare):
-        raise nodes[0].error("this law is not known")
+    if (
+        name is None
+        or (written.islower() and len(written) == 1)
+        or (brackets and not brackets.bare)
+    ):
+        raise nodes[0].error("this law is not known, and asymptotic equivalence is not supported")
     if name == "uniform" and brackets is not None:
         inner = brackets.items
         whole = (len(inner) == 1 and inner[0].kind == "group") or has(inner, (v.DOTS,))
         return uniform(parser, inner if whole else [brackets], brackets)
     items = () if brackets is None else brackets.items
-    pieces = split(items, (";",) if has(items, (";",)) else (",",)) if items else []
+    pieces = splits_at_semicolon(items) if items else []
     parameters = [parser.number(piece, nodes[-1]) for piece in pieces]
     if written == "B" and len(parameters) == 2:
         name = "binomial"

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.brackets import pair
+from derive.reader.formulas.brackets import INVISIBLE, pair
 from derive.reader.formulas.nodes import Node, NodeKind, Nodes, cut, only, source
 from derive.reader.formulas.results import FormulaError
 from derive.reader.tokens import Token
 
-MAX_DEPTH = 48  # brackets and braces inside one another
+MAX_TOKENS = 20_000
+MAX_DEPTH = 40  # brackets and braces inside one another
 
 _END = ""
 _DIGITS = frozenset("0123456789")
@@ -18,6 +19,7 @@ _TABLES = v.words("cases dcases rcases array")
 _LAYOUTS = v.words("aligned split gathered alignedat subarray align gather multlined eqnarray")
 _COMPOUNDS = {
     (":", "="): ":=",
+    (":", ":"): ":",
     ("=", ":"): "=:",
     ("<", "="): r"\le",
     (">", "="): r"\ge",
@@ -31,6 +33,8 @@ _TAKES_SCRIPTS |= v.words(r"\cup \cap \land \lor \partial \nabla")
 
 
 def lex(tokens: Sequence[Token]) -> Nodes:
+    if len(tokens) > MAX_TOKENS:
+        raise FormulaError(f"a formula has at most {MAX_TOKENS:,} tokens", "", tokens[0].offset)
     return pair(_Lexer(tokens).sequence(_END, closed=False), MAX_DEPTH)
 
 
@@ -184,7 +188,9 @@ class _Lexer:
         """Braces do not show, so they group only as an operator's argument or under a script."""
         nodes = self.braced(start)
         wanted = previous is not None and (
-            previous.kind == "word" or previous.text in v.BINDERS or previous.text == "/"
+            previous.kind == "word"
+            or previous.text in v.BINDERS - {r"\int"}
+            or previous.text == "/"
         )
         if len(nodes) > 1 and wanted and nodes[-1].text not in v.LINKS:
             return [self.enclose(nodes, start)]
@@ -296,7 +302,7 @@ class _Lexer:
             return [self.node("sign", v.NEGATIONS[self.texts[self.at - 1]], start)]
         if text in (r"\ref", r"\eqref", r"\cref", r"\Cref", r"\cite", r"\autoref"):
             self.raw()
-            return [replace(self.node("text", "text", start), note="(REF)")]
+            return [replace(self.node("text", "text", start), note=v.REFERENCE)]
         return [self.node("sign", text, start)]
 
     def radicand(self, start: int) -> list[Node]:
@@ -320,7 +326,7 @@ class _Lexer:
             return [self.bad(start, "its bracket is missing")]
         self.at += 1
         if bracket == ".":
-            return []
+            return [self.node("sign", INVISIBLE, start)] if size == r"\left" else []
         if size in (r"\left", r"\right") and bracket in "<>":
             bracket = r"\langle" if bracket == "<" else r"\rangle"
         elif bracket in ("|", v.MID):

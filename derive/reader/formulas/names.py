@@ -3,12 +3,24 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas import domains, dots, logic, sets, symbols
+from derive.reader.formulas import domains, dots, lists, relations, sets
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import Name, family_key
 from derive.reader.formulas.inference import looks_random
-from derive.reader.formulas.nodes import Node, Nodes, cut, find, has, only, source, split
+from derive.reader.formulas.nodes import (
+    Node,
+    Nodes,
+    cut,
+    find,
+    has,
+    joined,
+    only,
+    source,
+    split,
+    walk,
+)
 from derive.reader.formulas.results import FormulaError
+from derive.reader.formulas.spelling import Spelling, exponent_of, is_variable, label, spelling
 from derive.terms import INFINITY, ONE, REAL, InRange, IsInt, Sym, Term, conjuncts, fresh
 
 if TYPE_CHECKING:
@@ -20,11 +32,11 @@ _NOT_A_NAME = "this is not a name"
 def variable(parser: "Parser", nodes: Nodes, near: Node) -> Sym:
     """A parameter: the symbol that the text has for this letter, or a new one."""
     letter = only(nodes, "letter")
-    if letter is None or symbols.marks(letter)[1] is not None:
+    if letter is None or exponent_of(letter) is not None:
         raise near.error(_NOT_A_NAME)
-    entry = parser.table.get(symbols.label(letter))
+    entry = parser.table.get(label(letter))
     usable = entry is not None and entry.symbol.signature == REAL and entry.kind != "class"
-    return entry.symbol if entry is not None and usable else Sym(symbols.label(letter))
+    return entry.symbol if entry is not None and usable else Sym(label(letter))
 
 
 def single(parser: "Parser", nodes: Nodes, near: Node) -> Name:
@@ -34,7 +46,7 @@ def single(parser: "Parser", nodes: Nodes, near: Node) -> Name:
     node = nodes[0]
     if node.kind == "text" and node.note.strip().isalpha():
         node = replace(node, kind="letter", text=rf"\mathrm{{{node.note.strip()}}}")
-    if node.kind != "letter" or symbols.marks(node)[1] is not None:
+    if node.kind != "letter" or exponent_of(node) is not None:
         raise node.error(_NOT_A_NAME)
     arguments: tuple[Sym, ...] = ()
     random = len(nodes) == 2 and source(nodes[1].items) == r"\omega"
@@ -46,13 +58,13 @@ def single(parser: "Parser", nodes: Nodes, near: Node) -> Name:
         arguments = tuple(
             variable(parser, dot if source(p) == r"\cdot" else p, nodes[1]) for p in pieces
         )
-    spelled = symbols.spelling(parser, node)
+    spelled = spelling(parser, node)
     if spelled.indices and not all(only(index, "letter") for index in spelled.indices):
         if parser.declared(spelled.key) is not None or any(
             i.kind == "letter" for i in node.sub or ()
         ):
             raise node.error("this is a member of a family, not a name")
-        spelled = symbols.Spelling(symbols.label(node), None, [])
+        spelled = Spelling(label(node), None, [])
     indices = tuple(variable(parser, index, node) for index in spelled.indices)
     if len({*indices, *arguments}) < len(indices) + len(arguments):
         raise node.error("a parameter occurs twice")
@@ -142,7 +154,8 @@ def _enclosed(parser: "Parser", group: Node) -> list[Name]:
     if head is None or only(head, "letter"):
         return [replace(names[0], low=ONE, high=INFINITY)]
     sub = [Node("letter", names[0].indices[0].name, group.offset, group.first, group.last)]
-    (found,), _ = domains.read(parser, head, group.sup, (), lambda: ONE, group, True, sub)
+    heading = domains.Head(group, head, sub, group.sup, discrete=True)
+    (found,), _ = domains.read(parser, heading, (), lambda: ONE)
     if found.low is None or found.conditions:
         return names
     return [replace(names[0], low=found.low, high=INFINITY if found.high is None else found.high)]
@@ -150,19 +163,17 @@ def _enclosed(parser: "Parser", group: Node) -> list[Name]:
 
 def subjects(parser: "Parser", nodes: Nodes) -> list[Name]:
     found: dict[str, Name] = {}
-    for part in split(nodes, (v.AND,)):
-        for before, clause, values in logic.clauses(part):
-            sides, signs = cut(clause, v.RELATIONS)
-            if not signs:
-                continue
-            comma = replace(signs[0].stripped(), text=",")
-            sides[0] = [*(node for piece in before for node in (*piece, comma)), *sides[0]]
-            named = [_names_or_none(parser, side, signs[0]) for side in sides]
-            if signs[0].text not in v.ORDERS and signs[0].text != r"\ne":
-                named = named[:1]
-            for name in (name for names in named for name in names):
-                described = _described(parser, name, signs[0], sides[1], bool(values))
-                found.setdefault(name.key, described)
+    for clause in (clause for part in split(nodes, (v.AND,)) for clause in lists.clauses(part)):
+        sides, signs = cut(clause.nodes, v.RELATIONS)
+        if not signs:
+            continue
+        sign, right = signs[0], sides[1]
+        sides[0] = joined([*clause.subjects, sides[0]], sign)
+        for side in sides if sign.text in (*v.ORDERS, r"\ne") else sides[:1]:
+            for name in _names_or_none(parser, side, sign):
+                found.setdefault(
+                    name.key, _described(parser, name, sign, right, bool(clause.values))
+                )
     return list(found.values())
 
 
@@ -171,7 +182,7 @@ def _names_or_none(parser: "Parser", nodes: Nodes, near: Node) -> list[Name]:
         names = listed(parser, nodes, near)
     except FormulaError:
         return []
-    constants = ("e", r"\pi", "E", "P", r"\mathcal{P}")
+    constants = ("e", r"\pi", "E", "P", r"\mathcal{P}", r"\omega")
     return [name for name in names if name.text not in constants or parser.declared(name.key)]
 
 
@@ -181,6 +192,12 @@ def _described(parser: "Parser", name: Name, sign: Node, right: Nodes, counted: 
         name,
         random=name.random or sign.text == r"\sim" or (looks_random(key) and not name.arguments),
     )
+    if relations.is_optimiser(sign, right):
+        owner = sets.class_named_in(parser, right[0].sub or ())
+        random = any(
+            is_variable(parser, node) or _is_random(parser, node) for node in walk(right[1:])
+        )
+        return replace(name, kind="element" if owner else None, member_of=owner, random=random)
     if counted or (sign.text == "=" and has(right, (v.DOTS,)) and not has(right, v.OPERATIONS)):
         return replace(name, kind="integer")
     if sign.text in (r"\subseteq", r"\supseteq"):
@@ -196,3 +213,13 @@ def _described(parser: "Parser", name: Name, sign: Node, right: Nodes, counted: 
         return replace(name, kind="unsupported" if "vectors" in error.reason else None)
     whole = any(isinstance(part, InRange | IsInt) and part.args[0] == element for part in parts)
     return replace(name, kind="integer" if whole else None)
+
+
+def _is_random(parser: "Parser", node: Node) -> bool:
+    """Whether this letter may depend on the sample: an estimate does, unless it is declared not to."""
+    if node.kind != "letter":
+        return False
+    entry = parser.declared(spelling(parser, node).key)
+    return (
+        entry.random if entry else node.sub is not None or node.text.startswith((r"\hat", r"\bar"))
+    )

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from derive.reader.formulas.results import FormulaError
+from derive.reader.formulas.results import FormulaError, UnsupportedError
 
 NodeKind = Literal["number", "letter", "word", "sign", "group", "command", "text", "bad"]
 Nodes: TypeAlias = Sequence["Node"]
@@ -38,6 +38,13 @@ class Node:
 
     def stripped(self) -> "Node":
         return replace(self, sub=None, sup=None, primes=0)
+
+    def unraised(self) -> "Node":
+        return replace(self, sup=None)
+
+    def unsupported(self, what: str) -> UnsupportedError:
+        error = self.error(f"{what} are not supported")
+        return UnsupportedError(error.reason, error.token, error.offset)
 
     def spoiled(self, reason: str) -> "Node":
         """A node that is an error to read. The rest of its formula can still be read."""
@@ -91,6 +98,21 @@ def cut(nodes: Nodes, signs: Container[str]) -> tuple[list[Nodes], list[Node]]:
 
 def split(nodes: Nodes, signs: Container[str] = (",",)) -> list[Nodes]:
     return cut(nodes, signs)[0]
+
+
+def splits_at_semicolon(nodes: Nodes) -> list[Nodes]:
+    """The items of a list. Where it has semicolons, its commas are decimal."""
+    return split(nodes, (";",) if has(nodes, (";",)) else (",",))
+
+
+def joined(pieces: Iterable[Nodes], near: Node) -> Nodes:
+    comma = Node("sign", ",", near.offset, near.first, near.last, gap=1)
+    return [node for piece in pieces for node in (comma, *piece)][1:]
+
+
+def trimmed(nodes: Nodes) -> Nodes:
+    """Without punctuation at the end."""
+    return nodes[:-1] if nodes and nodes[-1].text in (",", ".", ";", ":") else nodes
 
 
 def only(nodes: Nodes | None, kind: NodeKind) -> Node | None:

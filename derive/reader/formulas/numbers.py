@@ -1,13 +1,16 @@
 """Numerals as they are written, and what it means to be rounded to one."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from math import gcd
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas.nodes import Node
-from derive.terms import Div, Mul, Num, Pow, Term, conjunction
+from derive.reader.formulas import opaque
+from derive.reader.formulas.nodes import Node, Nodes
+from derive.reader.formulas.vocabulary import DOTS
+from derive.terms import Div, Mul, Neg, Num, Pow, Term, conjunction
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
@@ -29,7 +32,7 @@ def continues_numeral(previous: Node, comma: Node, following: Node) -> bool:
 
 
 def numeral(parser: "Parser", node: Node) -> Term:
-    text, last = node.text, node
+    text, last, start = node.text, node, parser.at - 1
     while (digits := parser.peek(1)) and continues_numeral(last, parser.nodes[parser.at], digits):
         parser.at += 2
         text, last = f"{text},{digits.text}", digits
@@ -40,6 +43,8 @@ def numeral(parser: "Parser", node: Node) -> Term:
     text = _plain_decimal(parser, text, node)
     if last.bare:
         text += _exponent(parser, text, node)
+    if "." in text and last.bare and parser.accept(DOTS):
+        return opaque.term(parser, parser.nodes[start : parser.at], random=False)
     value = Fraction(text)
     if last.bare and parser.accept(_PERCENT):
         return Num(value / 100, text + _PERCENT)
@@ -83,6 +88,21 @@ def _exponent(parser: "Parser", mantissa: str, node: Node) -> str:
     return text
 
 
+def truncated(parser: "Parser", nodes: Nodes) -> Callable[[Term], Term] | None:
+    """For 0.583…, the claim that a number is within one unit of the last digit."""
+    if len(nodes) < 2 or nodes[-1].text != DOTS or nodes[-2].kind != "number":
+        return None
+    if any(node.kind != "number" and node.text not in ("-", ",") for node in nodes[:-1]):
+        return None
+    number = parser.number(nodes[:-1], nodes[0])
+    shown = _shown(number)
+    if shown is None or integer(number) is not None:
+        return None
+    parser.rely_on("digits before dots are right to within one unit in the last place")
+    value, unit = shown
+    return lambda term: (Num(value - unit) < term) & (term < Num(value + unit))
+
+
 def integer(term: Term) -> int | None:
     """The value of an integer that is written without a decimal point."""
     if isinstance(term, Num) and term.text is None and term.value.denominator == 1:
@@ -98,8 +118,10 @@ def quotient(top: Term, bottom: Term) -> Term:
     return Div(top, bottom)
 
 
-def negated(number: Num) -> Num:
-    return Num(-number.value, number.text and "-" + number.text)
+def negated(term: Term) -> Term:
+    if isinstance(term, Num) and term.value > 0:
+        return Num(-term.value, term.text and "-" + term.text)
+    return Neg(term)
 
 
 def rounding(exact: Term, rounded: Term) -> Term | None:

@@ -1,70 +1,54 @@
-"""One relation between two sides."""
+"""One relation between two sides, or between the members of a family."""
 
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas import convergence, laws, opaque, probability, sets, symbols
+from derive.reader.formulas import (
+    binders,
+    calls,
+    convergence,
+    dots,
+    finiteness,
+    laws,
+    numbers,
+    probability,
+    sets,
+    symbols,
+)
 from derive.reader.formulas import vocabulary as v
+from derive.reader.formulas.arithmetic import shifted
+from derive.reader.formulas.declarations import family_key
 from derive.reader.formulas.nodes import Node, Nodes, has, only, source, split
+from derive.reader.formulas.spelling import declaration, spelling
 from derive.terms import (
-    ALONG_INTEGERS,
     BOOL,
     END,
     INFINITY,
-    MINUS_INFINITY,
     OMEGA,
-    TRUE,
-    TWO,
-    ZERO,
-    Abs,
-    Add,
     Approx,
-    Covariance,
-    Div,
     Eq,
-    Exp,
-    Expect,
-    HasIntegral,
     HasLaw,
     Iff,
     Independent,
+    IndependentFamily,
     Indicator,
-    Integrable,
-    Integral,
-    Limit,
-    Max,
-    Maximum,
-    Mul,
-    Neg,
     Not,
-    Num,
     Pair,
-    Pow,
     SameLaw,
-    Series,
-    Sub,
-    Sum,
-    Summable,
-    Sup,
-    TendsToInfinity,
     Term,
-    Variance,
-    conjunction,
-    exists,
+    for_each,
     forall,
-    fresh,
-    integrable,
     lam,
-    unbind,
+    lams,
 )
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
 EQUALITIES = ("=", ":=", "=:", r"\equiv")
+_INCLUSIONS = (r"\subseteq", r"\supseteq")
 _NEGATED = {negated: sign for sign, negated in v.NEGATIONS.items()}
-_EVENT_SIGNS = v.words(r"\cup \cap \setminus \bigcup \bigcap \emptyset")
 
 
 def relate(
@@ -77,39 +61,55 @@ def relate(
         return Not(relate(parser, left, replace(sign, text=_NEGATED[text]), right, mode))
     if text in v.ARROWS:
         return convergence.tends(parser, left, sign, right, mode)
-    if text in v.ASYMPTOTIC:
-        raise sign.error("asymptotic notation is not supported")
-    if text == r"\in":
-        return _member(parser, left, sign, right)
-    if text == r"\sim":
-        return HasLaw(lam(OMEGA, _variable(parser, left, sign)), laws.law(parser, right, sign))
+    if is_optimiser(sign, right):
+        return binders.optimal(parser, left, right[0], right[1:])
+    if text in (r"\in", r"\sim"):
+        return _about(parser, _subject(parser, left, sign), sign, right)
     if text == r"\perp":
         return Independent(*(lam(OMEGA, _joint(parser, side, sign)) for side in (left, right)))
-    if text in (r"\subseteq", r"\supseteq"):
-        small, large = (left, right) if text == r"\subseteq" else (right, left)
-        return _included(parser, small, sign, large)
-    if text not in EQUALITIES and text not in v.ORDERS and text != r"\approx":
-        raise sign.error("this relation is not supported")
-    if text == "=" and convergence.mode_of(source(sign.sup or ())) == convergence.WEAKLY:
+    if text in _INCLUSIONS and (_is_set(parser, left) or _is_set(parser, right)):
+        first, second = (sets.membership(parser, side, sign) for side in (left, right))
+        with parser.binding("x") as element:
+            return forall(element, compare(parser, first(element), sign, second(element)))
+    if text == "=" and sign.sup and convergence.mode_of(source(sign.sup)) == convergence.WEAKLY:
         return SameLaw(*(lam(OMEGA, _variable(parser, side, sign)) for side in (left, right)))
-    events = text in EQUALITIES and (_is_event(parser, left) or _is_event(parser, right))
+    if text in ("=", r"\approx") and (shown := numbers.truncated(parser, right)) is not None:
+        return shown(parser.number(left, sign))
+    events = _are_events(left, sign, right)
     return compare(parser, parser.read(left, sign, events), sign, parser.read(right, sign, events))
 
 
-def _is_event(parser: "Parser", nodes: Nodes) -> bool:
-    if nodes[0].kind == "group" and len(nodes) == 1:
-        inner = nodes[0].items
-        stated = nodes[0].text == r"\{" and has(inner, v.RELATIONS)
-        return stated or (nodes[0].text == "(" and bool(inner) and _is_event(parser, inner))
-    return has(nodes, _EVENT_SIGNS)
+def is_optimiser(sign: Node, right: Nodes) -> bool:
+    named = len(right) > 1 and right[0].text in ("argmin", "argmax") and right[0].sub is not None
+    return named and sign.text in (*EQUALITIES, r"\in")
+
+
+def _are_events(left: Nodes, sign: Node, right: Nodes) -> bool:
+    return sign.text in _INCLUSIONS or (
+        sign.text in EQUALITIES and any(map(_is_event, (left, right)))
+    )
+
+
+def _is_event(nodes: Nodes) -> bool:
+    group = only(nodes, "group")
+    if group is None:
+        return has(nodes, v.OF_SETS)
+    return has(group.items, v.RELATIONS) if group.text == r"\{" else _is_event(group.items)
 
 
 def compare(parser: "Parser", left: Term, sign: Node, right: Term) -> Term:
     text = sign.text
+    if text in v.ASYMPTOTIC:
+        raise sign.error(v.NO_ASYMPTOTICS)
+    if text in _INCLUSIONS:
+        left, right = parser.boolean(left, sign), parser.boolean(right, sign)
+        return left >> right if text == r"\subseteq" else right >> left
+    if text not in EQUALITIES and text not in v.ORDERS and text != r"\approx":
+        raise sign.unsupported("relations of this kind")
     if left.sort == right.sort == BOOL and text in EQUALITIES:
         return Iff(left, right)
     if END in (left.sort, right.sort):
-        return _with_infinity(parser, left, sign, right)
+        return finiteness.with_infinity(parser, left, sign, right)
     left, right = parser.real(left, sign), parser.real(right, sign)
     if text in EQUALITIES:
         owner = symbols.class_of(parser, left)
@@ -123,151 +123,109 @@ def compare(parser: "Parser", left: Term, sign: Node, right: Term) -> Term:
 
 
 def _variable(parser: "Parser", nodes: Nodes, sign: Node) -> Term:
-    term = probability.under_operator(parser, lambda: parser.read(nodes, sign), sign)
     if (letter := only(nodes, "letter")) is not None:
-        parser.inference.learn("random", symbols.spelling(parser, letter).key)
-    return (
-        Indicator(term) if term.sort == BOOL and sign.text == r"\perp" else parser.real(term, sign)
-    )
+        parser.inference.learn("random", spelling(parser, letter).key)
+    term = probability.under_operator(parser, partial(parser.read, nodes, sign), sign)
+    return Indicator(term) if term.sort == BOOL else parser.real(term, sign)
 
 
 def _joint(parser: "Parser", nodes: Nodes, sign: Node) -> Term:
     group = only(nodes, "group")
-    pieces = (
-        split(group.items) if group is not None and group.bare and group.text == "(" else [nodes]
-    )
+    listed = group is not None and group.bare and group.text == "("
+    pieces = split(group.items) if group is not None and listed else [nodes]
+    parser.count(sign, len(pieces))
     return reduce(Pair, [_variable(parser, piece, sign) for piece in pieces])
 
 
-def _member(parser: "Parser", left: Nodes, sign: Node, right: Nodes) -> Term:
-    if source(left) == r"\omega" and parser.declared(r"\omega") is None:
+def _subject(parser: "Parser", nodes: Nodes, sign: Node) -> Term:
+    if sign.text == r"\sim":
+        return _variable(parser, nodes, sign)
+    if calls.is_outcome(parser, nodes):
+        return OMEGA
+    term = parser.read(nodes, sign)
+    if term.sort == BOOL:
+        raise sign.unsupported("σ-algebras")
+    return parser.real(term, sign)
+
+
+def _about(parser: "Parser", subject: Term, sign: Node, right: Nodes) -> Term:
+    """A relation whose left side is already a term."""
+    if subject == OMEGA:
+        if parser.depth == 0 and source(right) != r"\Omega":
+            raise sign.unsupported("statements about one outcome")
         return parser.event(right, sign)
-    group = only(left, "group")
-    if group is not None and has(group.items, (",",)):
-        return opaque.term(parser, [*left, sign, *right], sort=BOOL)
-    element = parser.read(left, sign)
-    if element.sort == BOOL:
-        raise sign.error("σ-algebras are not supported")
-    return sets.membership(parser, right, sign)(parser.real(element, sign))
-
-
-def _included(parser: "Parser", small: Nodes, sign: Node, large: Nodes) -> Term:
-    if not (_is_set(parser, small) or _is_set(parser, large)):
-        return parser.event(small, sign) >> parser.event(large, sign)
-    first, second = sets.membership(parser, small, sign), sets.membership(parser, large, sign)
-    with parser.binding("x") as element:
-        return forall(element, first(element) >> second(element))
+    if sign.text == r"\in":
+        return sets.membership(parser, right, sign)(subject)
+    if sign.text == r"\sim":
+        return HasLaw(lam(OMEGA, subject), laws.law(parser, right, sign))
+    return compare(parser, subject, sign, parser.read(right, sign))
 
 
 def _is_set(parser: "Parser", nodes: Nodes) -> bool:
+    """Whether these nodes are a set of numbers or of hypotheses, and not an event."""
     node = nodes[0]
     if node.kind == "group":
         return has(node.items, (",",)) and not has(node.items, v.RELATIONS)
-    entry = parser.declared(symbols.label(node))
+    entry = declaration(parser, node)
     if entry is None:
         return node.text.startswith((r"\mathbb", r"\mathcal{H}", r"\mathcal{F}"))
     return entry.kind in ("class", "set")
 
 
-def _with_infinity(parser: "Parser", left: Term, sign: Node, right: Term) -> Term:
-    """There are no extended reals: `< ∞` and `= ∞` say something of the other side."""
-    text = sign.text
-    if left.sort == END:
-        left, right, text = (
-            right,
-            left,
-            {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}.get(text, text),
-        )
-    term = parser.table.expand(parser.real(left, sign))
-    if opaque.is_opaque(term) or any(
-        symbol.name.startswith(r"|\mathcal{I}") for symbol in term.symbols
-    ):
-        raise sign.error("it is not known when such a term is finite")
-    if (text, right) in (("<", INFINITY), (">", MINUS_INFINITY)):
-        return _finite(term, sign)
-    if text in EQUALITIES:
-        return _infinite(term, right == INFINITY, sign)
-    raise sign.error("∞ is understood only in `< ∞` and `= ∞`")
+def _says_independent(sign: Node) -> bool:
+    text = source(sign.sup or sign.sub or ()).lower().replace(".", "").replace(" ", "")
+    return sign.text == r"\sim" and ("iid" in text or "ind" in text)
 
 
-def _finite(term: Term, sign: Node) -> Term:
-    match term:
-        case Expect(variable):
-            return Integrable(
-                variable.rebuild([variable.body.args[0]])
-                if isinstance(variable.body, Abs)
-                else variable
-            )
-        case Variance(variable):
-            return Integrable(variable) & integrable(variable(OMEGA) ** TWO)
-        case Covariance(first, second):
-            return Integrable(first) & Integrable(second) & integrable(first(OMEGA) * second(OMEGA))
-        case Series(low, function):
-            return Summable(low, function)
-        case Integral(low, high, function):
-            return HasIntegral(low, high, function)
-        case Sup(domain, function):
-            bound = fresh("M", [term])
-            point, value = unbind(function, domain, bound)
-            return exists(bound, forall(point, domain(point) >> (value <= bound)))
-        case Add() | Sub() | Mul() | Div() | Neg() | Abs() | Pow():
-            parts = [_finite(arg, sign) for arg in term.args if _may_be_infinite(arg)]
-            return conjunction(parts) if parts else Eq(term, term)
-    return TRUE if not term.args else Eq(term, term)
-
-
-def _may_be_infinite(term: Term) -> bool:
-    kinds = Expect | Variance | Covariance | Series | Integral | Sup | Limit | Sum | Maximum
-    return any(isinstance(part, kinds) for part in term.walk())
-
-
-def _infinite(term: Term, upward: bool, sign: Node) -> Term:
-    def signed(value: Term) -> Term:
-        return value if upward else Neg(value)
-
-    match term:
-        case Limit(approach, function):
-            point, value = unbind(function)
-            return TendsToInfinity(approach, lam(point, signed(value)))
-        case Series(low, function):
-            last = fresh("N", [term])
-            return TendsToInfinity(ALONG_INTEGERS, lam(last, signed(Sum(low, last, function))))
-        case Expect(variable):
-            value = signed(variable(OMEGA))
-            squared = isinstance(value, Pow) and value.right in (TWO, Num(4))
-            if isinstance(value, Abs | Exp) or squared:
-                return Not(_finite(term, sign))
-            return ~Integrable(variable) & integrable(Max(Neg(value), ZERO))
-        case Variance(variable) if upward:
-            return Integrable(variable) & ~integrable(variable(OMEGA) ** TWO)
-        case Sup(domain, function) if upward:
-            bound = fresh("M", [term])
-            point, value = unbind(function, domain, bound)
-            return forall(bound, exists(point, domain(point) & (value > bound)))
-    raise sign.error("it is not known what it means for such a term to be infinite")
-
-
-def about(parser: "Parser", subject: Term, sign: Node, right: Nodes) -> Term:
-    """A relation whose left side is already a term."""
-    if sign.text == r"\in":
-        return sets.membership(parser, right, sign)(subject)
-    if sign.text == r"\sim":
-        for symbol in subject.symbols:
-            if symbol.subscripts:
-                parser.inference.learn("random", symbol.name + "_")
-        return HasLaw(lam(OMEGA, subject), laws.law(parser, right, sign))
-    if sign.text not in v.ORDERS and sign.text not in EQUALITIES:
-        raise sign.error("it is not understood after a list with dots")
-    return compare(parser, subject, sign, parser.read(right, sign))
-
-
-def independent(variables: list[Term]) -> list[Term]:
-    """Mutual independence: each against all the others."""
-    others = [[*variables[:at], *variables[at + 1 :]] for at in range(len(variables))]
+def jointly(parts: list[Term], sign: Node) -> list[Term]:
+    """What "iid" over ∼ adds to the laws: each variable is independent of the others."""
+    variables = [part.variable(OMEGA) for part in parts if isinstance(part, HasLaw)]
+    if len(variables) < 2 or not _says_independent(sign):
+        return []
     return [
-        Independent(lam(OMEGA, variable), lam(OMEGA, reduce(Pair, rest)))
-        for variable, rest in zip(
-            variables, others[: 1 if len(variables) == 2 else None], strict=False
-        )
-        if rest
+        Independent(lam(OMEGA, one), lam(OMEGA, reduce(Pair, variables[:at] + variables[at + 1 :])))
+        for at, one in enumerate(variables[: 1 if len(variables) == 2 else None])
     ]
+
+
+def of_family(parser: "Parser", run: dots.Run, sign: Node, right: Nodes) -> list[Term]:
+    """X₁, …, Xₙ ≥ 0."""
+    if has(right, v.RELATIONS) or sign.text in v.ARROWS:
+        raise sign.error("it is not understood after a list with dots")
+    for symbol in run.body.symbols if sign.text == r"\sim" else ():
+        parser.inference.learn("random", family_key(symbol.name))
+    body = _about(parser, parser.real(run.body, sign), sign, right)
+    parts = [for_each(run.index, run.low, run.high, body)]
+    if not _says_independent(sign):
+        return parts
+    family = lams([run.index, OMEGA], run.body)
+    if run.high != INFINITY:
+        return [*parts, IndependentFamily(run.low, run.high, family)]
+    with parser.binding("n") as last:
+        return [*parts, for_each(last, run.low, INFINITY, IndependentFamily(run.low, last, family))]
+
+
+def along_dots(
+    parser: "Parser", sides: list[Nodes], signs: list[Node], gap: int
+) -> tuple[Term, range]:
+    """a₁ ≤ a₂ ≤ … ≤ aₙ, with the positions of the signs that this covers."""
+    sign = signs[max(gap - 1, 0)]
+    start, stop = gap - 1, gap + 1
+    while (
+        start > 0
+        and signs[start - 1].text == sign.text
+        and sides[start - 1][:1]
+        and (sides[start - 1][0].text == sides[gap - 1][0].text)
+    ):
+        start -= 1
+    if not gap or not all(sides) or (stop < len(sides) and signs[gap].text != sign.text):
+        raise sign.error(dots.UNCLEAR)
+    events = sign.text in _INCLUSIONS
+    before, after = dots.terms(parser, (sides[start:gap], sides[stop : stop + 1]), sign, events)
+    run = dots.infer(before, after, sign)
+    first, second = run.body, run.at(shifted(run.index, 1))
+    step = (
+        compare(parser, first, sign, second) if run.rising else compare(parser, second, sign, first)
+    )
+    last = run.high if run.high == INFINITY else shifted(run.high, -1)
+    return for_each(run.index, run.low, last, step), range(gap - run.before, gap + run.after)

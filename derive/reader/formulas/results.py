@@ -18,6 +18,10 @@ class FormulaError(Exception):
         return f"at `{self.token}`: {self.reason}" if self.token else self.reason
 
 
+class UnsupportedError(FormulaError):
+    """Sound mathematics that is out of scope. An event or a sum around it can still be opaque."""
+
+
 @dataclass(frozen=True)
 class Parsed:
     """A term or a formula. It is open in ω, and has defined symbols as they are written.

@@ -6,8 +6,19 @@ from typing import TYPE_CHECKING
 
 from derive.reader.formulas import dots, numbers, opaque, symbols
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.declarations import Declaration, Declarations, Kind, Name
-from derive.reader.formulas.nodes import Node, Nodes, cut, find, has, only, source, split
+from derive.reader.formulas.declarations import Declaration, Kind, Name, introduce
+from derive.reader.formulas.nodes import (
+    Node,
+    Nodes,
+    cut,
+    find,
+    has,
+    only,
+    source,
+    split,
+    splits_at_semicolon,
+)
+from derive.reader.formulas.spelling import exponent_of, label, spelling
 from derive.terms import (
     BOOL,
     END,
@@ -37,7 +48,7 @@ if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
 Membership = Callable[[Term], Term]
-_NUMBER_SETS = {
+NUMBER_SETS = {
     f"{font}{{{letter}}}": letter for font in (r"\mathbb", r"\mathbf") for letter in "RNZ"
 }
 _HYPOTHESES = r"\mathcal{H}"
@@ -76,13 +87,13 @@ def _single(parser: "Parser", nodes: Nodes) -> Membership:
         if node.kind == "bad" or has(nodes, (",", ":", *v.LINKS)) or node.kind == "number":
             raise node.error("this is not understood as a set")
         return lambda element: opaque.term(parser, nodes, [element], BOOL)
-    if node.text in _NUMBER_SETS:
+    if node.text in NUMBER_SETS:
         return _number_set(parser, node)
     if source(node.sup or ()) in ("c", "C", v.COMPLEMENT):
         inner = _single(parser, [replace(node, sup=None)])
         return lambda element: Not(inner(element))
-    if symbols.marks(node)[1] is not None:
-        raise node.error("vectors and matrices are not supported")
+    if exponent_of(node) is not None:
+        raise node.unsupported("vectors and matrices")
     if node.kind == "letter":
         return _named(parser, node)
     if not node.bare:
@@ -93,7 +104,7 @@ def _single(parser: "Parser", nodes: Nodes) -> Membership:
 
 
 def _number_set(parser: "Parser", node: Node) -> Membership:
-    letter = _NUMBER_SETS[node.text]
+    letter = NUMBER_SETS[node.text]
     mark = source([*(node.sub or ()), *(node.sup or ())]).replace(" ", "")
     if letter == "N" and mark in ("", "0", "+", "*", "1", ">0", r"\ge0", r"\ge1"):
         if mark:
@@ -115,7 +126,7 @@ def _number_set(parser: "Parser", node: Node) -> Membership:
         "R<0": lambda x: x < ZERO,
     } | {"R" + mark: lambda x: x > ZERO for mark in (">0", "++", "+*", "*+")}
     if letter + mark not in tests:
-        raise node.error("vectors and matrices are not supported")
+        raise node.unsupported("vectors and matrices")
     if mark == "+":
         parser.doubt("ℝ₊ may or may not contain 0")
     return tests[letter + mark]
@@ -124,9 +135,9 @@ def _number_set(parser: "Parser", node: Node) -> Membership:
 def named_class(parser: "Parser", nodes: Nodes, finite: bool = False) -> Declaration | None:
     """The finite class that these nodes name. With `finite`, an undeclared name is one."""
     node = only(nodes, "letter")
-    if node is None or node.text in _NUMBER_SETS or symbols.marks(node)[1] is not None:
+    if node is None or node.text in NUMBER_SETS or exponent_of(node) is not None:
         return None
-    name = symbols.spelling(parser, node)
+    name = spelling(parser, node)
     if (entry := parser.declared(name.key)) is not None or name.indices:
         return entry if entry is not None and entry.kind == "class" else None
     if finite:
@@ -134,14 +145,33 @@ def named_class(parser: "Parser", nodes: Nodes, finite: bool = False) -> Declara
     earlier = parser.table.get(name.key)
     if not parser.inference.has("class", name.key) and not (earlier and earlier.kind == "class"):
         return None
+    return unknown_class(parser, name.text)
+
+
+def unknown_class(parser: "Parser", text: str) -> Declaration:
     if not parser.table.plain:
         parser.rely_on("a set that is summed over or counted is finite")
-        parser.doubt(f"nothing is known of the set {name.text}")
-    return _inferred(parser, name.text, "class")
+        parser.doubt(f"nothing is known of the set {text}")
+    return _inferred(parser, text, "class")
+
+
+def class_named_in(parser: "Parser", head: Nodes, finite: bool = False) -> Declaration | None:
+    """The class after the ∈ of a range."""
+    for piece in split(head, (",", ";", ":", v.AND, v.MID)):
+        sides, signs = cut(piece, (r"\in",))
+        if len(signs) == 1:
+            return named_class(parser, sides[1], finite)
+    return None
+
+
+def code_in(parser: "Parser", element: Term, owner: Declaration, near: Node) -> Term:
+    if symbols.class_of(parser, element) != owner:
+        raise near.error(f"its value is not known to be an element of {owner.key}")
+    return element.args[0]
 
 
 def _inferred(parser: "Parser", text: str, kind: Kind) -> Declaration:
-    entry = Declarations().declare(Name(text), kind, inferred=True)
+    entry = introduce(Name(text), kind, random=False, arity=0, inferred=True)
     if parser.table.get(text) != entry:
         parser.inference.found[text] = entry
     return entry
@@ -150,7 +180,7 @@ def _inferred(parser: "Parser", text: str, kind: Kind) -> Declaration:
 def _named(parser: "Parser", node: Node) -> Membership:
     if (owner := named_class(parser, [node])) is not None:
         return lambda element: _in_class(parser, element, owner)
-    name = symbols.spelling(parser, node)
+    name = spelling(parser, node)
     entry = parser.declared(name.key)
     if entry is None and not name.indices:
         parser.doubt(f"nothing is known of the set {name.text}")
@@ -172,7 +202,7 @@ def _in_class(parser: "Parser", element: Term, owner: Declaration) -> Term:
 
 
 def interval_ends(parser: "Parser", node: Node) -> tuple[Term, Term] | None:
-    pieces = split(node.items, (";",) if has(node.items, (";",)) else (",",))
+    pieces = splits_at_semicolon(node.items)
     if node.kind != "group" or node.text not in ("(", "[", "]") or len(pieces) != 2:
         return None
     return parser.end(pieces[0], node), parser.end(pieces[1], node)
@@ -214,7 +244,7 @@ def _braced(parser: "Parser", node: Node) -> Membership:
     head, condition = node.items[:colon], node.items[colon + 1 :]
     if not head or head[0].kind != "letter" or (head[1:] and head[1].text not in v.RELATIONS):
         return lambda element: opaque.term(parser, [node], [element], BOOL)
-    with parser.binding(symbols.label(head[0])) as variable:
+    with parser.binding(label(head[0])) as variable:
         parts = [parser.formula(part, node) for part in (head, condition) if len(part) > 1]
     formula = conjunction(part for part in parts if part != TRUE)
     return lambda element: substitute(formula, {variable: element})
@@ -240,7 +270,8 @@ def listed(parser: "Parser", nodes: Nodes, near: Node) -> Membership:
 
 def elements(parser: "Parser", nodes: Nodes, near: Node) -> list[Term]:
     items: list[Term] = []
-    for piece in split(nodes) if nodes else ():
+    parser.count(near, len(split(nodes)))
+    for piece in splits_at_semicolon(nodes) if nodes else ():
         if piece and piece[0].text == r"\pm":
             positive = parser.number(piece[1:], piece[0])
             items += [
@@ -270,7 +301,7 @@ def size(parser: "Parser", nodes: Nodes, near: Node) -> Term | None:
     owner = named_class(parser, [node], finite=node.text.startswith(r"\mathcal"))
     if owner is not None:
         return owner.symbol
-    entry = parser.lookup(symbols.spelling(parser, node).key)
+    entry = parser.lookup(spelling(parser, node).key)
     if (
         entry is not None and entry.kind in ("set", "event", "unsupported")
     ) or node.text.startswith((r"\mathcal", r"\Omega")):

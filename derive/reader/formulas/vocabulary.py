@@ -178,7 +178,16 @@ TIMES = words(r"\cdot \times *")
 SIGNS = words(r"+ - \pm \mp")
 SET_OPERATIONS = words(r"\cup \cap \setminus \triangle \land \lor")
 OPERATIONS = SIGNS | TIMES | SET_OPERATIONS | {"/"}
+OF_SETS = words(r"\cup \cap \setminus \bigcup \bigcap \emptyset")
+OUT_OF_SCOPE = words(r"\circ \oplus \mod \bmod \pmod \# \iint \iiint \oint \mapsto \partial")
+BRACKETS = words(r"( [ \{ {")
+TRANSPOSES = words(r"\top \text{T} \dagger")
+EVALUATED = r"\rvert"  # a bar with limits, which pairs with no other
 BINDERS = words(r"\sum \prod \bigcup \bigcap \int max min sup inf lim limsup liminf argmin argmax")
+
+AWAITING = LINKS | OPERATIONS | BINDERS | {",", ":"}  # what needs something after it
+NO_ASYMPTOTICS = "asymptotic notation is not supported"
+REFERENCE = "(REF)"
 
 EXPECTATION, PROBABILITY, INDICATOR = "expectation", "probability", "indicator"
 # Letters in a font that are operators whatever the text declares.
@@ -223,7 +232,8 @@ OPERATOR_NAMES = {
 SHORT_WORDS = words("ln Pr KL SD")
 BARE_NAMES = words("err MSE mse Bin Ber Poi Exp Geo VC KL TV Unif Bern Pois Geom RSS ESS TSS")
 
-OTHERWISE, IF, OFTEN, EVENTUALLY = "otherwise", "if", "infinitely often", "eventually"
+OTHERWISE, IF, AS, OFTEN, EVENTUALLY = "otherwise", "if", "as", "infinitely often", "eventually"
+STATEMENT_SIGNS = LINKS | QUANTIFIERS | {OFTEN, EVENTUALLY}
 # Words in a formula that stand for a sign. They are compared in lower case, without punctuation.
 PHRASES = synonyms(
     {
@@ -239,8 +249,9 @@ PHRASES = synonyms(
         "|avec|se|per|dove|con|para|donde|если|при|где|若|当|如果|其中",
         OTHERWISE: "otherwise|else|elsewhere|ow|o/w|sonst|sinon|altrimenti|en otro caso|иначе"
         "|其他|否则|其它",
-        OFTEN: "infinitely often|io|for infinitely many n|infiniment souvent|unendlich oft",
+        OFTEN: "infinitely often|io|i.s.|for infinitely many n|infiniment souvent|unendlich oft",
         EVENTUALLY: "eventually|ev|for all but finitely many n|for all large n",
+        AS: "as|quand|lorsque|quando|cuando",
         IFF: "iff|if and only if",
         IMPLIES: "implies",
     },
@@ -252,7 +263,9 @@ COMBINING_ACCENTS = {"\u0302": r"\hat", "\u0304": r"\bar", "\u0305": r"\bar", "\
 
 
 def phrase_key(text: str) -> str:
-    return " ".join(text.lower().replace(".", "").strip(" ,:;，").split())
+    """Abbreviations keep their stops where they would be other words without them."""
+    key = " ".join(text.lower().strip(" ,:;，").split())
+    return key if key.rstrip(".") in ("a.s", "i.s") else key.replace(".", "")
 
 
 @lru_cache(maxsize=1024)

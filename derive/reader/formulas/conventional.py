@@ -1,0 +1,258 @@
+"""The usual meaning of a letter that the text has not declared: e, π, E, P, Φ, X̄, M_X and others.
+
+A meaning that is only likely comes with a doubt, so that no step is refuted on it.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.reader.formulas import calls, events, indicators, opaque, probability
+from derive.reader.formulas import vocabulary as v
+from derive.reader.formulas.declarations import family_key
+from derive.reader.formulas.inference import base_letter
+from derive.reader.formulas.nodes import Node, Nodes, has, only, source, walk
+from derive.reader.formulas.spelling import (
+    declaration,
+    exponent_of,
+    is_atomic,
+    is_variable,
+    label,
+    spelling,
+)
+from derive.terms import (
+    INFINITY,
+    OMEGA,
+    ONE,
+    PI,
+    TRUE,
+    Binomial,
+    Exp,
+    Gamma,
+    NormalCdf,
+    Not,
+    Sum,
+    Term,
+    expect,
+    lam,
+    prob,
+)
+
+if TYPE_CHECKING:
+    from derive.reader.formulas.parser import Parser
+
+ORDER_SYMBOLS = v.words(r"O o \Theta \Omega")
+
+
+def meaning(parser: "Parser", node: Node) -> Term | None:
+    text = node.text
+    if node.primes:
+        return _primed_event(parser, node)
+    if text.startswith(r"\bar{"):
+        return _barred(parser, node)
+    if text in _BY_LETTER and (term := _BY_LETTER[text](parser, node)) is not None:
+        return term
+    sign = only(node.sub, "sign")
+    if sign is not None and sign.text in ("+", "-") and parser.declared(text) is not None:
+        part = parser.signed_part(parser.number([node.stripped()], node), sign)
+        return parser.power(part, node.sup, node)
+    following = parser.peek()
+    if following is not None and following.text == "(" and base_letter(text) in ORDER_SYMBOLS:
+        raise node.error(v.NO_ASYMPTOTICS)
+    return None
+
+
+def _operand(parser: "Parser") -> Nodes:
+    """The content of the bracket that follows, if one does."""
+    following = parser.peek()
+    return following.items if following is not None and following.text in v.BRACKETS else ()
+
+
+def _is_member(parser: "Parser", node: Node) -> bool:
+    return node.sub is not None and parser.declared(family_key(node.text)) is not None
+
+
+def _guess(parser: "Parser", node: Node, what: str) -> None:
+    parser.rely_on(f"{label(node)} is {what}")
+    parser.doubt(f"{label(node)} is not defined, and is taken to be {what}")
+
+
+def _euler(parser: "Parser", node: Node) -> Term | None:
+    if node.sub is not None or node.sup != exponent_of(node):
+        return None
+    return Exp(ONE if node.sup is None else real_exponent(parser, node.sup, node))
+
+
+def real_exponent(parser: "Parser", nodes: Nodes, near: Node) -> Term:
+    for node in nodes if len(nodes) > 1 else ():
+        if node.text in ("i", r"\imath") and node.bare and parser.declared(node.text) is None:
+            raise node.error("complex numbers are not supported")
+    return parser.number(nodes, near)
+
+
+def _pi(parser: "Parser", node: Node) -> Term | None:
+    operand = _operand(parser)
+    called = is_atomic(operand) or has(operand, (v.MID, ";"))
+    if node.sub is not None or node.sup != exponent_of(node) or called:
+        return None
+    return parser.power(PI, node.sup, node)
+
+
+def _sure_event(parser: "Parser", node: Node) -> Term | None:
+    return parser.scripted(TRUE, node) if parser.events and node.sub is None else None
+
+
+def _special_function(parser: "Parser", node: Node) -> Term | None:
+    operand = _operand(parser)
+    if not operand or has(operand, (";", v.MID)) or node.sub or source(node.sup or ()) == "-1":
+        return None
+    if node.text == r"\Phi":
+        parser.rely_on("Φ is the standard normal distribution function")
+    brackets = parser.take()
+    term = (NormalCdf if node.text == r"\Phi" else Gamma)(parser.number(operand, brackets))
+    return parser.scripted(parser.scripted(term, node), brackets)
+
+
+def _probability(parser: "Parser", node: Node) -> Term | None:
+    operand, following = _operand(parser), parser.peek()
+    stated = has(operand, events.EVENT_SIGNS)
+    if node.sup is not None and node.sup[0].kind != "number":
+        return None
+    if node.text == "p":
+        named = len(operand) == 1 and events.is_event(parser, operand) and not parser.events
+        usual = node.sub is None and not parser.table.plain and (stated or named)
+    elif operand:
+        usual = stated or node.sub is None
+    else:
+        usual = following is not None and node.bare and events.starts_event(parser, following)
+    return probability.operator(parser, node, v.PROBABILITY) if usual else None
+
+
+def _expectation(parser: "Parser", node: Node) -> Term | None:
+    if parser.table.plain or parser.events or _is_member(parser, node):
+        return None
+    usual = _operand(parser) or (node.bare and parser.starts_factor())
+    return probability.operator(parser, node, v.EXPECTATION) if usual else None
+
+
+def _variance(parser: "Parser", node: Node) -> Term | None:
+    """D X and V(X), and σ(X) for the standard deviation."""
+    following, operand = parser.peek(), _operand(parser)
+    if parser.table.plain or parser.events or following is None or node.sub is not None:
+        return None
+    if node.text == r"\sigma":
+        usual = is_atomic(operand) and is_variable(parser, operand[0])
+    else:
+        nodes = walk(operand) if operand else [following] * (following.gap < v.THIN)
+        usual = node.bare and any(is_variable(parser, item) for item in nodes)
+    if not usual or has(operand, calls.SEPARATORS):
+        return None
+    if node.text != r"\sigma":
+        _guess(parser, node, "the variance")
+        return probability.operator(parser, node, "Var")
+    _guess(parser, node, "the standard deviation")
+    if source(node.sup or ()) == "2":
+        return probability.operator(parser, node.stripped(), "Var")
+    return probability.operator(parser, node, "sd")
+
+
+def _indicator(parser: "Parser", node: Node) -> Term | None:
+    if parser.table.plain or parser.events:
+        return None
+    stated = any(item.text in v.RELATIONS for item in walk([*(node.sub or ()), *_operand(parser)]))
+    named = not _is_member(parser, node) and indicators.names_set(
+        parser, node.sub or _operand(parser)
+    )
+    return indicators.indicator(parser, node) if stated or named else None
+
+
+def _of_variable(parser: "Parser", node: Node) -> Term | None:
+    """The moment generating function or the distribution function of the subscript."""
+    sub, operand = node.sub or (), _operand(parser)
+    if not operand or node.sup is not None or has([*sub, *operand], calls.SEPARATORS):
+        return None
+    if _is_member(parser, node) or not any(is_variable(parser, item) for item in sub):
+        return None
+    brackets = parser.take()
+    variable = probability.under_operator(parser, lambda: parser.number(sub, node), node)
+    point = parser.number(operand, brackets)
+    if OMEGA in point.symbols:
+        return parser.scripted(opaque.term(parser, [node], [point], random=False), brackets)
+    kind = "moment generating" if node.text == "M" else "distribution"
+    _guess(parser, node, f"the {kind} function of its subscript")
+    term = expect(Exp(point * variable)) if node.text == "M" else prob(variable <= point)
+    return parser.scripted(term, brackets)
+
+
+def _combinations(parser: "Parser", node: Node) -> Term | None:
+    """C with n below and k above."""
+    exponent = exponent_of(node)
+    if node.sub is None or exponent is None or _is_member(parser, node) or parser.table.plain:
+        return None
+    if source(node.sub) in ("0", "1", "2") or has([*node.sub, *exponent], ("(", ",", "/", "text")):
+        return None
+    _guess(parser, node, "a binomial coefficient")
+    return Binomial(parser.number(node.sub, node), parser.number(exponent, node))
+
+
+def _differential(parser: "Parser", node: Node) -> Term | None:
+    """Refuse dy/dx, which would otherwise be read as a quotient of products."""
+    ahead = [item.text for item in parser.nodes[parser.at : parser.at + 4]]
+    if "/" in ahead[:2] and ahead[ahead.index("/") + 1 :][:1] == ["d"] and ahead[-1] != "d":
+        raise node.error(r"write a derivative with \frac")
+    return None
+
+
+def _primed_event(parser: "Parser", node: Node) -> Term | None:
+    plain = replace(node, primes=0)
+    entry = declaration(parser, plain)
+    if node.primes > 1 or entry is None or entry.kind != "event" or declaration(parser, node):
+        return None
+    _guess(parser, node, "the complement of an event")
+    return Not(parser.event([plain], node))
+
+
+def _barred(parser: "Parser", node: Node) -> Term | None:
+    """The complement of an event, or the mean of a sample."""
+    if _is_member(parser, node):
+        return None
+    plain = replace(node, text=node.text.removeprefix(r"\bar{")[:-1])
+    known = parser.lookup(spelling(parser, plain).key)
+    if parser.events or (known is not None and known.kind == "event"):
+        brackets = [parser.take()] if known is not None and known.arity else []
+        return Not(parser.event([plain, *brackets], node))
+    sample = parser.declared(family_key(plain.text))
+    if sample is None or sample.symbol.signature != "real>outcome>real" or sample.low != ONE:
+        return None
+    counted = node.sub is None or all(item.kind != "text" for item in node.sub)
+    size = sample.high if node.sub is None or not counted else parser.number(node.sub, node)
+    if size is None or size == INFINITY or not counted or node.sup != exponent_of(node):
+        return None
+    _guess(parser, node, "the mean of the sample")
+    with parser.binding("i") as index:
+        total = Sum(ONE, size, lam(index, sample.symbol(index, OMEGA)))
+    return parser.power(ONE / size * total, node.sup, node)
+
+
+_BY_LETTER: dict[str, Callable[["Parser", Node], Term | None]] = {
+    "e": _euler,
+    r"\pi": _pi,
+    r"\Omega": _sure_event,
+    r"\Phi": _special_function,
+    r"\Gamma": _special_function,
+    "P": _probability,
+    "p": _probability,
+    r"\mathcal{P}": _probability,
+    "E": _expectation,
+    "D": _variance,
+    "V": _variance,
+    r"\mathbf{D}": _variance,
+    r"\mathbf{V}": _variance,
+    r"\sigma": _variance,
+    "I": _indicator,
+    r"\chi": _indicator,
+    "M": _of_variable,
+    "F": _of_variable,
+    "C": _combinations,
+    "d": _differential,
+}

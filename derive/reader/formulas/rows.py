@@ -1,0 +1,220 @@
+"""One row of a display, parted at punctuation, wide spaces and words."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from derive.reader.formulas import vocabulary as v
+from derive.reader.formulas.lists import is_decimal_comma
+from derive.reader.formulas.nodes import Node, Nodes, cut, has, only, source, split, walk
+
+QUALIFYING = (v.IF, v.AS, v.FORALL, v.EXISTS)
+_PUNCTUATION = (",", ";", ".")
+_LEADS = {v.FORALL: "for all", v.EXISTS: "for some"}
+_RANGE_SIGNS = v.ORDERS | {r"\in", r"\ne", r"\to"}
+_LOOKAHEAD = 80  # nodes
+_REASON = re.compile(
+    r"\s*([(\[（]|由|因为|根据|(by|since|because|using|from|due to|via|as(?!\s*$)"
+    r"|par|car|nach|wegen|per il|per la|por|по|так как)\b)",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Piece:
+    """`lead` is the words before it, `words` those after it, and `comments` the reasons given."""
+
+    nodes: list[Node] = field(default_factory=list)
+    lead: Node | None = None
+    words: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    punctuated: bool = False
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.nodes) and self.nodes[-1].text not in v.AWAITING
+
+    @property
+    def qualifies(self) -> bool:
+        return self.lead is not None and self.lead.text in QUALIFYING
+
+
+def words_of(node: Node) -> str:
+    return " ".join(node.note.split()).strip(",:; ") if node.kind == "text" else _LEADS[node.text]
+
+
+def pieces_of(row: Nodes) -> list[Piece]:
+    if all(
+        node.gap < v.THIN and node.text not in _MAY_PART and node.kind != "text" for node in row
+    ):
+        return [Piece(list(row))] if row else []
+    return _with_trails(_Row(row).pieces())
+
+
+_MAY_PART = frozenset([*_PUNCTUATION, *v.QUANTIFIERS, "&", "(", "[", r"\because"])
+
+
+class _Row:
+    """The nodes without their `&`. Those in `apart` follow a wide space, or start a new column."""
+
+    def __init__(self, row: Nodes) -> None:
+        self.nodes = [node for node in row if node.text != "&"]
+        self.apart = {node for node in self.nodes if node.gap >= v.WIDE}
+        columns, stated = 0, False
+        for before, node in zip([None, *row], row, strict=False):
+            if (
+                before is not None
+                and before.text == "&"
+                and columns > 1
+                and (stated or columns > 2)
+            ):
+                self.apart.add(node)
+            columns += node.text == "&"
+            stated |= node.text in v.LINKS
+
+    def pieces(self) -> list[Piece]:
+        pieces = [Piece()]
+        for at, node in enumerate(self.nodes):
+            piece = pieces[-1]
+            free = piece.is_complete or not piece.nodes
+            if free and self.starts_comment(at):
+                piece.comments.append(_remark(self.nodes[at:]))
+                break
+            if has(piece.nodes[:1], (v.EXISTS,)):
+                piece.nodes.append(node)
+            elif free and self.is_bracketed_condition(at):
+                inner = pieces_of(node.items)
+                inner[0].lead = inner[0].lead or replace(node, kind="text", text=v.IF, note="where")
+                pieces += [*inner, Piece()]
+            elif free and self.is_wording(at, piece):
+                pieces.append(Piece(lead=node))
+            elif node.text in _PUNCTUATION and self.ends_statement(at, piece):
+                piece.punctuated = True
+                more = piece.qualifies and node.text == "," and is_range(self.item_after(at))
+                pieces.append(Piece(lead=piece.lead if more else None))
+            elif node.text == ":" and piece.qualifies:
+                pieces.append(Piece())
+            elif self.starts_statement(node, piece):
+                pieces.append(Piece([node]))
+            else:
+                piece.nodes.append(node)
+        return pieces
+
+    def after(self, at: int) -> Nodes:
+        return self.nodes[at + 1 : at + _LOOKAHEAD]
+
+    def item_after(self, at: int) -> Nodes:
+        return split(self.after(at), (*_PUNCTUATION, "text", v.IF, v.FORALL))[0]
+
+    def starts_statement(self, node: Node, piece: Piece) -> bool:
+        if node not in self.apart or not piece.is_complete or node.text in v.AWAITING - v.BINDERS:
+            return False
+        return piece.lead is not None or has(piece.nodes, v.LINKS)
+
+    def starts_comment(self, at: int) -> bool:
+        """A comment runs to the end of the row, whatever formulas it has in it."""
+        node = self.nodes[at]
+        if node.kind == "text":
+            label = not at and node.note.strip().endswith((")", "]")) and len(self.nodes) > 1
+            return bool(_REASON.match(node.note)) and not label
+        if node.text not in ("(", "[") or not at:
+            return node.text == r"\because"
+        if any(item.text not in _PUNCTUATION for item in self.after(at)):
+            return False
+        worded = has(node.items, ("text", r"\because")) and (node in self.apart or node.gap > 0)
+        numbered = source(node.items).strip("*").isdigit() or not source(node.items).strip("*")
+        return worded or (numbered and node in self.apart)
+
+    def is_bracketed_condition(self, at: int) -> bool:
+        node = self.nodes[at]
+        if not at or node.text != "(" or not (node in self.apart or node.gap >= v.THIN):
+            return False
+        return has(node.items, v.LINKS | v.QUANTIFIERS) and not has(
+            self.after(at), v.AWAITING - {","}
+        )
+
+    def is_wording(self, at: int, piece: Piece) -> bool:
+        """Whether words or a quantifier part two statements, and are no part of a term."""
+        node, following = self.nodes[at], self.after(at)[:1]
+        if node.text in v.QUANTIFIERS:
+            return node.text == v.FORALL or node.kind == "text" or bool(piece.nodes)
+        if node.kind != "text" or node.text in (v.OFTEN, v.EVENTUALLY, v.OR, *v.IMPLICATIONS):
+            return False
+        if node.text != "text":
+            return True
+        if not piece.nodes:
+            called = has(following, ("(",)) and " " not in node.note
+            return not (called or has(following, v.RELATIONS | v.OPERATIONS))
+        trailing = not following and node.gap > 0 and has(piece.nodes, v.LINKS)
+        return node in self.apart or not node.note.isalpha() or trailing
+
+    def ends_statement(self, at: int, piece: Piece) -> bool:
+        rest = self.after(at)
+        if not rest or not piece.nodes or rest[0].kind == "text" or rest[0].text == v.FORALL:
+            return True
+        if self.nodes[at].text == ".":
+            return rest[0].text in v.LINKS or rest[0].gap >= v.THIN or rest[0] in self.apart
+        following = self.item_after(at)
+        if is_decimal_comma(self.nodes, at):
+            return False
+        if not has(piece.nodes, v.LINKS):
+            quantified = piece.lead is not None and piece.lead.text == v.FORALL
+            return rest[0] in self.apart or (
+                quantified and has(following, v.LINKS) and not is_range(following)
+            )
+        if rest[0] in self.apart:
+            return True
+        if has(following, v.LINKS):
+            return not _shares_bounds(piece.nodes, following)
+        listing = rest[0].kind == "number" or v.DOTS in (rest[0].text, piece.nodes[-1].text)
+        return not listing and has(rest, v.LINKS)
+
+
+def _shares_bounds(first: Nodes, second: Nodes) -> bool:
+    """0 < a, b < 1 is one statement."""
+    kinds = [
+        node.kind if node.kind != "sign" else node.text.replace(r"\le", "<")
+        for node in (*first, *second[:2])
+    ]
+    return kinds == ["number", "<", "letter", "letter", "<"]
+
+
+def _remark(nodes: Nodes) -> str:
+    """Words and formulas as one line of text."""
+    parts = (node.note if node.kind == "text" else f" {source([node])} " for node in nodes)
+    return " ".join("".join(parts).split())
+
+
+def _with_trails(pieces: list[Piece]) -> list[Piece]:
+    """Words that lead to no relation trail the statement before them."""
+    kept: list[Piece] = []
+    for piece in pieces:
+        lead = piece.lead
+        stated = has(piece.nodes, v.LINKS) or (
+            piece.nodes and (not kept or (lead and lead.text in _LEADS))
+        )
+        if lead is not None and not stated:
+            formula = f" ${source(piece.nodes)}$" if piece.nodes else ""
+            piece = replace(piece, nodes=[], lead=None, words=[words_of(lead) + formula])
+        if piece.nodes or piece.words or piece.comments or piece.punctuated:
+            kept.append(piece)
+    return kept
+
+
+def is_range(nodes: Nodes) -> bool:
+    """A short condition on a bare name, such as t > 0 or i = 1, …, n."""
+    sides, signs = cut(nodes, v.LINKS)
+    texts = {sign.text for sign in signs}
+    listing = texts == {"="} and has(sides[-1], (",", v.DOTS))
+    if not signs or not (listing or texts <= _RANGE_SIGNS) or not all(map(_is_simple, sides)):
+        return False
+    return any(all(map(_is_name, split(side))) for side in sides)
+
+
+def _is_simple(nodes: Nodes) -> bool:
+    parts = list(walk(nodes))
+    return len(parts) < 10 and not any(node.kind == "word" for node in parts)
+
+
+def _is_name(nodes: Nodes) -> bool:
+    inner = nodes[0].items if len(nodes) == 1 and nodes[0].text == "|" else nodes
+    return only(inner, "letter") is not None
