@@ -1,4 +1,4 @@
-"""The little arithmetic that reading needs, to compare the terms around dots and to shift limits."""
+"""The little arithmetic that reading needs, to compare the terms at dots and to shift limits."""
 
 from fractions import Fraction
 from math import factorial

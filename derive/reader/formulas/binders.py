@@ -9,7 +9,7 @@ from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.domains import Head
 from derive.reader.formulas.extents import EXTREMA
 from derive.reader.formulas.inference import INDEX_LETTERS
-from derive.reader.formulas.nodes import Node, Nodes, find, has, split, splits_at_semicolon
+from derive.reader.formulas.nodes import Node, Nodes, bracket, find, has, split, splits_at_semicolon
 from derive.reader.formulas.ranges import Range
 from derive.reader.formulas.results import UnsupportedError
 from derive.reader.formulas.spelling import plain_letter
@@ -192,8 +192,7 @@ def _of_list(parser: "Parser", node: Node) -> Term | None:
 def _of_set(parser: "Parser", node: Node, brackets: Node, body: Nodes, head: Nodes) -> Term:
     if has(body, v.RELATIONS) or (plain_letter(body) and body[0].bare) or len(split(body)) > 1:
         return opaque.term(parser, [node, brackets.stripped()])
-    operand = replace(brackets.stripped(), text="(", note=")", items=body)
-    return parser.number([replace(node, sub=head), operand], node)
+    return parser.number([replace(node, sub=head), bracket(body, brackets)], node)
 
 
 def optimal(parser: "Parser", point: Nodes, node: Node, body: Nodes) -> Term:

@@ -1,4 +1,4 @@
-"""What the parser keeps while it reads a statement: bound variables, inferences, notes and limits."""
+"""What the parser keeps while it reads: bound variables, inferences, notes and limits."""
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -103,7 +103,7 @@ class Context:
             self.bound = outer
 
     def capture(self, variable: Sym, body: Term, likely: bool) -> Term:
-        """A definition that mentions n varies under lim over n. Under a sum it is less likely to."""
+        """A definition that mentions n varies under a limit in n, and maybe under a sum."""
         expanded = self.table.expand(body)
         outer = self.table.get(variable.name)
         hidden = Sym(variable.name) if outer is None else outer.symbol

@@ -4,8 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.reader.formulas import opaque, symbols
-from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.nodes import Node, Nodes, only, source
+from derive.reader.formulas.nodes import Node, Nodes, bracket, only, source
 from derive.reader.formulas.spelling import is_atomic, label, spelling
 from derive.terms import REAL, Derivative, Sym, Term, lam
 
@@ -97,8 +96,5 @@ def _operand(parser: "Parser", nodes: Nodes, variable: Node, near: Node) -> Term
     function = only(nodes, "letter")
     entry = None if function is None else parser.lookup(label(function))
     if entry is not None and entry.arity == 1:
-        brackets = replace(
-            variable.stripped(), kind="group", text="(", items=[variable], gap=v.TYPED
-        )
-        nodes = [*nodes, brackets]
+        nodes = [*nodes, bracket([variable], variable)]
     return parser.number(nodes, near)

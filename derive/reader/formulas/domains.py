@@ -172,8 +172,7 @@ def _kind(
     if head.discrete or head.above is not None or has(head.below, ("=",)):
         return "integer"
     if any(
-        (node.text in (r"\mathbb{R}", "(", "[")
-        and len(split(node.items)) != 1)
+        (node.text in (r"\mathbb{R}", "(", "[") and len(split(node.items)) != 1)
         or node.text == r"\mathbb{R}"
         for node in head.below
     ):

@@ -41,7 +41,7 @@ _MAX_SHOWN = 12  # the last position at which trailing dots may start
 
 @dataclass(frozen=True)
 class Run:
-    """`body` for `index` from `low` to `high`. It covers so many terms before and after the dots."""
+    """`body` for `index` from `low` to `high`. It covers so many terms on each side of dots."""
 
     index: Sym
     low: Term
@@ -123,7 +123,10 @@ def listed(parser: "Parser", nodes: Nodes, near: Node) -> Run:
     """A list with dots, all of which is one run."""
     parser.count(near, len(nodes) // 2)
     before, after = terms(parser, around(nodes), near)
-    after = [] if after == [INFINITY] else after
+    return whole_run(before, [] if after == [INFINITY] else after, near)
+
+
+def whole_run(before: Sequence[Term], after: Sequence[Term], near: Node) -> Run:
     run = infer(before, after, near)
     if (run.before, run.after) != (len(before), len(after)):
         raise near.error(UNCLEAR)
@@ -135,7 +138,11 @@ def infer(before: Sequence[Term], after: Sequence[Term], near: Node) -> Run:
         raise near.error(UNCLEAR)
     names = {symbol.name for term in (*before, *after) for symbol in term.symbols}
     index = fresh(next((name for name in "ijk" if name not in names), "i"), [*before, *after])
-    guesses = _between(before[-1], after[0], index) if after else _onward(before, index)
+    guesses = (
+        _between(before[-1], after[0], index)
+        if after
+        else sorted(_onward(before, index), key=lambda guess: guess[0].body.size)
+    )
     runs = [_extended(run, step, before, after) for run, step in guesses]
     run = max(runs, key=lambda run: run.before + run.after, default=None)
     if run is None:

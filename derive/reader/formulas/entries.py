@@ -1,4 +1,4 @@
-"""Reading one formula for a purpose: as names, a hypothesis, a term, a set, a law or a definition."""
+"""One formula, read as names, a hypothesis, a term, a set, a law or a definition."""
 
 from collections.abc import Sequence
 

@@ -1,6 +1,7 @@
 """How far the operand of a sum, a product, an extremum or a limit reaches."""
 
 from collections.abc import Collection
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.reader.formulas import vocabulary as v
@@ -58,7 +59,7 @@ def take_operand(parser: "Parser", binder: Node, names: Collection[str]) -> Node
     rest = parser.nodes[parser.at :]
     ends = _breaks(rest)
     end = ends[0]
-    for start, stop in zip(ends, ends[1:], strict=False):
+    for start, stop in pairwise(ends):
         if uses(rest[start:stop], names):
             end = stop
         elif any(_binds(node, names) for node in rest[start:stop]):

@@ -17,7 +17,18 @@ from derive.reader.formulas import (
 )
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.inference import INDEX_LETTERS
-from derive.reader.formulas.nodes import Node, Nodes, cut, find, has, joined, split, trimmed, walk
+from derive.reader.formulas.nodes import (
+    Node,
+    Nodes,
+    bracket,
+    cut,
+    find,
+    has,
+    joined,
+    split,
+    trimmed,
+    walk,
+)
 from derive.terms import (
     ALONG_INTEGERS,
     OMEGA,
@@ -32,6 +43,7 @@ from derive.terms import (
     almost_surely,
     conjunction,
     disjunction,
+    for_each,
     forall,
     unbind,
 )
@@ -181,12 +193,24 @@ def conditions(parser: "Parser", nodes: Nodes, near: Node, mode: str | None = No
     """Relations and events with commas between them."""
     if not has(nodes, (",", ";")):
         return _chain(parser, nodes, near, mode)
+    if has(nodes, (v.DOTS,)):
+        before, after = dots.around(nodes)
+        if after and all(has(item, v.RELATIONS) for item in (*before, *after)):
+            bracketed: list[Nodes] = [[bracket(item, near)] for item in (*before, *after)]
+            return _each_of(parser, bracketed[: len(before)], bracketed[len(before) :], near)
     clauses = lists.clauses(nodes)
     if parser.touched is None and (shared := lists.with_shared_bounds(clauses)) is not None:
         parser.rely_on("in 0 < a, b < 1 both bounds hold for both")
         clauses = shared
     parts = [part for clause in clauses for part in _clause(parser, clause, near, mode)]
     return conjunction(part for part in parts if part != TRUE)
+
+
+def _each_of(parser: "Parser", before: list[Nodes], after: list[Nodes], near: Node) -> Term:
+    """X₁ > a, …, Xₙ > a."""
+    first, last = dots.terms(parser, (before, after), near)
+    run = dots.whole_run(first, last, near)
+    return for_each(run.index, run.low, run.high, run.body)
 
 
 def _clause(parser: "Parser", clause: lists.Clause, near: Node, mode: str | None) -> list[Term]:

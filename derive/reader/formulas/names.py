@@ -216,7 +216,7 @@ def _described(parser: "Parser", name: Name, sign: Node, right: Nodes, counted: 
 
 
 def _is_random(parser: "Parser", node: Node) -> bool:
-    """Whether this letter may depend on the sample: an estimate does, unless it is declared not to."""
+    """Whether this letter may depend on the sample, as an undeclared estimate may."""
     if node.kind != "letter":
         return False
     entry = parser.declared(spelling(parser, node).key)

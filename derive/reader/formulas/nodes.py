@@ -110,6 +110,11 @@ def joined(pieces: Iterable[Nodes], near: Node) -> Nodes:
     return [node for piece in pieces for node in (comma, *piece)][1:]
 
 
+def bracket(nodes: Nodes, near: Node) -> Node:
+    """These nodes in round brackets."""
+    return Node("group", "(", near.offset, near.first, near.last, items=nodes, note=")")
+
+
 def trimmed(nodes: Nodes) -> Nodes:
     """Without punctuation at the end."""
     return nodes[:-1] if nodes and nodes[-1].text in (",", ".", ";", ":") else nodes

@@ -87,7 +87,11 @@ def range_of(
     rest = []
     for part in sorted(parts, key=lambda part: not isinstance(part, InRange)):
         below, above = _bounds(variable, part, counts)
-        if (below is None and above is None) or (below is not None and low is not None) or (above is not None and high not in (None, INFINITY)):
+        if (
+            (below is None and above is None)
+            or (below is not None and low is not None)
+            or (above is not None and high not in (None, INFINITY))
+        ):
             rest.append(part)
         else:
             low, high = low if below is None else below, high if above is None else above

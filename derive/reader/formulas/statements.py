@@ -103,9 +103,7 @@ class _Joiner:
         if opening == "-" and both_stated:
             if self.punctuated or _left_side(main.nodes) == _left_side(piece.nodes):
                 return False
-            main.doubts.append(
-                "a row that starts with a minus is taken to go on with the one above"
-            )
+            main.doubts.append("a row that starts with a minus is taken to continue the last")
         return True
 
     def start(self, piece: Piece, beside: bool) -> None:
