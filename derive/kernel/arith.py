@@ -182,6 +182,7 @@ class Solver:
 
     def __init__(self) -> None:
         self._context = z3.Context()
+        self.last_answer = ""  # only steers search
 
     def refutes(self, query: str, work: int, integers: bool) -> bool:
         check = _INTEGER_CHECK if integers else _REAL_CHECK
@@ -190,8 +191,8 @@ class Solver:
             answer = z3.Z3_eval_smtlib2_string(self._context.ref(), script)
         except z3.Z3Exception:
             # After an error the stack of assertions is unknown.
-            self._context = z3.Context()
-            return False
+            self._context, answer = z3.Context(), "error"
+        self.last_answer = answer.strip()
         return bool(answer.strip() == "unsat")
 
 

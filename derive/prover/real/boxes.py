@@ -110,7 +110,8 @@ def cuts(scope: Scope, symbol: Sym, goal: Term, functions: list[Term]) -> list[F
     ends = [(float(low), 0), (float(high), -1)]
     hard += [end for end, k in ends if isfinite(end) and not points.margins(goal)[k] > TIGHT]
     marks = [*turns, *hard, *(end for end, _ in ends if isfinite(end))]
-    if not marks or not (turns or isinstance(goal, Lt)):
+    undefined = any(isfinite(end) and np.isnan(gap[k]) for end, k in ends)
+    if not marks or not (turns or undefined or isinstance(goal, Lt)):
         return []
     # An infinite end is fenced off beyond every mark.
     outermost = [min(marks) - 1 - abs(min(marks))] if low == -inf else []

@@ -7,7 +7,6 @@ from derive.kernel import logic
 from derive.kernel.schematic import a, b, x, y
 from derive.kernel.theorem import Theorem
 from derive.prover.real import lemmas
-from derive.prover.real.field import is_plain
 from derive.prover.real.lemmas import antecedents, schema
 from derive.prover.real.scope import Scope, Solve
 from derive.prover.rules import mp
@@ -32,10 +31,9 @@ def _candidates(goal: Le | Lt) -> Iterator[Theorem]:
         pairs = [*zip((a, x), left.args, strict=False), *zip((b, y), right.args, strict=False)]
         for law in _laws(order, left, right):
             yield logic.instantiate(law, dict(pairs))
-    if isinstance(right, terms.Add) and not any(map(is_plain, right.args)):
-        either = (order(a, b) & (y >= 0)) | (order(a, y) & (b >= 0))
-        values = {a: left, b: right.left, y: right.right}
-        yield logic.instantiate(schema(either, order(a, b + y)), values)
+    if isinstance(right, terms.Add) and all(type(part) is type(left) for part in right.args):
+        law = schema(b >= 0, y >= 0, order(a, b) | order(a, y), order(a, b + y))
+        yield logic.instantiate(law, {a: left, b: right.left, y: right.right})
 
 
 def _laws(order: type[Le | Lt], left: Term, right: Term) -> Iterator[Theorem]:

@@ -25,6 +25,7 @@ from derive.prover.rules import back, chain, instance, left_of, mp, right_of
 from derive.terms import REAL, Relation, Sym, Term
 
 LEAF_WORK, PATIENT_WORK = 12_000, 600_000
+WORK_PER_UNIT = 2000  # of z3's resource, where it runs out
 CONSTANT_BITS = 24
 MOST_ORDERED = 8  # pairs compared with each other
 MOST_TANGENT = 4
@@ -119,13 +120,20 @@ def leaf(scope: Scope, goal: Term, family: Family, patient: bool = False) -> The
         return scope.memory[key]  # type: ignore[no-any-return]
     scope.search.spend(sum(premise.conclusion.size for premise in premises) / 100)
     theorem = scope.arith(goal, *premises, work=PATIENT_WORK if patient else LEAF_WORK)
-    scope.search.spend(PATIENT_WORK / 5000 if patient and theorem is None else 0)
+    if theorem is None and scope.search.solver.last_answer != "sat":
+        scope.search.spend((PATIENT_WORK if patient else LEAF_WORK) / WORK_PER_UNIT)
+    elif theorem is None and all(_is_root(scope, atom) for atom in atoms):
+        scope.false_over_reals.add(goal)
     if theorem is None and discrete:
         theorem = scope.arith(goal, *premises, integers=True, work=LEAF_WORK // 2)
     if theorem and len(premises) > len(facts) and any(atom.symbols for atom in atoms):
         theorem = logic.because("laws of the elementary functions", theorem)
     scope.memory[key] = theorem
     return theorem
+
+
+def _is_root(scope: Scope, atom: Term) -> bool:
+    return isinstance(atom, terms.Pow) and atom in scope.tower.reductions and bool(atom.symbols)
 
 
 def _is_discrete(goal: Term, premises: list[Theorem]) -> bool:

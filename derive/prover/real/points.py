@@ -54,6 +54,12 @@ class Points(Floats):
     def surely(self, formula: Term) -> Array:
         return self.margins(formula) > (0 if _ties_are_true(formula) else TIE)
 
+    def ties_at_round_point(self, relation: Term) -> bool:
+        """Whether the sides agree where each symbol is a half of a small integer."""
+        columns = [self.values(symbol) for symbol in relation.symbols]
+        is_round = np.all([(np.abs(x) <= 2) & (2 * x % 1 == 0) for x in columns], axis=0)
+        return bool((is_round & (np.abs(self.margins(relation)) <= TIE)).any())
+
     def is_moderate(self) -> Array:
         small = [np.abs(v) < MODERATE for x, (v, _) in self.known.items() if isinstance(x, Sym)]
         return np.all(small, axis=0) if small else np.full(self.size, True)

@@ -85,6 +85,7 @@ class Scope(Context):
         self.tower = Tower()
         self.plain = [fact for fact in self.facts if is_plain(fact.conclusion)]
         self.normal_facts: dict[Term, list[Theorem]] = {}  # the forms of each other fact
+        self.false_over_reals: set[Term] = set()  # goals for which the solver has a model
         self.learned: list[Theorem] = []  # signs that were carried over to normal forms
 
     def within(self, facts: Iterable[Theorem], columns: Mapping[Term, Array]) -> "Scope":

@@ -142,6 +142,11 @@ def _shallow(scope: Scope, goal: Term) -> Theorem | None:
 def _deep(scope: Scope, goal: Term, depth: int, written: Term) -> Iterator[Theorem | None]:
     """The outcome of each dear method in turn, for a standard comparison."""
     same, lower = _to_depth(depth), _to_depth(depth - 1)
+    if goal in scope.false_over_reals:
+        yield _by_counting(scope, goal, depth)
+        return
+    if isinstance(goal, Lt) and scope.points.ties_at_round_point(goal):
+        return
     if isinstance(goal, Eq):
         sides = [Le(*pair) for pair in (goal.args, goal.args[::-1])]
         if all(same(scope, side) for side in sides):
@@ -163,18 +168,22 @@ def _deep(scope: Scope, goal: Term, depth: int, written: Term) -> Iterator[Theor
         return
     planner = Planner(scope, goal, written)
     yield by_mean_value(planner, lower)
-    if (condition := splits.smallest_count(scope, goal)) is not None:
-        yield attempt(_by_cases, scope, condition, goal, depth)
+    yield _by_counting(scope, goal, depth)
     for change in substitution.reciprocals(scope, goal):
         if planner.is_tight_at_infinity(change.old):
             yield attempt(substitution.changed, scope, goal, change, lower)
     if len(goal.symbols) == 1:
         (symbol,) = goal.symbols
-        cuts = boxes.cuts(scope, symbol, goal, planner.functions()[:2])
+        cuts = boxes.cuts(scope, symbol, goal, planner.functions()[:3])
         if 0 < len(cuts) <= MOST_CUTS:
             yield attempt(_in_pieces, scope, [symbol <= Num(cut) for cut in cuts], goal, depth - 1)
     for condition in islice(planner.conditions(), 2):
         yield attempt(_by_cases, scope, condition, goal, depth - 1)
+
+
+def _by_counting(scope: Scope, goal: Term, depth: int) -> Theorem | None:
+    condition = splits.smallest_count(scope, goal) if scope.points.size else None
+    return None if condition is None else attempt(_by_cases, scope, condition, goal, depth)
 
 
 def _squared(scope: Scope, goal: Term, depth: int) -> Theorem | None:
