@@ -77,6 +77,7 @@ class Step:
     doubts: tuple[str, ...] = ()
     conventions: tuple[str, ...] = ()
     hints: tuple[str, ...] = ()  # reasons that the author gives
+    choices: tuple[Term, ...] = ()  # values that the author has picked, as in "take λ = 4t/n"
     states: int | None = None  # index in `Document.results` of the result that this step states
     proves: int | None = None  # index of the result in whose proof it stands
 
@@ -96,6 +97,7 @@ class Result:
     proof: str | None = None
     name: str | None = None
     cited: str | None = None
+    choices: tuple[Term, ...] = ()  # values picked in the statement and its proof
 
 
 @dataclass

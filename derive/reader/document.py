@@ -1,0 +1,35 @@
+"""From a file, a text or one formula to its steps."""
+
+from pathlib import Path
+
+from derive.reader.items import Directive, Format, Math, Source, Span, Text
+from derive.reader.model import Document
+from derive.reader.prose.blocks import read_items
+from derive.reader.scanner import Scanner, scan_text
+
+
+def read_file(path: str | Path, root: str | Path | Scanner | None = None) -> Document:
+    """Raises `ReadError`. For many files, pass one `Scanner(root)`, which caches its searches."""
+    scanner = root if isinstance(root, Scanner) else Scanner(root)
+    return read_items(scanner.scan(path), str(path))
+
+
+def read_text(text: str, path: str = "<text>", format: Format = "markdown") -> Document:
+    return read_items(scan_text(text, path, format), path)
+
+
+def read_claim(formula: str, given: str = "") -> Document:
+    """One formula or chain, under hypotheses that are sentences or bare formulas."""
+    path = "<formula>"
+    return read_items(
+        [*_as_comment(given), *scan_text(f"\\[{formula.strip().strip('$')}\\]", path)], path
+    )
+
+
+def _as_comment(given: str) -> list[Directive]:
+    if not given.strip():
+        return []
+    has_delimiters = any(mark in given for mark in ("$", "\\(", "\\["))
+    text = given if has_delimiters else f"${given}$"
+    items = [item for item in scan_text(text, "<given>") if isinstance(item, Text | Math)]
+    return [Directive(Span(Source("<given>", text), 0, len(text)), text, items)]

@@ -1,0 +1,1 @@
+"""Sentences: hypotheses in plain language, definitions, claims and their scopes."""

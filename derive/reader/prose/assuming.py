@@ -1,0 +1,161 @@
+"""Putting an assuming clause in force, under its quantifiers."""
+
+from dataclasses import replace
+
+from derive import terms as t
+from derive.reader.formulas import Declaration, close
+from derive.reader.prose.binders import Binding, bind, generalised, index_ranges, ordered, wrapped
+from derive.reader.prose.clauses import Clause
+from derive.reader.prose.hypotheses import read_clause
+from derive.reader.prose.notation import letter_of, letters
+from derive.reader.prose.phrases import ADJECTIVES
+from derive.reader.prose.scope import EVERYTHING, Scope, Setting
+from derive.reader.prose.symbols import Content
+from derive.terms import OMEGA, Sym, Term
+
+_SUPPOSING = ("assume", "case")
+
+
+def assume(clause: Clause, setting: Setting) -> None:
+    scope = setting.scope
+    if clause.role == "case":
+        _end_case(scope)
+    if not clause.formulas:
+        if clause.role in ("assume", "wlog") and clause.tags & (ADJECTIVES - {"finite"}):
+            scope.doubt([EVERYTHING], setting.text)
+        return
+    bindings = [bind(binder, setting) for binder in ordered(clause.binders)]
+    # A witness is a symbol like any other, unless it may depend on a quantified variable.
+    while bindings and bindings[0].role == "exists" and not bindings[0].content.unclear:
+        put_in_force(bindings.pop(0).content, "let", setting)
+    named = {letter for formula in clause.formulas for letter in letters(formula.tokens)}
+    if any(binding.content.unclear for binding in bindings):
+        _release(bindings, scope)
+        scope.doubt(named, setting.text)
+        return
+    content = read_clause(clause.pieces, clause.role, setting)
+    if bindings and _only_introduces(bindings, content, clause.role):
+        for binding in bindings:
+            put_in_force(binding.content, "let", setting)
+    elif bindings:
+        try:
+            _quantify(content, bindings, setting)
+        except t.SortError:
+            content.formulas, content.unclear = [], named
+        _release(bindings, scope)
+    put_in_force(content, clause.role, setting)
+
+
+def _release(bindings: list[Binding], scope: Scope) -> None:
+    for binding in reversed(bindings):
+        binding.release(scope)
+
+
+def _only_introduces(bindings: list[Binding], content: Content, role: str) -> bool:
+    """In "for t > 0, let u = t/2", t is introduced like u."""
+    if role not in ("let", "define", "choose") or not all(b.is_plain for b in bindings):
+        return False
+    is_fixed = [entry.symbol.domain in ((), (t.OUTCOME,)) for entry in content.introduced]
+    return bool(is_fixed) and all(is_fixed) and not any(b.role == "if" for b in bindings)
+
+
+def _quantify(content: Content, bindings: list[Binding], setting: Setting) -> None:
+    scope = setting.scope
+    variables = [entry.symbol for binding in bindings for entry in binding.variables]
+    formulas = []
+    for written in content.formulas:
+        formula = scope.table.expand(written)
+        ranges = index_ranges(written, scope) | index_ranges(formula, scope)
+        formula = generalised(formula, scope, variables)
+        for depth, binding in reversed(list(enumerate(bindings))):
+            in_event = any(outer.level is not None for outer in bindings[:depth])
+            is_used = any(entry.symbol in formula.symbols for entry in binding.variables)
+            if binding.level is not None and OMEGA not in formula.symbols:
+                raise t.SortError("a probability is given for what is not an event")
+            if is_used or not binding.variables:
+                formula = wrapped(binding, formula, ranges, scope, pointwise=in_event)
+        formulas.append(formula)
+    content.formulas = formulas
+    content.implied += [formula for binding in bindings for formula in binding.content.implied]
+    for entry in content.introduced:
+        if entry.value is not None:
+            _restrict(entry, bindings, content, scope)
+
+
+def _restrict(entry: Declaration, bindings: list[Binding], content: Content, scope: Scope) -> None:
+    """What is defined "for x > 0" has an unknown value elsewhere."""
+    variables = {variable.symbol: variable for b in bindings for variable in b.variables}
+    guards = [guard for binding in bindings for guard in binding.guards]
+    conditions = [g for g in guards if not isinstance(g, t.InRange | t.IsInt | t.App)]
+    value, symbol = entry.value, entry.symbol
+    if value is None or not (conditions or variables.keys() & value.symbols):
+        return
+    by_name = {variable.name: variable for variable in variables}
+    parameters: list[Sym] = []
+    while isinstance(value, t.Lam):
+        parameter = OMEGA if value.over == t.OUTCOME else by_name.get(value.name)
+        parameters.append(t.fresh(value.name, [value]) if parameter is None else parameter)
+        value = value(parameters[-1])
+    if symbol.subscripts and all(g.symbols & set(parameters[: symbol.subscripts]) for g in guards):
+        return
+    condition = t.conjunction(conditions)
+    escaping = (value.symbols | condition.symbols) & ({*variables, OMEGA} - {*parameters})
+    if escaping or value.sort != t.REAL:
+        scope.table.add(replace(entry, value=None))
+        content.unclear.add(letter_of(symbol))
+        return
+    elsewhere = Sym(symbol.name, symbol.signature, scope.serial_for(entry.key), symbol.subscripts)
+    other = elsewhere(*parameters) if parameters else elsewhere
+    scope.table.add(replace(entry, value=t.lams(parameters, t.Ite(condition, value, other))))
+    content.unclear.add(letter_of(symbol))
+
+
+def put_in_force(content: Content, role: str, setting: Setting) -> None:
+    scope = setting.scope
+    formulas = [*content.implied]
+    for written in content.formulas:
+        formulas += t.conjuncts(close(generalised(scope.table.expand(written), scope)))
+    if role in _SUPPOSING:
+        _end_rivals(formulas, setting)
+    for formula in formulas:
+        scope.hold(setting.assumption(formula), role)
+    for old in content.shadowed.values():
+        if old is not None:
+            scope.forget(old.symbol)
+    scope.doubt(content.unclear, setting.text)
+
+
+def _end_case(scope: Scope) -> None:
+    scope.drop(held for held in scope.held if held.role == "case")
+
+
+def _end_rivals(formulas: list[Term], setting: Setting) -> None:
+    """A second supposition on the same symbols, after some steps, takes the place of the first."""
+    scope = setting.scope
+    turns = bool(setting.tags & {"now", "otherwise"})
+    if "further" in setting.tags or not (scope.in_proof or turns):
+        return
+    subjects = [formula.symbols for formula in formulas]
+    rivals = [
+        held
+        for held in scope.held
+        if held.role in _SUPPOSING
+        and held.steps_before < scope.steps
+        and (held.assumption.kind == "supposition" or not scope.in_proof)
+        and held.assumption.formula.symbols in subjects
+        and held.assumption.formula not in formulas
+    ]
+    scope.drop(rivals)
+    for held in rivals:
+        doubted = map(letter_of, held.assumption.formula.symbols)
+        scope.doubt(doubted, held.assumption.text, passing=True)
+
+
+def end_suppositions(setting: Setting) -> None:
+    """After "otherwise", the last supposition of a proof is over, and its opposite is unknown."""
+    scope = setting.scope
+    own = [h for h in scope.held if h.role in _SUPPOSING and h.assumption.kind == "supposition"]
+    ended = [held for held in own if held.assumption.place == own[-1].assumption.place]
+    scope.drop(ended)
+    for held in ended:
+        scope.doubt(map(letter_of, held.assumption.formula.symbols), setting.text, passing=True)

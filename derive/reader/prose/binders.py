@@ -1,0 +1,230 @@
+"""Quantifiers and conditions: "for all i", "if t > 0", "with probability at least 1 − δ"."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from derive import terms as t
+from derive.reader.formulas import Declaration, FormulaError, close, integer_range, read_term
+from derive.reader.model import Assumption
+from derive.reader.prose.clauses import CHANCES, Clause
+from derive.reader.prose.hypotheses import member, read_clause
+from derive.reader.prose.notation import letters, spelled
+from derive.reader.prose.phrases import tokens_of
+from derive.reader.prose.scope import EVERYTHING, Scope, Setting
+from derive.reader.prose.symbols import Content
+from derive.terms import OMEGA, Sym, Term
+
+Ranges = dict[Sym, Term]
+
+
+@dataclass
+class Binding:
+    """A binder as it was read. Its variables are in the table until `release`.
+
+    `guards` are open in ω, with definitions written out. `level` is the bound on a probability.
+    """
+
+    role: str
+    content: Content = field(default_factory=Content)
+    guards: list[Term] = field(default_factory=list)
+    level: Term | None = None
+    trailing: bool = False
+    _assumptions: list[Assumption] | None = None
+
+    @property
+    def variables(self) -> list[Declaration]:
+        if self.role in ("if", "on_event"):
+            return []
+        return [entry for entry in self.content.introduced if entry.value is None]
+
+    @property
+    def is_pointwise(self) -> bool:
+        return any(OMEGA in guard.symbols for guard in self.guards)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it can be taken as hypotheses of the step."""
+        return self.role in ("all", "for", "if", "on_event")
+
+    def assumptions(self, setting: Setting) -> list[Assumption]:
+        if self._assumptions is None:
+            formulas = [*self.content.implied, *self.guards]
+            self._assumptions = [setting.assumption(close(formula)) for formula in formulas]
+        return self._assumptions
+
+    def release(self, scope: Scope) -> None:
+        scope.restore(self.content.shadowed)
+
+
+def bind(clause: Clause, setting: Setting) -> Binding:
+    binding = Binding(clause.role, trailing=clause.trailing)
+    table = setting.table
+    try:
+        if clause.role in CHANCES:
+            binding.level = table.expand(_level(clause, setting))
+        elif clause.role == "on_event" and not any(f.is_relation for f in clause.formulas):
+            binding.guards = [table.expand(_event(clause, setting))]
+        else:
+            binding.content = read_clause(clause.pieces, clause.role, setting)
+            found = [part for formula in binding.content.formulas for part in t.conjuncts(formula)]
+            binding.guards = [table.expand(formula) for formula in found]
+    except (FormulaError, t.SortError):
+        binding.content.unclear = {EVERYTHING}
+    if clause.role == "if":
+        binding.guards = [generalised(guard, setting.scope) for guard in binding.guards]
+    for entry in binding.variables:
+        if found_range := _range(entry.symbol, binding.guards):
+            table.add(replace(entry, low=found_range[0], high=found_range[1]))
+    return binding
+
+
+def _level(clause: Clause, setting: Setting) -> Term:
+    if not clause.pieces:
+        raise FormulaError("no probability is given")
+    level = setting.scope.learn(read_term(tokens_of(clause.pieces[0]), setting.table))
+    if level.sort != t.REAL or (t.rational(level) or 0) > 1:
+        raise FormulaError("not a probability")
+    return level
+
+
+def _event(clause: Clause, setting: Setting) -> Term:
+    if len(clause.formulas) != 1:
+        raise FormulaError("no event is named")
+    event = setting.scope.learn(read_term(clause.formulas[0].tokens, setting.table))
+    if event.sort != t.BOOL:
+        raise FormulaError("not an event")
+    return event
+
+
+def _range(variable: Sym, guards: Sequence[Term]) -> tuple[Term, Term, list[Term]] | None:
+    if variable.signature != t.REAL or not guards:
+        return None
+    found = integer_range(variable, t.conjunction(guards))
+    return None if found is None else (found[0], found[1], list(found[2]))
+
+
+def index_ranges(formula: Term, scope: Scope) -> Ranges:
+    """For each symbol that indexes a declared family or a function on a class, where it lies."""
+    found: Ranges = {}
+    for node in formula.walk():
+        if not isinstance(node, t.App) or (entry := scope.declared(node.head)) is None:
+            continue
+        for position, index in enumerate(node.args):
+            if not isinstance(index, Sym) or index == OMEGA:
+                continue
+            over = entry.over[position] if position < len(entry.over) else None
+            if over is not None:
+                found[index] = member(index, over)
+            elif position == 0 and node.head.subscripts and entry.low is not None:
+                is_shorter = index not in found or entry.high != t.INFINITY
+                if entry.high is not None and is_shorter and index not in entry.high.symbols:
+                    found[index] = t.InRange(index, entry.low, entry.high)
+    return found
+
+
+def generalised(formula: Term, scope: Scope, bound: Iterable[Sym] = ()) -> Term:
+    """A hypothesis on Xᵢ, where the text never says what i is, is one on the whole family."""
+    if scope.in_proof:
+        return formula
+    for index, guard in index_ranges(formula, scope).items():
+        is_family = isinstance(guard, t.InRange) and not spelled_size(guard.high)
+        if is_family and scope.declared(index) is None and index not in bound:
+            formula = t.forall(index, guard >> close(formula))
+    return formula
+
+
+def spelled_size(term: Term) -> bool:
+    return isinstance(term, Sym) and term.name.startswith("|")
+
+
+def wrapped(binding: Binding, body: Term, ranges: Ranges, scope: Scope, *, pointwise: bool) -> Term:
+    """The body under one binder. It stays open in ω if it is `pointwise`, as inside an event."""
+    if binding.level is not None:
+        return _with_chance(binding.role, binding.level, body)
+    guards = list(binding.guards)
+    variables = [entry.symbol for entry in binding.variables]
+    if any(variable.signature != t.REAL for variable in variables):
+        raise t.SortError("only numbers can be quantified")
+    if not (pointwise or binding.is_pointwise):
+        body = close(body)
+    elif not pointwise and OMEGA not in body.symbols:
+        guards = [close(guard) for guard in guards]
+    for variable in reversed(variables):
+        own = [guard for guard in guards if variable in guard.symbols]
+        guards = [guard for guard in guards if variable not in guard.symbols]
+        if variable == variables[0] and binding.role == "exists":
+            own, guards = own + guards, []
+        own = _guards_of(variable, own, ranges, scope)
+        if binding.role == "exists":
+            body = t.exists(variable, t.conjunction([*own, body]))
+        else:
+            body = t.forall(variable, t.implication(own, body))
+    if binding.role == "exists":
+        return t.conjunction([*guards, body])
+    return t.conjunction(guards) >> body if guards else body
+
+
+def _guards_of(variable: Sym, guards: list[Term], ranges: Ranges, scope: Scope) -> list[Term]:
+    """An index is an integer within the range of its family, whether or not that is said."""
+    if any(isinstance(guard, t.InRange) and guard.index == variable for guard in guards):
+        return guards
+    is_integer = t.IsInt(variable) in guards
+    bounds = [guard for guard in guards if guard != t.IsInt(variable)]
+    natural = ranges.get(variable)
+    is_count = variable in scope.loose and any(isinstance(guard, t.Le) for guard in guards)
+    if (natural is not None or is_integer or is_count) and (found := _range(variable, bounds)):
+        low, high, others = found
+        if high == t.INFINITY and isinstance(natural, t.InRange):
+            high = natural.high
+        return [t.InRange(variable, low, high), *others]
+    return guards if natural is None else [natural, *bounds]
+
+
+def _with_chance(role: str, level: Term, event: Term) -> Term:
+    if OMEGA not in event.symbols:
+        return event
+    if role == "chance_at_most":
+        return t.prob(event) <= level
+    if role == "chance_above":
+        return t.prob(event) > level
+    return t.prob(event) >= (1 - level if role == "chance_except" else level)
+
+
+def ordered(binders: Sequence[Clause]) -> list[Clause]:
+    """Outermost first. "For some C" after a formula, and a condition on δ, go outside the rest."""
+    levels = {
+        letter
+        for binder in binders
+        if binder.role in CHANCES
+        for formula in binder.formulas
+        for letter in letters(formula.tokens)
+    }
+
+    def is_outer(binder: Clause) -> bool:
+        named = {letter for formula in binder.formulas for letter in letters(formula.tokens)}
+        return binder.role not in CHANCES and binder.trailing and bool(named & levels)
+
+    result = sorted(binders, key=lambda binder: not is_outer(binder))
+    return list(_dependencies_first(result))
+
+
+def _dependencies_first(binders: list[Clause]) -> Iterator[Clause]:
+    """Trailing quantifiers of one kind are read from left to right."""
+    run: list[Clause] = []
+    for binder in binders:
+        if binder.trailing and binder.role in ("all", "for"):
+            run.append(binder)
+            continue
+        yield from reversed(run)
+        run = []
+        yield binder
+    yield from reversed(run)
+
+
+def is_limit(clause: Clause) -> bool:
+    """ "For n → ∞" says nothing that the arrow before it does not."""
+    return any(spelled(formula.tokens).endswith("\\infty") and _has_arrow(formula.text) for formula in clause.formulas)
+
+
+def _has_arrow(text: str) -> bool:
+    return "\\to" in text or "arrow" in text

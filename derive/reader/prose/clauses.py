@@ -1,0 +1,282 @@
+"""The shape of a sentence: what it assumes, what it claims, and under which conditions.
+
+This looks only at words and punctuation. What the formulas mean is decided later.
+"""
+
+from dataclasses import dataclass, field
+
+from derive.reader.prose.lexicon import UNKNOWN, Word
+from derive.reader.prose.notation import is_equation, is_short_condition
+from derive.reader.prose.sentences import Formula, Piece, formulas_in
+
+ASSUMING = {"let", "assume", "define", "choose", "wlog", "case", "where"}
+CHANCES = {"chance", "chance_above", "chance_at_most", "chance_except"}
+BINDING = {"all", "for", "if", "on_event", "exists", *CHANCES}
+CLAIMING = {"then", "thus", "have", "since", "implies", "iff"}
+PAUSES = {"comma", "semicolon", "colon"}
+SILENT = {"filler", "now", "further", "throughout", "that", "article", "each"}
+_JOINING = {"and", *PAUSES}
+_BEFORE_VERB = {"filler", "now", "further", "then", "thus", "if", "by", "since", *_JOINING}
+_AWAITING = {"such_that", "with", "defined_as"}
+_REACH = 8  # words between a quantifier and its variable
+
+
+@dataclass
+class Clause:
+    """`role` is the tag of the word that opens it, or "claim" where there is none.
+
+    `binders` are its quantifiers and conditions, outermost first. A binder is `trailing` if it
+    comes after what it qualifies.
+    """
+
+    role: str
+    pieces: list[Piece] = field(default_factory=list)
+    binders: list["Clause"] = field(default_factory=list)
+    trailing: bool = False
+    resumed: bool = False  # it goes on from an earlier clause, after a binder
+
+    @property
+    def formulas(self) -> list[Formula]:
+        return formulas_in(self.pieces)
+
+    @property
+    def tags(self) -> set[str]:
+        return {piece.tag for piece in self.pieces}
+
+    @property
+    def last(self) -> str:
+        """The tag of the last piece that matters."""
+        tags = (piece.tag for piece in reversed(self.pieces))
+        return next((tag for tag in tags if tag not in SILENT and tag not in PAUSES), "")
+
+    @property
+    def hungry(self) -> bool:
+        """Whether its content is still to come."""
+        return self.last in _AWAITING or not self.last
+
+
+def clauses(pieces: list[Piece], role: str = "claim") -> list[Clause]:
+    """The assuming and claiming clauses of a sentence, each with its binders."""
+    pieces, asides = _without_asides(pieces)
+    found = _attach(_Splitter(pieces, [Clause(role)]).split())
+    for aside in asides:
+        found += _attach(_Splitter(aside, [Clause("claim")]).split())
+    return found
+
+
+def _without_asides(pieces: list[Piece]) -> tuple[list[Piece], list[list[Piece]]]:
+    """Brackets that hold a condition stay in the sentence. Others are read on their own."""
+    kept: list[Piece] = []
+    asides = []
+    opened: list[int] = []
+    for piece in pieces:
+        if piece.tag == "open":
+            opened.append(len(kept))
+        elif piece.tag != "close":
+            kept.append(piece)
+        elif opened:
+            start = opened.pop()
+            inside = kept[start:]
+            if len(inside) == 1 and is_short_condition(inside[0]) and start:
+                kept.insert(start, Word("for" if kept[start - 1].tag == "formula" else "with"))
+            elif inside and inside[0].tag not in {*BINDING, "where", "with", "assume", "hedge"}:
+                del kept[start:]
+                asides.append(inside)
+    return kept, asides
+
+
+@dataclass
+class _Splitter:
+    pieces: list[Piece]
+    found: list[Clause]
+
+    def split(self) -> list[Clause]:
+        for index, piece in enumerate(self.pieces):
+            if (role := self._opens(index)) is not None:
+                self.found.append(Clause(role))
+                continue
+            if self._ends_before(index):
+                self.found.append(self._resumption(index))
+            self.found[-1].pieces.append(piece)
+        return self.found
+
+    def _tag(self, index: int) -> str:
+        return self.pieces[index].tag if 0 <= index < len(self.pieces) else ""
+
+    def _formula_ahead(self, index: int) -> Formula | None:
+        for piece in self.pieces[index + 1 : index + _REACH]:
+            if isinstance(piece, Formula):
+                return piece
+            if piece.tag in {*PAUSES, *CLAIMING, *BINDING, *ASSUMING}:
+                break
+        return None
+
+    def _opens(self, index: int) -> str | None:
+        """The role of the clause that this word opens, if it opens one."""
+        tag, before, current = self._tag(index), self._tag(index - 1), self.found[-1]
+        at_start = not before or before in _BEFORE_VERB
+        following = self.pieces[index + 1] if index + 1 < len(self.pieces) else None
+        if tag == "set":
+            return "define" if at_start else None
+        if tag == "given":
+            return "let" if not before or before in ("now", "comma", "then", "thus") else None
+        if tag in ("for", "all", "exists"):
+            formula = self._formula_ahead(index)
+            if formula is None or (tag != "for" and not formula.displayed):
+                return None if formula is None else tag
+            hedged = "hedge" in (self._tag(index + 1), self._tag(index + 2))
+            plain = formula is following or not formula.displayed
+            return tag if plain and (formula.is_relation or hedged or tag != "for") else None
+        if tag == "each" and current.role in ("all", "for") and before == "and":
+            return "all"
+        if tag == "with" and current.role in {"claim", *CLAIMING}:
+            is_condition = isinstance(following, Formula) and following.is_relation
+            if not is_condition:
+                return None
+            return "where" if current.formulas else "choose" if is_equation(following) else "for"
+        if tag in CHANCES:
+            return tag if self._tag(index + 1) in ("formula", "number") else None
+        if tag == "have" and current.role in {*ASSUMING, "if", "exists"} and current.hungry:
+            return None
+        if tag == "have" and before == "formula" and self._tag(index + 1) != "formula":
+            return None
+        if tag in ("where", "if") and current.role == "case" and current.hungry:
+            return None
+        if tag in ASSUMING and current.role in ("wlog", "if") and not current.formulas:
+            return None
+        if tag == "since" and current.role in ASSUMING and before not in PAUSES:
+            return None
+        if tag == "that_is" and current.role not in ASSUMING:
+            return "thus"
+        if tag == "as" and at_start and isinstance(following, Formula):
+            return None if "\\to" in following.text or "arrow" in following.text else "since"
+        return tag if tag in ASSUMING or tag in BINDING or tag in CLAIMING else None
+
+    def _ends_before(self, index: int) -> bool:
+        """Whether an assuming or binding clause is over, with no word to say so."""
+        current, piece, before = self.found[-1], self.pieces[index], self._tag(index - 1)
+        if current.role not in ASSUMING and current.role not in BINDING:
+            return False
+        if current.role in CHANCES:
+            return bool(current.pieces)
+        if not current.formulas:
+            return before in PAUSES and UNKNOWN in current.tags and current.role != "assume"
+        if current.role == "exists" and current.last == "such_that":
+            return True
+        if current.hungry or piece.tag in _JOINING or piece.tag in _AWAITING:
+            return False
+        if current.role == "if" and self._then_follows(index):
+            return False
+        if before == "semicolon" and current.role not in ("let", "assume"):
+            return True
+        if not isinstance(piece, Formula):
+            return self._words_end_clause(index)
+        return self._formula_ends_clause(index, piece)
+
+    def _then_follows(self, index: int) -> bool:
+        ends = (p.tag for p in self.pieces[index : index + 60] if p.tag in {*CLAIMING, "if"})
+        return next(ends, "") == "then"
+
+    def _words_end_clause(self, index: int) -> bool:
+        tag, before = self._tag(index), self._tag(index - 1)
+        if self.found[-1].role in BINDING or self.found[-1].role in ("choose", "case"):
+            return before in PAUSES or (before == "and" and tag in (UNKNOWN, "by"))
+        return before == "colon" or (before in _JOINING and tag == "by")
+
+    def _formula_ends_clause(self, index: int, piece: Formula) -> bool:
+        current, before = self.found[-1], self._tag(index - 1)
+        last = current.formulas[-1]
+        if last.math is piece.math:
+            own = piece.statement.is_condition or current.role in ASSUMING
+            return not (own or (is_short_condition(piece) and not piece.displayed))
+        if current.role in ASSUMING:
+            if before == "and" or not piece.is_relation:
+                return False
+            if piece.displayed and current.role in ("choose", "where", "case"):
+                return True
+            shaped = is_equation(piece) or is_short_condition(piece)
+            return before in {*PAUSES, "formula"} and not shaped
+        if piece.displayed:
+            return before != "and"
+        if before not in {*_JOINING, "formula"}:
+            return False
+        if self._tag(index + 1) in BINDING and before != "comma" and self._is_trailing():
+            return True
+        if before == "and":
+            return self._is_trailing() and piece.is_relation and not is_short_condition(piece)
+        is_last = not formulas_in(self.pieces[index + 1 : index + 40]) and not self._is_trailing()
+        followed = self._tag(index + 1) in ("is", "has", "converges", *BINDING)
+        return is_last or followed or (piece.is_relation and not is_short_condition(piece))
+
+    def _is_trailing(self) -> bool:
+        return len(self.found) > 1 and self.found[-2].last == "formula"
+
+    def _resumption(self, index: int) -> Clause:
+        """After a binder, an assuming clause goes on if it was cut short, or with "and"."""
+        if self.found[-1].role in BINDING:
+            governing = next((c for c in reversed(self.found) if c.role not in BINDING), None)
+            if governing is not None and governing.role in ASSUMING:
+                cut_short = governing.hungry or governing.last == "and"
+                if cut_short or self._tag(index - 1) == "and":
+                    return Clause(governing.role, resumed=True)
+        return Clause("claim")
+
+
+def _attach(found: list[Clause]) -> list[Clause]:
+    """Give each binder to the clauses that it qualifies."""
+    result: list[Clause] = []
+    leading: list[Clause] = []
+    unqualified: list[Clause] = []  # claims that a trailing binder would reach
+    previous: Clause | None = None
+    for index, clause in enumerate(found):
+        if clause.role in BINDING:
+            if unqualified and previous is not None and _trails(previous, found[index + 1 :]):
+                clause.trailing = True
+                for target in unqualified:
+                    place = sum(not binder.trailing for binder in target.binders)
+                    target.binders.insert(place, clause)
+            elif previous is not None and previous.role in BINDING and not previous.trailing:
+                leading.append(clause)
+            else:
+                leading = [binder for binder in leading if binder.role != clause.role] + [clause]
+        else:
+            if clause.role == "have" and previous is not None and previous.role in BINDING:
+                _continue_assumption(clause, result)
+            was_qualified = previous is not None and previous.trailing
+            if clause.formulas:
+                if was_qualified or clause.role != "claim" or _is_assuming(unqualified):
+                    unqualified = []
+                unqualified.append(clause)
+            clause.binders = list(leading)
+            result.append(clause)
+            if clause.role in ASSUMING and clause.resumed:
+                leading = []
+        previous = clause
+    if previous is not None and previous.role in BINDING and not previous.trailing:
+        result.append(Clause("claim", binders=leading))
+    return result
+
+
+def _is_assuming(found: list[Clause]) -> bool:
+    return any(clause.role in ASSUMING for clause in found)
+
+
+def _continue_assumption(clause: Clause, earlier: list[Clause]) -> None:
+    """In "assume that for all t we have φ", φ is assumed."""
+    if earlier and earlier[-1].role in ASSUMING and earlier[-1].hungry:
+        clause.role, clause.resumed = earlier[-1].role, True
+
+
+def _trails(previous: Clause, rest: list[Clause]) -> bool:
+    if previous.role in BINDING and not previous.trailing:
+        return False
+    if not previous.formulas and previous.role not in BINDING:
+        return previous.last == "" and previous.role == "claim" and not rest
+    if previous.last in _AWAITING:
+        return False
+    if previous.pieces and previous.pieces[-1].tag not in _JOINING:
+        return True
+    content = next((clause for clause in rest if clause.role not in BINDING), None)
+    if content is None or not content.formulas:
+        return True
+    return content.role not in ("claim", "then", "have", "let", "define") and not content.resumed

@@ -1,0 +1,447 @@
+"""Reading one assuming clause: it declares symbols, defines them, and states formulas."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from derive import terms as t
+from derive.reader.formulas import (
+    Declaration,
+    Defining,
+    FormulaError,
+    Kind,
+    Name,
+    Parsed,
+    close,
+    read_definition,
+    read_function,
+    read_hypothesis,
+    read_names,
+    read_term,
+    subjects,
+)
+from derive.reader.prose.notation import letter_of, letters, sides, spelled
+from derive.reader.prose.phrases import FEATURES, NOUNS, Attribute, Description, descriptions
+from derive.reader.prose.properties import (
+    RANDOM_WORDS,
+    SHAPE_WORDS,
+    NotUnderstoodError,
+    Properties,
+    Subject,
+    distribution,
+    feature,
+)
+from derive.reader.prose.scope import EVERYTHING, Scope, Setting
+from derive.reader.prose.sentences import Formula, Piece
+from derive.reader.prose.symbols import (
+    Content,
+    Nature,
+    declared_with,
+    define,
+    imply_count,
+    introduce,
+    is_new,
+    term_of,
+)
+from derive.reader.tokens import Token
+from derive.terms import OMEGA, Sym, Term
+
+_INTRODUCING = {"let", "define", "choose", "all", "exists"}
+_TESTING = {"for", "if", "case", "assume", "wlog", "on_event"}  # `x = 1` is about the x in scope
+_QUANTIFYING = {"all", "for", "exists"}
+_DEFINING = {"indicator", "event_that", *(f"{name}_of" for name in FEATURES)}
+_KINDS: dict[str, Kind] = {
+    "unsupported": "unsupported",
+    "event": "event",
+    "partition": "event",
+    "disjoint": "event",
+    "element": "element",
+    "minimiser": "element",
+    "maximiser": "element",
+    "integer": "integer",
+    "real": "real",
+}
+
+
+def read_clause(pieces: list[Piece], role: str, setting: Setting) -> Content:
+    reader = ClauseReader(role, setting)
+    for description in descriptions(pieces):
+        reader.read(description)
+    return reader.content
+
+
+@dataclass
+class ClauseReader:
+    role: str
+    setting: Setting
+    content: Content = field(default_factory=Content)
+
+    @property
+    def scope(self) -> Scope:
+        return self.setting.scope
+
+    def read(self, description: Description) -> None:
+        understood = description.complete
+        if not description.blocked and "space" not in description.tags:
+            try:
+                understood &= self._read(description)
+            except (FormulaError, NotUnderstoodError, t.SortError):
+                understood = False
+                if description.alternative:
+                    self.content.formulas.clear()
+        if not understood:
+            self.content.unclear |= _letters_of(description) or {EVERYTHING}
+
+    def _read(self, description: Description) -> bool:
+        if description.tags & _DEFINING:
+            return self._define_by_words(description)
+        if "class" in description.tags and not description.tags & {"event", "element"}:
+            return self._declare_classes(description)
+        if "is" in description.tags and self._define_by_value(description):
+            return True
+        extremes = [a for a in description.attributes if a.tag in ("minimiser", "maximiser")]
+        if extremes:
+            return self._declare_extreme(description, extremes[0])
+        found = [s for formula in description.subjects for s in self._subjects(formula, description)]
+        if description.attributes and not found:
+            return description.tags <= NOUNS
+        properties = Properties(description, found, self.scope)
+        self.content.formulas += properties.formulas()
+        return not properties.missed
+
+    def _subjects(self, formula: Formula, description: Description) -> list[Subject]:
+        if formula.is_relation and not _is_signature(formula):
+            return self._relation(formula, description)
+        try:
+            names = read_names(formula.tokens, self.scope.table)
+        except FormulaError:
+            term = self._learn(read_term(formula.tokens, self.scope.table))
+            return [Subject(term, formula.tokens)]
+        nature = self._nature(description)
+        if not description.attributes and not description.complete:
+            self._mention(names)
+            return []
+        anew = self._is_anew(description, names, nature)
+        if "sequence" in description.tags and not any(name.indices for name in names):
+            raise NotUnderstoodError
+        return [self._subject(name, nature, anew, formula.tokens) for name in names]
+
+    def _mention(self, names: list[Name]) -> None:
+        """Unknown words introduce these, so what was known of a namesake no longer holds."""
+        for name in names:
+            old = self.scope.table.get(name.key)
+            if old is not None and not old.inferred and self.role in _INTRODUCING:
+                entry = introduce(name, Nature(), True, self.setting, self.content)
+                self.scope.table.add(replace(entry, inferred=True))
+
+    def _nature(self, description: Description) -> Nature:
+        tags = description.tags
+        kind = next((kind for tag, kind in _KINDS.items() if tag in tags), None)
+        is_law = "is" in tags and "function" not in tags
+        random = True if tags & RANDOM_WORDS or is_law else None
+        if random is None and tags & {"real", "integer", "function"}:
+            random = False
+        is_function = "function" in tags or bool(tags & SHAPE_WORDS and not tags & NOUNS)
+        member_of = self._class(description.arguments("values", "in"))
+        if member_of is not None:
+            kind = "element"
+        return Nature(kind, random, is_function and not random, member_of)
+
+    def _class(self, candidates: Sequence[Sequence[Token]]) -> Declaration | None:
+        for tokens in candidates:
+            try:
+                names = read_names(tokens, self.scope.table)
+            except FormulaError:
+                continue
+            entry = self.scope.table.get(names[0].key)
+            if entry is not None and entry.kind in ("class", "set"):
+                return entry
+        return None
+
+    def _is_anew(self, description: Description, names: list[Name], nature: Nature) -> bool:
+        """Whether the names stand for new symbols, where there are some by these names."""
+        if description.secondary or self.role not in _INTRODUCING:
+            return False
+        entries = [self.scope.table.get(name.key) for name in names]
+        symbols = [entry.symbol for entry in entries if entry is not None and not entry.inferred]
+        if self.role in _QUANTIFYING:
+            return not any(self._ends_a_list(symbol) for symbol in symbols)
+        has_noun = bool(description.tags & NOUNS) or any(name.kind for name in names)
+        refines = "now" not in self.setting.tags and self.scope.recent.issuperset(symbols)
+        if refines and not has_noun:
+            return False
+        if refines or not nature.is_given:
+            ties = self.scope.is_entangled
+            self.content.unclear |= {letter_of(s) for s in symbols if ties(s) or refines}
+        return True
+
+    def _ends_a_list(self, symbol: Sym) -> bool:
+        return any(entry.high == symbol and entry.symbol.subscripts for entry in self.scope.table)
+
+    def _subject(self, name: Name, nature: Nature, anew: bool, tokens: Sequence[Token]) -> Subject:
+        index = self.scope.declared(name.indices[0]) if name.indices else None
+        is_member = index is not None and name.low is None
+        if index is not None and is_member:
+            name = replace(name, low=index.low, high=index.high)
+        elif name.indices:
+            imply_count(name, self.scope, self.content)
+        entry = introduce(name, nature, anew, self.setting, self.content)
+        if entry.kind in ("class", "set", "unsupported") or len(name.indices) > 1:
+            raise NotUnderstoodError
+        points = name.arguments or tuple(Sym("x", serial=1 + k) for k in range(entry.arity))
+        free = [point for point in points if nature.is_function or not self.scope.declared(point)]
+        if len(free) > 1:
+            raise NotUnderstoodError
+        term = term_of(entry, (*name.indices, *points))
+        if entry.kind == "integer" and nature.kind is None and entry in self.content.introduced:
+            self.content.formulas += [] if name.kind else [t.IsInt(term)]
+        subject = Subject(term, tokens, point=free[0] if free else None, is_member=is_member)
+        if not name.indices:
+            return subject
+        low, high = (entry.low, entry.high) if name.low is None else (name.low, name.high)
+        if low is None or high is None:
+            low, high = t.ONE, t.INFINITY
+            self.scope.table.add(replace(entry, low=low, high=high))
+        return replace(subject, index=name.indices[0], low=low, high=high)
+
+    def _relation(self, formula: Formula, description: Description) -> list[Subject]:
+        """State or define. The result is what the description's words are about."""
+        table = self.scope.table
+        if not description.alternative and (defining := self._definition(formula)) is not None:
+            described = [a for a in description.attributes if a.tag not in NOUNS]
+            description.attributes.clear()
+            self._define(defining)
+            if described:
+                self.content.unclear.add(letter_of(defining.name.text))
+            return []
+        names = subjects(formula.tokens, table)
+        focus = [name for name in names if letter_of(name.text) in _focus(formula)]
+        if description.tags & NOUNS and self.role not in _QUANTIFYING:
+            focus = names
+        elif self.role not in _QUANTIFYING and any(is_new(name, self.scope) for name in names):
+            focus = [name for name in names if is_new(name, self.scope)]
+        nature = self._nature(description)
+        anew = self._is_anew(description, focus, nature) and not self._repeats(formula, focus)
+        found = [self._subject(name, nature, anew, formula.tokens) for name in focus]
+        if self.role not in _QUANTIFYING:
+            for name in names:
+                introduce(name, Nature(), False, self.setting, self.content)
+        stated = self._learn(read_hypothesis(formula.tokens, table, mode=description.mode))
+        if description.alternative:
+            stated = self.content.formulas.pop() | stated
+        self.content.formulas.append(stated)
+        return found
+
+    def _repeats(self, formula: Formula, names: list[Name]) -> bool:
+        """Whether "fix ε > 0" says again all that is known of ε, as a proof often does."""
+        entries = [self.scope.table.get(name.key) for name in names]
+        symbols = {entry.symbol for entry in entries if entry is not None and entry.value is None}
+        if len(symbols) < len(names):
+            return False
+        stated = set(t.conjuncts(close(read_hypothesis(formula.tokens, self.scope.table).term)))
+        known = {
+            part
+            for symbol in symbols
+            for held in self.scope.about(symbol)
+            for part in t.conjuncts(held.assumption.formula)
+        }
+        own = {part for part in known if part.symbols <= symbols and not isinstance(part, t.IsInt)}
+        inherits = self.scope.in_proof and self.role == "let"
+        if stated == known or (inherits and stated <= known and own <= stated):
+            self.content.unclear -= set(map(letter_of, symbols))
+            return True
+        return False
+
+    def _definition(self, formula: Formula) -> Defining | None:
+        """The definition, if the formula is one and not a condition on a symbol in scope."""
+        if self.role in ("all", "exists"):
+            return None
+        try:
+            defining = read_definition(formula.tokens, self.scope.table)
+        except FormulaError:
+            return None
+        old, value = self.scope.table.get(defining.name.key), defining.declaration.value
+        if len(sides(formula.tokens)[1]) > 1 and self.role in _TESTING:
+            return None
+        if old is not None and old.value is None and not defining.explicit and value is not None:
+            if self.role in _TESTING and (old.symbol.signature == t.REAL or not old.inferred):
+                return None
+            specialises = not value.symbols or old.inferred or self.role == "where"
+            if specialises and self.scope.is_entangled(old.symbol):
+                self.scope.drop(filter(_is_value, self.scope.about(old.symbol)))
+                return None
+        elif old is not None and self.role in _TESTING and old.value is not None:
+            return None if old.value.symbols else self._renumbered(formula, defining)
+        return self._renumbered(formula, defining)
+
+    def _renumbered(self, formula: Formula, defining: Defining) -> Defining:
+        serial = self.scope.serial_for(defining.name.key)
+        return read_definition(formula.tokens, self.scope.table, serial) if serial else defining
+
+    def _define(self, defining: Defining) -> None:
+        self._learn(defining.body)
+        if defining.body.readings:
+            self.content.unclear.add(letter_of(defining.name.text))
+        chosen = self.role in ("choose", "let", "define") and not defining.name.parameters
+        define(defining.declaration, self.setting, self.content, chosen=chosen)
+
+    def _learn(self, parsed: Parsed) -> Term:
+        if parsed.doubts or parsed.readings:
+            self.content.unclear |= set(map(letter_of, parsed.term.symbols))
+        return self.scope.learn(parsed)
+
+    def _only_name(self, description: Description) -> Name:
+        match [n for f in description.subjects for n in read_names(f.tokens, self.scope.table)]:
+            case [name]:
+                return name
+        raise NotUnderstoodError
+
+    def _define_by_value(self, description: Description) -> bool:
+        """ "Let Y be X²", as against "let X be N(0, 1)"."""
+        if description.tags - {"is", "real", "function"} or self.role not in ("let", "define"):
+            return False
+        tokens = description.arguments("is")[0]
+        if spelled(tokens).startswith(("N(", "U(", "B(", "\\math", "\\text", "\\operatorname")):
+            return False
+        body = self._learn(read_term(tokens, self.scope.table))
+        entry = declared_with(self._only_name(description), body, self.scope)
+        define(entry, self.setting, self.content)
+        return True
+
+    def _define_by_words(self, description: Description) -> bool:
+        """ "Let I be the indicator of A", "where F is the distribution function of X"."""
+        attribute = next(a for a in description.attributes if a.tag in _DEFINING)
+        kind, name = attribute.tag.removesuffix("_of"), self._only_name(description)
+        if not attribute.arguments or not description.complete:
+            self._mention([name])
+            raise NotUnderstoodError
+        tokens = attribute.arguments[0]
+        if kind == "density":
+            variable = self._random(tokens)
+            function = description.subjects[0].tokens
+            self.content.formulas.append(distribution(kind, variable, function, self.scope))
+            return True
+        points = name.arguments or (Sym("x", serial=1),) if kind in ("mass", "cdf", "mgf") else ()
+        body = self._described(kind, tokens, points)
+        old = self.scope.table.get(name.key)
+        if old is not None and not points and old.value is None and self.scope.about(old.symbol):
+            if self.role == "where" or old.inferred:
+                self.content.formulas.append(t.eq(term_of(old, name.parameters), body))
+                return True
+        define(declared_with(name, body, self.scope, points), self.setting, self.content)
+        return True
+
+    def _described(self, kind: str, tokens: Sequence[Token], points: tuple[Sym, ...]) -> Term:
+        if kind in ("indicator", "event_that"):
+            reader = read_hypothesis if sides(tokens)[1] else read_term
+            event = self._learn(reader(tokens, self.scope.table))
+            if event.sort != t.BOOL:
+                raise NotUnderstoodError
+            return event if kind == "event_that" else t.Indicator(event)
+        if kind in ("average", "sum") or "dots" in spelled(tokens):
+            return self._total(kind, tokens)
+        variable = self._random(tokens)
+        if points:
+            return feature(kind, variable, points[0])
+        if kind == "mean":
+            return t.expect(variable)
+        return t.variance(variable) if kind == "variance" else t.sqrt(t.variance(variable))
+
+    def _random(self, tokens: Sequence[Token]) -> Term:
+        variable = self._learn(read_term(tokens, self.scope.table))
+        if OMEGA not in self.scope.table.expand(variable).symbols:
+            raise NotUnderstoodError
+        return variable
+
+    def _total(self, kind: str, tokens: Sequence[Token]) -> Term:
+        match read_names(tokens, self.scope.table):
+            case [name] if name.low == t.ONE and name.high is not None and kind != "mean":
+                entry = self.scope.table.get(name.key)
+                if entry is not None and kind in ("average", "sum"):
+                    member = t.lam(name.indices[0], term_of(entry, name.parameters))
+                    total = t.Sum(t.ONE, name.high, member)
+                    return total if kind == "sum" else total / name.high
+        raise NotUnderstoodError
+
+    def _declare_classes(self, description: Description) -> bool:
+        tags = description.tags
+        finite = bool(tags & {"finite", "size"})
+        for formula in description.subjects:
+            for name in read_names(formula.tokens, self.scope.table):
+                anew = self.role in _INTRODUCING
+                nature = Nature("class" if finite else "set")
+                size = introduce(name, nature, anew, self.setting, self.content).symbol
+                if finite:
+                    self.content.formulas += [t.IsInt(size), size >= int("nonempty" in tags)]
+                for tokens in description.arguments("size"):
+                    value = self._learn(read_term(tokens, self.scope.table))
+                    self.content.formulas.append(t.eq(size, value))
+        known = {"finite", "size", "nonempty"} if finite else set()
+        return tags <= NOUNS | known
+
+    def _declare_extreme(self, description: Description, attribute: Attribute) -> bool:
+        """ "Let ĥ be a minimiser of R̂ over 𝓗." It is random if the function is."""
+        name = self._only_name(description)
+        domain = self._class(description.arguments("in", "values"))
+        if not attribute.arguments:
+            raise NotUnderstoodError
+        function = self._learn(read_function(attribute.arguments[0], self.scope.table))
+        if domain is None and "in" not in description.tags:
+            entries = filter(None, map(self.scope.table.of, function.symbols))
+            domain = next((over for entry in entries for over in entry.over if over), None)
+        if domain is None or not isinstance(function, t.Lam):
+            raise NotUnderstoodError
+        random = OMEGA in self.scope.table.expand(function).symbols
+        nature = Nature("element", random, member_of=domain)
+        anew = self.role in _INTRODUCING
+        best = term_of(introduce(name, nature, anew, self.setting, self.content), name.parameters)
+        other = t.fresh("h", [function, best])
+        pair = function(best), function(other)
+        better = pair[0] <= pair[1] if attribute.tag == "minimiser" else pair[0] >= pair[1]
+        beats_all = t.forall(other, member(other, domain) >> close(better))
+        self.content.formulas += [member(best, domain), beats_all]
+        return True
+
+
+def member(element: Term, domain: Declaration) -> Term:
+    if domain.kind == "class":
+        return t.InRange(element, t.ONE, domain.symbol)
+    return domain.symbol(element)
+
+
+def _is_value(held: object) -> bool:
+    formula = held.assumption.formula  # type: ignore[attr-defined]
+    return isinstance(formula, t.Eq) and isinstance(formula.left, Sym) and not formula.right.symbols
+
+
+def _is_signature(formula: Formula) -> bool:
+    """`f: A → B` only names f."""
+    parts, signs = sides(formula.tokens)
+    is_arrow = len(signs) == 1 and signs[0].text in ("\\to", "\\rightarrow", "\\longrightarrow")
+    return is_arrow and any(token.text in (":", "\\colon") for token in parts[0])
+
+
+def _focus(formula: Formula) -> set[str]:
+    """The letters that a condition is about: i in `1 ≤ i ≤ n`, and t in `t < b`."""
+    parts, _ = sides(formula.tokens)
+    named = [letters(part) for part in (parts[1:-1] if len(parts) > 2 else parts)]
+    return set().union(*named) if len(parts) > 2 else next(filter(None, named), set())
+
+
+def _letters_of(description: Description) -> set[str]:
+    found: set[str] = set()
+    for formula in description.subjects:
+        found |= letters(formula.tokens) if formula.is_relation else _heads(formula.tokens)
+    return found
+
+
+def _heads(tokens: Sequence[Token]) -> set[str]:
+    """The letters of a list of names, without their indices."""
+    kept = []
+    depth, skip = 0, False
+    for token in tokens:
+        if not (depth or skip):
+            kept.append(token)
+        depth += token.text == "{" and (skip or depth > 0)
+        depth -= token.text == "}" and depth > 0
+        skip = token.text in ("_", "^") and not depth
+    return letters(kept)

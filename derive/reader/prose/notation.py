@@ -1,0 +1,101 @@
+"""What can be told about a formula from its tokens alone, before it is parsed."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from derive.reader.tokens import Token
+from derive.terms import Sym
+
+if TYPE_CHECKING:
+    from derive.reader.prose.sentences import Formula, Piece
+
+_SIGNS = {"=", "<", ">", "≤", "≥", "≠", "∈", "∼", "≈", "→"} | {
+    "\\" + name
+    for name in (
+        "le leq leqslant ge geq geqslant lt gt ne neq in sim approx to rightarrow subset subseteq "
+        "coloneqq triangleq equiv longrightarrow"
+    ).split()
+}
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon "
+    "phi chi psi ell"
+).split()
+_GREEK_LETTERS = dict(zip("αβγδεζηθικλμνξρστυφχψℓ", _GREEK, strict=True))
+_LETTER = re.compile(r"\\[A-Za-z]+|[^\W\d_]")
+_HEAVY = re.compile(r"\\(sum|prod|int|mathbb\{[EP]|Pr|operatorname|lim|exp)|[EP](\\left)?[(\[]")
+_NAME = re.compile(r"(\\?[^\W\d]|[\w{}^*',]|\\[A-Za-z]+)+(\([^()]*\))?:?")
+_SHORT = 24  # tokens
+
+
+def sides(tokens: Sequence[Token]) -> tuple[list[list[Token]], list[Token]]:
+    """The parts between the outermost relation signs, and those signs."""
+    parts: list[list[Token]] = [[]]
+    signs = []
+    depth = 0
+    for token in tokens:
+        if depth <= 0 and token.text in _SIGNS:
+            parts.append([])
+            signs.append(token)
+            continue
+        depth += token.text in ("{", "(", "[", "\\{")
+        depth -= token.text in ("}", ")", "]", "\\}")
+        parts[-1].append(token)
+    return parts, signs
+
+
+def spelled(tokens: Iterable[Token]) -> str:
+    return "".join(token.text for token in tokens if token.text != " ")
+
+
+def is_equation(piece: "Piece | None") -> bool:
+    """Whether it begins as a definition does: a name, then `=`."""
+    if piece is None or isinstance(piece, tuple):
+        return False
+    parts, signs = sides(piece.tokens)
+    if not signs or signs[0].text not in ("=", "\\coloneqq", "\\triangleq", "\\equiv"):
+        return False
+    name = spelled(parts[0])
+    return _NAME.fullmatch(name) is not None and _HEAVY.match(name) is None
+
+
+def is_heavy(formula: "Formula") -> bool:
+    """Whether it has a probability, an expectation, a sum or the like."""
+    return _HEAVY.search(formula.text) is not None
+
+
+def is_short_condition(piece: "Piece") -> bool:
+    """Whether it looks like `t > 0`, `0 < p < 1` or `i = 1, …, n`."""
+    if isinstance(piece, tuple) or not piece.is_relation:
+        return False
+    if sum(token.text != " " for token in piece.tokens) > _SHORT or is_heavy(piece):
+        return False
+    parts, _ = sides(piece.tokens)
+    names = [spelled(part) for part in parts if letters(part)]
+    return any(_NAME.fullmatch(name) and not set("^(") & set(name) for name in names)
+
+
+def letters(tokens: Iterable[Token]) -> set[str]:
+    """The letters that a formula uses, without their accents, fonts and subscripts."""
+    return {letter for token in tokens if (letter := _letter(token.text))}
+
+
+def letter_of(symbol: Sym | str) -> str:
+    name = symbol if isinstance(symbol, str) else symbol.name
+    return next(filter(None, map(_letter, _LETTER.findall(name))), name)
+
+
+def _letter(text: str) -> str:
+    if len(text) == 1:
+        return _GREEK_LETTERS.get(text, text) if text.isalpha() else ""
+    name = text[1:].removeprefix("var")
+    return name if name.lower() in _GREEK else ""
+
+
+def joined(*parts: Sequence[Token] | str) -> list[Token]:
+    """One formula from several, with single tokens between them."""
+    tokens: list[Token] = []
+    for part in parts:
+        offset = tokens[-1].offset if tokens else 0
+        tokens += [Token(part, offset)] if isinstance(part, str) else part
+    return tokens

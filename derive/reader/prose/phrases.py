@@ -1,0 +1,315 @@
+"""Noun phrases: which formulas a clause is about, and what its words say of them.
+
+Languages order adjectives and nouns differently, so the order is free. A description is read up
+to its first unknown word, and not at all where a word such as "not" or "almost" may change it.
+"""
+
+from dataclasses import dataclass, field
+
+from derive.reader.prose.clauses import PAUSES, SILENT
+from derive.reader.prose.lexicon import Word
+from derive.reader.prose.notation import letters
+from derive.reader.prose.sentences import Formula, Piece, formulas_in
+from derive.reader.tokens import Token
+
+MODES = {
+    "almost_surely": "almost surely",
+    "in_probability": "probability",
+    "in_distribution": "distribution",
+    "in_l2": "L2",
+    "in_l1": "L1",
+}
+LAWS = {"bernoulli", "rademacher", "binomial", "geometric", "poisson", "uniform", "exponential"}
+LAWS |= {"normal"}
+NOUNS = {"variable", "real", "integer", "event", "function", "class", "element", "sequence"}
+NOUNS |= {"unsupported", "neutral", "partition", "space", "gloss"}
+ADJECTIVES = LAWS | set(
+    """positive negative nonnegative nonpositive nonzero nonempty finite even odd distinct random
+    independent pairwise identical uncorrelated disjoint bounded integrable square_integrable
+    centred unit_variance symmetric subgaussian convex concave increasing decreasing nondecreasing
+    nonincreasing strictly_increasing strictly_decreasing continuous differentiable discrete
+    """.split()
+)
+# "The mean of X" defines its subject, where "with mean μ" describes it.
+FEATURES = {"mean", "variance", "deviation", "density", "mass", "cdf", "mgf", "average", "sum"}
+_TAKING = FEATURES | set(
+    """proxy parameter values between at_most at_least above below bounded_by size converges
+    independent_of minimiser maximiser indicator in to""".split()
+)
+BLOCKERS = {"not", "or", "hedge", "given", "otherwise", "goal"}
+_LINKS = {"is", "has", "with", "such_that", "defined_as", "that_is", "of", "as", "possessive"}
+_SKIPPED = {*SILENT, "is", "of", "by", "have"}
+
+
+@dataclass
+class Attribute:
+    tag: str
+    arguments: list[list[Token]] = field(default_factory=list)
+
+
+@dataclass
+class Description:
+    """Formulas, with what is said of them. A relation with no attribute is simply stated.
+
+    It is `secondary` after "with" or "such that", where it introduces no symbol anew.
+    """
+
+    subjects: list[Formula] = field(default_factory=list)
+    attributes: list[Attribute] = field(default_factory=list)
+    mode: str | None = None
+    secondary: bool = False
+    alternative: bool = False  # joined to the one before it by "or"
+    has_verb: bool = False
+    complete: bool = True
+    blocked: bool = False
+
+    @property
+    def tags(self) -> set[str]:
+        return {attribute.tag for attribute in self.attributes}
+
+    def arguments(self, *tags: str) -> list[list[Token]]:
+        return [a for found in self.attributes if found.tag in tags for a in found.arguments]
+
+
+def descriptions(pieces: list[Piece]) -> list[Description]:
+    return [found for found in _Parser(pieces).parse() if found.subjects or not found.complete]
+
+
+def mode_after(pieces: list[Piece], index: int) -> str | None:
+    """The mode of convergence that the words after a formula name."""
+    following = [piece for piece in pieces[index + 1 : index + 4] if piece.tag != "comma"]
+    if following and following[0].tag in MODES:
+        return MODES[following[0].tag]
+    if len(following) > 1 and following[0].tag == "in":
+        return _space_mode(following[1])
+    return None
+
+
+def _space_mode(piece: Piece) -> str | None:
+    name = "".join(c for c in piece.text.replace("\\mathcal", "") if c not in "{}^_")
+    return name if isinstance(piece, Formula) and name in ("L1", "L2") else None
+
+
+def tokens_of(piece: Piece) -> list[Token]:
+    if isinstance(piece, Formula):
+        return list(piece.tokens)
+    return [Token(character, 0) for character in piece.text.replace(",", ".")]
+
+
+@dataclass
+class _Parser:
+    pieces: list[Piece]
+    index: int = 0
+    found: list[Description] = field(default_factory=lambda: [Description()])
+    stated: list[Description] = field(default_factory=list)
+
+    @property
+    def current(self) -> Description:
+        return self.found[-1]
+
+    def _tag(self, offset: int = 0) -> str:
+        index = self.index + offset
+        return self.pieces[index].tag if 0 <= index < len(self.pieces) else ""
+
+    def parse(self) -> list[Description]:
+        while self.index < len(self.pieces):
+            piece = self.pieces[self.index]
+            if isinstance(piece, Formula):
+                self._formula(piece)
+            else:
+                self._word(piece)
+            self.index += 1
+        return self.found + self.stated
+
+    def _word(self, word: Word) -> None:
+        tag, current = "class" if word.tag == "set" else word.tag, self.current
+        if tag == "or" and self._joins_relations():
+            self.found.append(Description(alternative=True, secondary=True))
+        elif tag in BLOCKERS:
+            self._block()
+        elif tag in MODES:
+            current.mode = MODES[tag]
+        elif tag == "in" and self._tag(1) == "formula" and self._in_space():
+            self.index += 1
+        elif tag == "as" and self._tag(1) == "formula" and "\\infty" in self._ahead(1).text:
+            self.index += 1
+        elif tag in _TAKING or (tag == "of" and current.tags & {"element", "partition"}):
+            self._with_arguments("values" if tag == "of" else tag)
+        elif tag == "event" and self._event_follows():
+            self._with_arguments("event_that")
+        elif tag in NOUNS or tag in ADJECTIVES:
+            current.attributes.append(Attribute(tag))
+        elif tag == "and" or tag in PAUSES:
+            if current.subjects and self._new_subject_follows():
+                self.found.append(Description(secondary=current.secondary))
+        elif tag in _LINKS:
+            current.has_verb |= bool(current.subjects) and tag in ("is", "has", "defined_as")
+        elif tag not in SILENT and tag not in ("have", "number"):
+            self._unknown()
+
+    def _ahead(self, offset: int) -> Piece:
+        return self.pieces[self.index + offset]
+
+    def _in_space(self) -> bool:
+        mode = _space_mode(self._ahead(1))
+        moves = "converges" in self.current.tags or any(
+            subject.is_relation for subject in self.current.subjects
+        )
+        if mode is not None and moves:
+            self.current.mode = mode
+        elif mode is not None:
+            tag = "integrable" if mode == "L1" else "square_integrable"
+            self.current.attributes.append(Attribute(tag))
+        return mode is not None
+
+    def _joins_relations(self) -> bool:
+        around = self.pieces[max(self.index - 1, 0) : self.index + 2]
+        alone = len(formulas_in(self.pieces)) == sum(p.tag == "or" for p in self.pieces) + 1
+        return alone and sum(formula.is_relation for formula in formulas_in(around)) == 2
+
+    def _event_follows(self) -> bool:
+        rest = [piece for piece in self.pieces[self.index + 1 :] if piece.tag != "that"]
+        return self.current.has_verb and bool(rest) and rest[0].tag == "formula"
+
+    def _new_subject_follows(self) -> bool:
+        """Whether words such as "a positive constant c" come next."""
+        rest = self.pieces[self.index + 1 :]
+        for number, piece in enumerate(rest):
+            if isinstance(piece, Formula):
+                return number > 0 and rest[number - 1].tag in {*NOUNS, "article", "each", "that"}
+            if piece.tag not in {*NOUNS, *ADJECTIVES, *SILENT}:
+                break
+        return False
+
+    def _formula(self, formula: Formula) -> None:
+        current, before = self.current, self._previous_tag()
+        if current.subjects and self._tag(1) == "possessive" and self._tag(2) in _TAKING:
+            tag = self._tag(2) + "_of" if self._tag(2) in FEATURES else self._tag(2)
+            current.attributes.append(Attribute(tag, [list(formula.tokens)]))
+            self.index += 2
+        elif not current.subjects or self._coordinates(formula, before):
+            current.subjects.append(formula)
+        elif formula.is_relation and before in {"with", "such_that", "that_is", "defined_as"}:
+            self.found.append(Description([formula], secondary=True))
+        elif before == "and" or before in PAUSES:
+            secondary = current.secondary and formula.is_relation
+            self.found.append(Description([formula], secondary=secondary))
+        elif formula.is_relation:
+            self.found.append(Description([formula], secondary=True))
+        else:
+            tag = "scale" if self._tag(1) == "subgaussian" else "is"
+            tag = "parameters" if before in LAWS and formula.text.startswith("(") else tag
+            current.attributes.append(Attribute(tag, [list(formula.tokens)]))
+
+    def _previous_tag(self) -> str:
+        tags = (piece.tag for piece in reversed(self.pieces[: self.index]))
+        return next((tag for tag in tags if tag not in SILENT), "")
+
+    def _coordinates(self, formula: Formula, before: str) -> bool:
+        """Whether it is a second subject, as in "X and Y are independent"."""
+        current = self.current
+        if before not in ("and", "comma") or current.has_verb or current.secondary:
+            return False
+        if formula.is_relation != current.subjects[-1].is_relation:
+            return False
+        if formula.is_relation:
+            return self._tag(1) == "is" and self._tag(2) != "article"
+        return not current.attributes or self._tag(1) not in ("is", "has")
+
+    def _with_arguments(self, tag: str) -> None:
+        current, offset = self.current, 1
+        owner = False
+        while self._tag(offset) in _SKIPPED or self._tag(offset) in self._before_argument(tag):
+            owner |= self._tag(offset) == "of" and self._tag(-1) == "article"
+            current.mode = MODES.get(self._tag(offset), current.mode)
+            offset += 1
+        if tag in FEATURES and self._tag(-1) == "finite":
+            current.attributes[-1] = Attribute("finite_" + tag)
+        if self._tag(offset) not in ("formula", "number") or not self._has_subject(tag):
+            self._without_argument(tag)
+            return
+        arguments = [self._ahead(offset)]
+        pair = tag == "between" or (tag == "parameter" and "binomial" in current.tags)
+        if pair and self._tag(offset + 1) in ("and", "comma") and self._tag(offset + 2):
+            offset += 2
+            arguments.append(self._ahead(offset))
+        self.index += offset
+        name = tag + "_of" if owner and tag in FEATURES else tag
+        current.attributes.append(Attribute(name, [tokens_of(piece) for piece in arguments]))
+        if tag not in ("event_that", "indicator"):
+            relations = [formula for formula in formulas_in(arguments) if formula.is_relation]
+            self.stated += [Description([formula], secondary=True) for formula in relations]
+
+    def _has_subject(self, tag: str) -> bool:
+        """Before its subject, "a parameter t" is only a noun."""
+        return bool(self.current.subjects) or tag in ("values", "in")
+
+    def _before_argument(self, tag: str) -> set[str]:
+        if tag == "converges":
+            return {"to", "variable", "real", *MODES}
+        return {"event"} if tag == "indicator" else set()
+
+    def _without_argument(self, tag: str) -> None:
+        current = self.current
+        if tag == "values" and (rest := {p.tag for p in self.pieces[self.index :][:5]}) & {
+            "integer",
+            "real",
+        }:
+            current.attributes.append(Attribute("variable" if "integer" in rest else "neutral"))
+        elif tag == "parameter" and not current.tags & LAWS:
+            current.attributes.append(Attribute("gloss"))
+        elif tag == "converges" or (tag == "indicator" and current.subjects):
+            current.attributes.append(Attribute(tag))
+        elif "finite_" + tag not in current.tags:
+            self._unknown()
+
+    def _block(self) -> None:
+        """Nothing is taken from the rest of the clause, nor from the description under way."""
+        current = self.current
+        aside = self._tag(-1) == "comma" and self._tag() == "not" and current.tags & NOUNS
+        rest = self.pieces[self.index + 1 :]
+        if aside and not formulas_in(rest):
+            current.complete = False
+        else:
+            for found in self.found if self._tag() == "or" else [current]:
+                found.blocked, found.complete = True, False
+            self.stated.clear()
+            self.found += [
+                Description([formula], secondary=True, complete=False, blocked=True)
+                for formula in formulas_in(rest)
+            ]
+        self.index = len(self.pieces)
+
+    def _unknown(self) -> None:
+        """Skip to where a formula is plainly stated again, or a new subject begins."""
+        current = self.current
+        current.complete = False
+        if not current.tags & NOUNS:
+            current.attributes.clear()
+        after_relation = self._tag(-1) == "formula" and current.subjects[-1:]
+        if after_relation and current.subjects[-1].is_relation and not current.has_verb:
+            current.blocked = len(letters(current.subjects[-1].tokens)) > 1
+        own = letters(token for subject in current.subjects for token in subject.tokens)
+        while self.index + 1 < len(self.pieces):
+            piece = self._ahead(1)
+            if piece.tag in BLOCKERS:
+                self.found.append(Description(complete=False))
+                return
+            if isinstance(piece, Formula) and self._resumes_at(piece, own):
+                if current.subjects:
+                    self.found.append(Description(secondary=piece.is_relation))
+                else:
+                    current.attributes.clear()
+                return
+            if isinstance(piece, Formula) and piece.is_relation:
+                self.stated.append(Description([piece], complete=False, blocked=True))
+            self.index += 1
+
+    def _resumes_at(self, formula: Formula, own: set[str]) -> bool:
+        before = self._tag()
+        if not formula.is_relation:
+            verb_follows = self._tag(2) in ("is", "has")
+            return (not own and before != "of") or (before in ("and", "comma") and verb_follows)
+        if before in ("with", "such_that", "that_is", "defined_as", "as", "colon", "comma"):
+            return not own or bool(own & letters(formula.tokens))
+        return before == "and" or formula.displayed

@@ -1,0 +1,426 @@
+"""From what the words say of a subject to formulas."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from derive import terms as t
+from derive.reader.formulas import (
+    FormulaError,
+    close,
+    read_hypothesis,
+    read_law,
+    read_membership,
+    read_names,
+    read_term,
+)
+from derive.reader.prose.notation import joined, letters, sides, spelled
+from derive.reader.prose.phrases import LAWS, NOUNS, Attribute, Description
+from derive.reader.prose.scope import Scope
+from derive.reader.tokens import Token
+from derive.terms import OMEGA, Sym, Term
+
+Tokens = Sequence[Token]
+
+_BOUNDS: dict[str, Callable[[Term], Term]] = {
+    "positive": lambda x: x > 0,
+    "negative": lambda x: x < 0,
+    "nonnegative": lambda x: x >= 0,
+    "nonpositive": lambda x: x <= 0,
+    "nonzero": lambda x: t.ne(x, 0),
+    "integer": t.IsInt,
+    "even": lambda x: t.IsInt(x / 2),
+    "odd": lambda x: t.IsInt((x + 1) / 2),
+}
+_MOMENTS: dict[str, Callable[[Term], Term]] = {
+    "integrable": t.integrable,
+    "finite_mean": t.integrable,
+    "square_integrable": lambda x: t.integrable(x**2),
+    "finite_variance": lambda x: t.integrable(x**2),
+    "finite_deviation": lambda x: t.integrable(x**2),
+    "centred": lambda x: t.eq(t.expect(x), 0),
+    "unit_variance": lambda x: t.eq(t.variance(x), 1),
+    "symmetric": lambda x: t.SameLaw(_variable(x), _variable(-x)),
+}
+_COMPARED: dict[str, Callable[[Term, Term], Term]] = {
+    "at_most": lambda x, a: x <= a,
+    "at_least": lambda x, a: x >= a,
+    "above": lambda x, a: x > a,
+    "below": lambda x, a: x < a,
+    "bounded_by": lambda x, a: t.Abs(x) <= a,
+    "mean": lambda x, a: t.eq(t.expect(x), a),
+    "variance": lambda x, a: t.eq(t.variance(x), a),
+    "deviation": lambda x, a: t.eq(t.variance(x), a**2) & (a >= 0),
+    "proxy": lambda x, a: t.SubGaussian(_variable(x), a),
+    "independent_of": lambda x, a: t.Independent(_variable(x), _variable(a)),
+}
+_SHAPES: dict[str, tuple[type[t.Shape], bool]] = {
+    "convex": (t.Convex, False),
+    "concave": (t.Convex, True),
+    "nondecreasing": (t.NonDecreasing, False),
+    "nonincreasing": (t.NonDecreasing, True),
+    "increasing": (t.Increasing, False),
+    "decreasing": (t.Increasing, True),
+    "strictly_increasing": (t.Increasing, False),
+    "strictly_decreasing": (t.Increasing, True),
+}
+SHAPE_WORDS = {*_SHAPES, "continuous", "differentiable"}
+_JOINT = {"independent", "identical", "uncorrelated", "disjoint", "partition", "distinct"}
+_WITHOUT_FORMULA = (NOUNS - {"integer", "partition"}) | {"random", "finite", "pairwise", "nonempty"}
+RANDOM_WORDS = {*_MOMENTS, *LAWS, "variable", "random", "independent", "identical", "uncorrelated"}
+RANDOM_WORDS |= {"mean", "variance", "deviation", "proxy", "subgaussian", "independent_of"}
+RANDOM_WORDS |= {"density", "mass", "cdf", "mgf"}
+
+
+class NotUnderstoodError(Exception):
+    """The words are known, but say nothing that a formula can of this subject."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A number, variable or event. A family is open in `index`, and a function in `point`."""
+
+    term: Term
+    tokens: Tokens
+    index: Sym | None = None
+    low: Term = t.ONE
+    high: Term = t.INFINITY
+    point: Sym | None = None
+    is_member: bool = False  # the sentence itself quantifies over the index
+
+    def at(self, index: Term) -> Term:
+        return self.term if self.index is None else t.substitute(self.term, {self.index: index})
+
+    def each(self, formula: Term) -> Term:
+        """The formula for all members of a family, and at all points of a function."""
+        formula = close(formula)
+        if self.point is not None and self.point in formula.symbols:
+            formula = t.forall(self.point, formula)
+        if self.index is None or self.is_member:
+            return formula
+        return t.for_each(self.index, self.low, self.high, formula)
+
+
+def _variable(term: Term) -> t.Lam:
+    return t.lam(OMEGA, t.Indicator(term) if term.sort == t.BOOL else term)
+
+
+@dataclass
+class Properties:
+    """The formulas of one description. `missed` is set if some attribute gave none."""
+
+    description: Description
+    subjects: list[Subject]
+    scope: Scope
+    missed: bool = False
+
+    def formulas(self) -> list[Term]:
+        found: list[Term] = []
+        for attribute in self.description.attributes:
+            if attribute.tag in _WITHOUT_FORMULA:
+                continue
+            try:
+                if attribute.tag in _JOINT:
+                    found += list(self._joint(attribute.tag))
+                else:
+                    found += [f for s in self.subjects for f in self._single(attribute, s)]
+            except (FormulaError, NotUnderstoodError, t.SortError):
+                self.missed = True
+        return list(dict.fromkeys(found))
+
+    def _single(self, attribute: Attribute, subject: Subject) -> Iterator[Term]:
+        if attribute.tag == "converges":
+            yield self._convergence(attribute, subject)
+        elif attribute.tag == "bounded":
+            if not self.description.tags & {"values", "in", "between", "bounded_by"}:
+                bound = t.fresh("M", [subject.term])
+                yield t.exists(bound, subject.each(t.Abs(subject.term) <= bound))
+        elif attribute.tag in _SHAPES and subject.index is not None and subject.point is None:
+            yield subject.each(_monotone_sequence(attribute.tag, subject, subject.index))
+        elif (formula := self._property(attribute, subject)) is not None:
+            yield subject.each(formula)
+
+    def _property(self, attribute: Attribute, subject: Subject) -> Term | None:
+        tag, x, tags = attribute.tag, subject.term, self.description.tags
+        if tag == "positive" and "integer" in tags:
+            return x >= 1
+        if tag in _BOUNDS:
+            return _BOUNDS[tag](x)
+        if tag in SHAPE_WORDS:
+            return self._shape(tag, subject)
+        if tag in LAWS:
+            return self._law(tag, subject)
+        if self._belongs_to_law(tag):
+            return None
+        if tag in _MOMENTS:
+            return _MOMENTS[tag](x)
+        if tag in ("subgaussian", "scale") or (tag == "parameter" and "subgaussian" in tags):
+            return self._subgaussian(attribute, subject)
+        if not attribute.arguments:
+            raise NotUnderstoodError
+        return self._with_argument(tag, attribute.arguments, subject)
+
+    def _with_argument(self, tag: str, arguments: Sequence[Tokens], subject: Subject) -> Term | None:
+        x, table = subject.term, self.scope.table
+        if tag in ("values", "in"):
+            if subject.point is not None and tag == "in":
+                return self._whole_line(arguments[0])
+            if "partition" in self.description.tags and spelled(arguments[0]) == "\\Omega":
+                return None
+            found = self.scope.learn(read_membership(x, arguments[0], table))
+            return self._indexed(found, subject)
+        if tag == "is":
+            law = self.scope.learn(read_law(arguments[0], table))
+            return t.HasLaw(_variable(x), self._indexed(law, subject))
+        if tag in ("density", "cdf", "mgf", "mass"):
+            return distribution(tag, x, arguments[0], self.scope)
+        values = [self._value(tokens, subject) for tokens in arguments]
+        if any(value is None for value in values):
+            return None
+        match tag, values:
+            case "between", [Term() as low, Term() as high]:
+                return (low <= x) & (x <= high)
+            case _, [Term() as value] if tag in _COMPARED:
+                return _COMPARED[tag](x, value)
+        raise NotUnderstoodError
+
+    @staticmethod
+    def _whole_line(tokens: Tokens) -> None:
+        if spelled(tokens) != "\\mathbb{R}":
+            raise NotUnderstoodError
+
+    def _value(self, tokens: Tokens, subject: Subject) -> Term | None:
+        """The value in "mean μ" or "mean μ > 0", and None in "mean E[X] = μ", which says it all."""
+        parts, signs = sides(tokens)
+        if signs:
+            named = [part for part in parts if letters(part)] or parts
+            if letters(subject.tokens) & letters(named[0]) - {"i", "j", "k", "n"}:
+                return None
+            tokens = named[0]
+        if subject.index is not None and "dots" in spelled(tokens):
+            match read_names(tokens, self.scope.table):
+                case [name] if name.indices and not name.arguments:
+                    entry = self.scope.table.get(name.key)
+                    entry = entry or self.scope.table.declare(name, inferred=True)
+                    return entry.symbol(subject.index)
+        return self._indexed(self.scope.learn(read_term(tokens, self.scope.table)), subject)
+
+    def _indexed(self, term: Term, subject: Subject) -> Term:
+        """In "X₁, …, Xₙ have mean μⱼ", j is the index of the family."""
+        if subject.index is None or subject.is_member:
+            return term
+        free = {s for s in subscripts(term) if self.scope.declared(s) is None}
+        if len(free) > 1:
+            raise NotUnderstoodError
+        return t.substitute(term, dict.fromkeys(free, subject.index))
+
+    def _values(self, subject: Subject, *tags: str) -> list[Term]:
+        found = [self._value(tokens, subject) for tokens in self.description.arguments(*tags)]
+        return [value for value in found if value is not None]
+
+    def _belongs_to_law(self, tag: str) -> bool:
+        tags = self.description.tags
+        if tag in ("parameter", "parameters"):
+            return bool(tags & LAWS)
+        if "normal" in tags and tag in ("mean", "variance", "centred", "unit_variance"):
+            return bool(tags & {"mean", "centred"} and tags & {"variance", "unit_variance"})
+        return "uniform" in tags and tag in ("in", "values")
+
+    def _law(self, name: str, subject: Subject) -> Term:
+        x, description, table = subject.term, self.description, self.scope.table
+        if written := description.arguments("parameters"):
+            head = joined("\\operatorname", "{", *name.capitalize(), "}", written[0])
+            law = self._indexed(self.scope.learn(read_law(head, table)), subject)
+        elif name == "uniform" and (support := description.arguments("in", "values")):
+            law = self.scope.learn(read_law(support[0], table, uniform=True))
+        elif name == "bernoulli" and "parameter" not in description.tags:
+            means = self._values(subject, "mean")
+            law = t.BernoulliLaw(means[0] if means else t.prob(t.eq(x, 1)))
+        else:
+            law = self._named_law(name, subject)
+        return t.HasLaw(_variable(x), law)
+
+    def _named_law(self, name: str, subject: Subject) -> Term:
+        tags = self.description.tags
+        means = [t.ZERO] if "centred" in tags else self._values(subject, "mean")
+        variances = [t.ONE] if "unit_variance" in tags else self._values(subject, "variance")
+        variances += [value**2 for value in self._values(subject, "deviation")]
+        match name, self._values(subject, "parameter"), means:
+            case "rademacher", [], _:
+                return t.RademacherLaw()
+            case "bernoulli", [p], _:
+                return t.BernoulliLaw(p)
+            case "binomial", [n, p], _:
+                return t.BinomialLaw(n, p)
+            case "geometric", [p], _:
+                return t.GeometricLaw(p)
+            case ("poisson", [rate], _) | ("poisson", [], [rate]):
+                return t.PoissonLaw(rate)
+            case "exponential", [rate], _:
+                return t.ExponentialLaw(rate)
+            case "exponential", [], [mean]:
+                return t.ExponentialLaw(1 / mean)
+            case "normal", [], [mean] if variances:
+                return t.NormalLaw(mean, variances[0])
+        raise NotUnderstoodError
+
+    def _subgaussian(self, attribute: Attribute, subject: Subject) -> Term | None:
+        if attribute.tag == "subgaussian":
+            if self.description.tags & {"proxy", "scale", "parameter"}:
+                return None
+            proxy = t.fresh("v", [subject.term])
+            return t.exists(proxy, t.SubGaussian(_variable(subject.term), proxy))
+        value = self._value(attribute.arguments[0], subject)
+        # "σ²-sub-Gaussian" gives the proxy. Authors differ on "σ-sub-Gaussian", except at 1.
+        if value is None:
+            raise NotUnderstoodError
+        if value == t.ONE or (isinstance(value, t.Pow) and value.right == t.TWO):
+            return t.SubGaussian(_variable(subject.term), value)
+        if any(symbol.name.startswith("\\sigma") for symbol in subscripted_head(value)):
+            return t.SubGaussian(_variable(subject.term), value**2)
+        raise NotUnderstoodError
+
+    def _shape(self, tag: str, subject: Subject) -> Term:
+        x = subject.point
+        if x is None or self._has_domain():
+            raise NotUnderstoodError
+        function = t.lam(x, subject.term)
+        if tag == "continuous":
+            return t.Tends(t.Near(x), function, subject.term)
+        if tag == "differentiable":
+            return t.HasDerivative(function, x, t.Derivative(function, x))
+        shape, reflected = _SHAPES[tag]
+        return shape(t.lam(x, -subject.term) if reflected else function)
+
+    def _has_domain(self) -> bool:
+        """A shape on part of the line is not one that terms can state."""
+        domains = [spelled(tokens) for tokens in self.description.arguments("in")]
+        written = (spelled(subject.tokens).partition(":")[2] for subject in self.subjects)
+        domains += [text.split("\\to")[0].split("\\rightarrow")[0] for text in written if text]
+        return any(domain != "\\mathbb{R}" for domain in domains)
+
+    def _convergence(self, attribute: Attribute, subject: Subject) -> Term:
+        if not attribute.arguments:
+            raise NotUnderstoodError
+        tokens = joined(subject.tokens, "\\to", attribute.arguments[0])
+        return self.scope.learn(
+            read_hypothesis(tokens, self.scope.table, mode=self.description.mode)
+        )
+
+    def _joint(self, tag: str) -> Iterator[Term]:
+        families = [subject for subject in self.subjects if subject.index is not None]
+        pairwise = "pairwise" in self.description.tags
+        if len(self.subjects) == 1 and not families:
+            raise NotUnderstoodError
+        if tag == "partition":
+            yield from self._joint("disjoint")
+            yield close(t.disjunction(_some(subject) for subject in self.subjects))
+        elif tag == "independent" and not pairwise:
+            yield from map(_independent_family, families)
+            if not families:
+                yield from _mutually_independent([subject.term for subject in self.subjects])
+        elif tag == "identical":
+            yield from map(_identical_family, families)
+            first, *rest = (_variable(subject.at(subject.low)) for subject in self.subjects)
+            yield from (t.SameLaw(other, first) for other in rest if not families)
+        else:
+            yield from (_all_pairs(tag, family) for family in families)
+            if not families:
+                yield from (_pair(tag, a.term, b.term) for a, b in combinations(self.subjects, 2))
+        # What is said across two families, or of a family and one more, is left out.
+        self.missed |= bool(families) and len(self.subjects) > 1
+
+
+def subscripts(term: Term) -> Iterator[Sym]:
+    """The symbols that stand alone as the index of a family."""
+    for node in term.walk():
+        if isinstance(node, t.App):
+            yield from (a for a in node.args[: node.head.subscripts] if isinstance(a, Sym))
+
+
+def subscripted_head(term: Term) -> list[Sym]:
+    return [term.head] if isinstance(term, t.App) else [term] if isinstance(term, Sym) else []
+
+
+def distribution(kind: str, variable: Term, function: Tokens, scope: Scope) -> Term:
+    """That a function is the density, mass, distribution or generating function of a variable."""
+    match read_names(sides(function)[0][0], scope.table):
+        case [name] if len(name.arguments) <= 1:
+            entry = scope.table.get(name.key)
+        case _:
+            raise NotUnderstoodError
+    if entry is None or entry.inferred or entry.arity != 1:
+        entry = scope.table.declare(name, arity=1, serial=scope.serial_for(name.key))
+    x = t.fresh("x", [variable])
+    value = entry.symbol(*name.indices, x)
+    if kind == "density":
+        return t.HasLaw(_variable(variable), t.DensityLaw(t.lam(x, value)))
+    return t.forall(x, t.eq(value, feature(kind, variable, x)))
+
+
+def feature(kind: str, variable: Term, x: Term) -> Term:
+    """The mass, distribution or moment generating function of a variable, at x."""
+    if kind == "mgf":
+        return t.expect(t.Exp(x * variable))
+    return t.prob(variable <= x if kind == "cdf" else t.eq(variable, x))
+
+
+def _monotone_sequence(tag: str, subject: Subject, index: Sym) -> Term:
+    shape, reflected = _SHAPES[tag]
+    if shape is t.Convex or subject.high != t.INFINITY:
+        raise NotUnderstoodError
+    first, second = subject.term, subject.at(index + 1)
+    if reflected:
+        first, second = second, first
+    if first.sort == t.BOOL:
+        return first >> second
+    return first < second if tag.startswith("strictly") else first <= second
+
+
+def _some(subject: Subject) -> Term:
+    if subject.index is None:
+        return subject.term
+    return t.for_some(subject.index, subject.low, subject.high, subject.term)
+
+
+def _fresh_index(family: Subject, name: str, *avoid: Term) -> Sym:
+    return t.fresh(name, [family.term, family.low, family.high, *avoid])
+
+
+def _independent_family(family: Subject) -> Term:
+    i = _fresh_index(family, "i")
+    members = t.lam(i, _variable(family.at(i)))
+    if family.high != t.INFINITY:
+        return t.IndependentFamily(family.low, family.high, members)
+    n = _fresh_index(family, "n", i)
+    return t.for_each(n, family.low, t.INFINITY, t.IndependentFamily(family.low, n, members))
+
+
+def _identical_family(family: Subject) -> Term:
+    i = _fresh_index(family, "i")
+    same = t.SameLaw(_variable(family.at(i)), _variable(family.at(family.low)))
+    return t.for_each(i, family.low, family.high, same)
+
+
+def _mutually_independent(variables: list[Term]) -> Iterator[Term]:
+    numbers = [t.Indicator(x) if x.sort == t.BOOL else x for x in variables]
+    for position, first in enumerate(numbers[: 1 if len(numbers) == 2 else None]):
+        *others, rest = numbers[:position] + numbers[position + 1 :]
+        for other in reversed(others):
+            rest = t.Pair(other, rest)
+        yield t.Independent(_variable(first), _variable(rest))
+
+
+def _pair(tag: str, first: Term, second: Term) -> Term:
+    if tag == "independent":
+        return t.Independent(_variable(first), _variable(second))
+    if tag == "uncorrelated":
+        return t.eq(t.Covariance(_variable(first), _variable(second)), 0)
+    return close(t.ne(first, second) if tag == "distinct" else ~(first & second))
+
+
+def _all_pairs(tag: str, family: Subject) -> Term:
+    i = _fresh_index(family, "i")
+    j = _fresh_index(family, "j", i)
+    body = t.ne(i, j) >> _pair(tag, family.at(i), family.at(j))
+    return t.for_each(i, family.low, family.high, t.for_each(j, family.low, family.high, body))

@@ -1,0 +1,96 @@
+"""One sentence at a time: the order in which its clauses take effect."""
+
+from dataclasses import replace
+
+from derive import terms as t
+from derive.reader.formulas import FormulaError, read_definition, read_names, subjects
+from derive.reader.prose.assuming import assume, end_suppositions
+from derive.reader.prose.claims import Claimer, Output
+from derive.reader.prose.clauses import ASSUMING, Clause, clauses
+from derive.reader.prose.lexicon import UNKNOWN
+from derive.reader.prose.notation import is_equation, is_short_condition, sides
+from derive.reader.prose.scope import Scope, Setting
+from derive.reader.prose.sentences import Formula, Sentence
+from derive.reader.prose.symbols import is_new
+
+
+def read_sentence(sentence: Sentence, scope: Scope, output: Output, role: str = "claim") -> None:
+    """`role` is that of the first clause, unless a word gives it another."""
+    tags = frozenset(sentence.tags)
+    if {"base_two", "logarithm"} <= tags:
+        scope.table.log_base = t.TWO
+    if not tags & {"formula", "assume", "wlog", "case", "otherwise"}:
+        return
+    first = sentence.formulas[0].math.span if "formula" in tags else sentence.spans[0]
+    setting = Setting(scope, first.place, sentence.text, tags, output.document.definitions)
+    if sentence.pieces[0].tag == "otherwise" and scope.in_proof:
+        end_suppositions(setting)
+    for clause in _in_effect(clauses(sentence.pieces, role), scope):
+        if clause.role in ASSUMING:
+            assume(clause, setting)
+        else:
+            Claimer(clause, setting, output).read()
+
+
+def _in_effect(found: list[Clause], scope: Scope) -> list[Clause]:
+    """A "where" clause comes before the formula that it explains."""
+    result: list[Clause] = []
+    for clause in found:
+        if clause.role == "implies" and result and _is_antecedent(result[-1]):
+            antecedent = result.pop()
+            clause.binders = [*antecedent.binders, Clause("if", antecedent.pieces), *clause.binders]
+        if clause.role != "where" or not clause.formulas:
+            result.append(clause)
+            continue
+        explained = [c for c in result if c.formulas and c.role != "where"][-1:]
+        if explained and explained[0].role in ASSUMING:
+            is_first = is_equation(explained[0].formulas[0])
+            result.insert(_position(result, explained[0]) if is_first else len(result), clause)
+            continue
+        claims = [c for c in result if c.role not in ASSUMING and c.formulas]
+        kind = _kind_of_where(clause, scope)
+        if kind == "claim":
+            result.append(replace(clause, role="claim"))
+        elif kind == "condition" and claims:
+            for claim in claims:
+                claim.binders = [*claim.binders, Clause("for", clause.pieces, trailing=True)]
+        else:
+            clause.binders = [binder for binder in clause.binders if binder.trailing]
+            result.insert(_position(result, claims[0]) if claims else len(result), clause)
+    return result
+
+
+def _position(found: list[Clause], wanted: Clause) -> int:
+    return next(index for index, clause in enumerate(found) if clause is wanted)
+
+
+def _is_antecedent(clause: Clause) -> bool:
+    """In "A implies B", A is not claimed."""
+    words = clause.tags - {"formula", "and", "that", "filler"}
+    return clause.role not in ASSUMING and clause.last == "formula" and not words
+
+
+def _kind_of_where(clause: Clause, scope: Scope) -> str:
+    """It introduces symbols, restricts those in scope, or gives a reason, which is a claim."""
+    first = clause.formulas[0]
+    opening = clause.pieces[: clause.pieces.index(first)]
+    if any(piece.tag in (UNKNOWN, "since") for piece in opening) and first.is_relation:
+        return "introduction" if _introduces(first, scope) and is_equation(first) else "claim"
+    if any(_introduces(formula, scope) for formula in clause.formulas):
+        return "introduction"
+    if all(is_short_condition(f) and not is_equation(f) for f in clause.formulas):
+        return "condition"
+    return "claim" if scope.in_proof else "introduction"
+
+
+def _introduces(formula: Formula, scope: Scope) -> bool:
+    try:
+        if is_equation(formula):
+            name = read_definition(formula.tokens, scope.table).name
+            entry = scope.table.get(name.key)
+            return is_new(name, scope) or (entry is not None and entry.value is not None)
+        tokens = formula.tokens if formula.is_relation else sides(formula.tokens)[0][0]
+        names = subjects(tokens, scope.table) if formula.is_relation else read_names(tokens, scope.table)
+    except FormulaError:
+        return False
+    return any(is_new(name, scope) for name in names)

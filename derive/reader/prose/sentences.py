@@ -1,0 +1,171 @@
+"""Cutting prose into sentences. A display is part of its sentence, and so are the words in it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from derive.reader.formulas import Statement, split_display
+from derive.reader.items import Break, Directive, Item, Math, Span, Text
+from derive.reader.model import Notice
+from derive.reader.prose.lexicon import Lexicon, Word
+from derive.reader.tokens import Token
+
+_LONGEST_QUOTE = 300
+# With a capital letter these begin a sentence, even where the full stop before them is missing.
+_BEGINNERS = {"let", "assume", "define", "set", "choose", "then", "thus", "since", "have", "if"}
+_BEGINNERS |= {"all", "for", "now", "by"}
+_AFTER_DISPLAY = {"where", "such_that", "then", "and", "comma", "stop", "almost_surely"}
+_AT_END = {" ", "\\,", "\\;", "\\:", "\\!", "\\ ", "\\quad", "\\qquad", "\\\\", "}", "&"}
+_MARKS = {".": "stop", "。": "stop", ",": "comma", "，": "comma", ";": "semicolon"}
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """One statement of a display, or of inline mathematics."""
+
+    math: Math
+    statement: Statement
+    tag: ClassVar[str] = "formula"
+
+    @property
+    def tokens(self) -> Sequence[Token]:
+        return self.statement.tokens
+
+    @property
+    def is_relation(self) -> bool:
+        return self.statement.has_relation
+
+    @property
+    def displayed(self) -> bool:
+        return self.math.display
+
+    @property
+    def text(self) -> str:
+        return "".join(token.text for token in self.tokens if token.text != " ")
+
+
+Piece = Word | Formula
+
+
+@dataclass
+class Sentence:
+    pieces: list[Piece] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    parts: list[str] = field(default_factory=list)
+
+    @property
+    def formulas(self) -> list[Formula]:
+        return formulas_in(self.pieces)
+
+    @property
+    def tags(self) -> set[str]:
+        return {piece.tag for piece in self.pieces}
+
+    @property
+    def text(self) -> str:
+        text = " ".join("".join(self.parts).split())
+        return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+
+
+def formulas_in(pieces: Iterable[Piece]) -> list[Formula]:
+    return [piece for piece in pieces if isinstance(piece, Formula)]
+
+
+def sentences(items: Iterable[Item], lexicon: Lexicon) -> Iterator[Sentence | Item]:
+    """The items, with prose and mathematics gathered into sentences."""
+    cutter = _Cutter(lexicon)
+    for item in items:
+        if isinstance(item, Text):
+            cutter.add_text(item)
+        elif isinstance(item, Math):
+            cutter.add_math(item)
+        elif isinstance(item, Break):
+            cutter.pause = item
+        else:
+            interrupts = isinstance(item, Directive | Notice) and not cutter.stopped
+            if not interrupts or (cutter.pause is not None and cutter.after_display):
+                cutter.finish()
+            cutter.done.append(item)
+        yield from cutter.done
+        cutter.done.clear()
+    cutter.finish()
+    yield from cutter.done
+
+
+@dataclass
+class _Cutter:
+    lexicon: Lexicon
+    done: list[Sentence | Item] = field(default_factory=list)
+    current: Sentence = field(default_factory=Sentence)
+    pause: Break | None = None  # Markdown has one on each side of a display, even in a sentence
+    after_display: bool = False
+    stopped: bool = False
+
+    def finish(self) -> None:
+        if self.current.pieces:
+            self.done.append(self.current)
+        if self.pause is not None:
+            self.done.append(self.pause)
+        self.current, self.pause = Sentence(), None
+        self.after_display = self.stopped = False
+
+    def add_text(self, item: Text) -> None:
+        quoted = searched = 0
+        for word in self.lexicon.words(item.text):
+            first, *rest = word.text.split(" ")
+            start = max(item.text.find(first, searched), searched)
+            if self._begins(word):
+                self.current.parts.append(item.text[quoted:start])
+                quoted = start
+                self.finish()
+            searched = start + (0 if rest else len(first))
+            self.pause, self.after_display, self.stopped = None, False, word.tag == "stop"
+            if not self.stopped:
+                self.current.pieces.append(word)
+                self.current.spans.append(item.span)
+        self.current.parts.append(item.text[quoted:])
+
+    def _begins(self, word: Word) -> bool:
+        if self.after_display:
+            if word.tag == "where":
+                return False
+            if self.stopped or word.text[0].isupper():
+                return True
+            return not (word.text[0].islower() or word.tag in _AFTER_DISPLAY)
+        if self.stopped or self.pause is not None:
+            return True
+        if not (word.tag in _BEGINNERS and word.text[0].isupper() and self.current.pieces):
+            return False
+        last = self.current.pieces[-1]
+        return last.tag == "formula" or last.text.endswith(".")
+
+    def add_math(self, item: Math) -> None:
+        pieces = list(self._pieces(item))
+        if not pieces:
+            return
+        if self.stopped or (not item.display and self.pause is not None):
+            self.finish()
+        self.current.pieces += pieces
+        self.current.spans.append(item.span)
+        self.current.parts.append(f" {item.span.text} " if item.display else item.span.text)
+        last = next((t.text for t in reversed(item.tokens) if t.text not in _AT_END), "")
+        closes_bracket = [t.text for t in item.tokens[-4:]].count("\\right") > 0
+        mark = None if closes_bracket and last == "." else _MARKS.get(last)
+        if mark in ("comma", "semicolon"):
+            self.current.pieces.append(Word(mark))
+        self.pause, self.after_display, self.stopped = None, item.display, mark == "stop"
+
+    def _pieces(self, item: Math) -> Iterator[Piece]:
+        for number, statement in enumerate(split_display(item.tokens)):
+            lead = self._inner_words(statement.lead)
+            if number and statement.is_condition and not lead:
+                lead = [Word("for")]
+            elif number and not lead:
+                lead = [Word("and")]
+            yield from lead
+            if statement.tokens:
+                yield Formula(item, statement)
+            yield from self._inner_words(statement.trail)
+
+    def _inner_words(self, text: str) -> list[Word]:
+        return [word for word in self.lexicon.words(text) if word.tag != "stop"] if text else []
