@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint environment
+.PHONY: demo test lint library wheel environment
 
 demo: environment
 	$(BIN)/derive check examples/hoeffding.md
@@ -15,6 +15,12 @@ lint: environment
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+library: environment
+	$(BIN)/derive check --library proofs/
+
+wheel: environment
+	$(BIN)/python tests/installed.py
 
 environment: .venv/installed
 

@@ -14,6 +14,8 @@ _HOMES = {
     "size": "derive.sizing.sizes",
     "compare": "derive.sizing.comparison",
     "ab": "derive.sizing.scores",
+    "load_ipython_extension": "derive.api",
+    "show": "derive.render.show",
 }
 __all__ = list(_HOMES)
 

@@ -2,20 +2,22 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from derive import __version__
-from derive.cli import ab, check, compare, size
+from derive.cli import ab, check, compare, show, size
 from derive.cli.output import BAD_INPUT, complain
 from derive.errors import InputError
 
-COMMANDS = [
+COMMANDS: list[Callable[..., None]] = [
     check.check,
     size.size,
     compare.compare,
     ab.ab,
+    show.show,
 ]
 
 
@@ -50,6 +52,8 @@ def build() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command and exit. With DERIVE_DEBUG set, a fault of ours shows its traceback."""
+    # Our arrays are small: threads for them would only slow start-up, and make forking unsafe.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         build()(arguments, prog_name="derive")
     except InputError as error:

@@ -1,0 +1,254 @@
+"""From a step to its verdict: what is tried, in which order, and what each outcome means."""
+
+from dataclasses import replace
+
+from derive.checker.conditions import MOST_GUESSES, Guess, guess, not_constant
+from derive.checker.findings import Finding, step_report
+from derive.checker.inquiry import Case, Inquiry, Standing
+from derive.checker.outline import Claim
+from derive.checker.pool import describe
+from derive.checker.proving import Argument, Prover, best
+from derive.checker.repairs import repair
+from derive.checker.report import CheckedStep, listed
+from derive.checker.search import CHEAP, Screening, contradiction, screen
+from derive.checker.support import Offer, Support
+from derive.checker.values import has_numeric_sides, sides
+from derive.refuter.refute import find_model, refute
+from derive.refuter.witness import Counterexample
+from derive.terms import Term
+
+
+async def judge(case: Case, claim: Claim) -> CheckedStep:
+    """Never raises, and always lets the steps that wait for this one go on."""
+    inquiry = Inquiry(case)
+    try:
+        finding = await _with_readings(inquiry, claim)
+    except Exception as error:
+        finding, inquiry.failure = Finding("undecided"), describe(error)
+    if not case.screened[claim.number].done():
+        case.screened[claim.number].set_result(Screening())
+    case.settled[claim.number].set_result(_standing(claim, finding))
+    if finding.verdict == "undecided" and inquiry.failure:
+        finding = replace(finding, notes=((inquiry.failure,),))
+    report = step_report(case.outline, claim, finding)
+    shown = claim.step.written if claim.step.written is not None else claim.formula
+    if has_numeric_sides(shown):
+        report = replace(report, sides=await inquiry.run(sides, shown, case.options.digits))
+    if finding.verdict == "refuted":
+        question = Prover(inquiry, claim).question(case.shelf(claim))
+        report = replace(report, repair=await inquiry.run(repair, question, claim.step))
+    return replace(report, seconds=inquiry.seconds)
+
+
+def _standing(claim: Claim, finding: Finding) -> Standing:
+    if not finding.is_fact or finding.verdict == "refuted":
+        return Standing(finding.verdict, None)
+    if finding.verdict == "undecided" or finding.reading or finding.argument is None:
+        own = Support(frozenset(claim.hypotheses), frozenset([claim.number]))
+        return Standing(finding.verdict, own)
+    return Standing(finding.verdict, finding.argument.support)
+
+
+async def _with_readings(inquiry: Inquiry, claim: Claim) -> Finding:
+    """A step that holds on only one of its readings is conditional on that one."""
+    trial = _Trial(inquiry, claim)
+    look = await trial.look()
+    inquiry.case.screened[claim.number].set_result(look)
+    finding = await trial.decide(look)
+    if finding.verdict in ("proved", "conditional") and not _leans_on_unproved(finding):
+        return finding
+    for reading in claim.step.readings:
+        trial = _Trial(inquiry, Claim(claim.number, claim.step, reading.claim))
+        other = await trial.decide(await trial.look())
+        if other.verdict in ("proved", "conditional") and not _leans_on_unproved(other):
+            counterexample = finding.counterexample or other.counterexample
+            notes = other.notes
+            return Finding(
+                "conditional", other.argument, counterexample, notes, reading.description, False
+            )
+        if finding.verdict == "refuted" and other.verdict != "refuted":
+            note = ("false as it was read, but it may hold if ", reading.description)
+            finding = Finding("undecided", notes=(note,), is_fact=False)
+    return finding
+
+
+def _leans_on_unproved(finding: Finding) -> bool:
+    return finding.argument is not None and bool(finding.argument.support.unproved)
+
+
+class _Trial:
+    """One reading of one step."""
+
+    def __init__(self, inquiry: Inquiry, claim: Claim) -> None:
+        self.run, self.case, self.claim = inquiry.run, inquiry.case, claim
+        self.prover = Prover(inquiry, claim)
+        self.strict = self.case.options.strict
+        self.result = self.case.outline.result_of(claim)
+        self.own_proof = self.case.outline.proof_of(claim)
+        self.scope = (*claim.related, *claim.finite)
+        self.shelf = self.case.shelf(claim)
+        self.twins: frozenset[str] = frozenset()
+
+    async def look(self) -> Screening:
+        claim = self.claim
+        if claim.step.proves is not None and not self.strict:
+            for statement in self.case.outline.statements.get(claim.step.proves, []):
+                if statement.number < claim.number:
+                    self.twins |= (await self.case.screened[statement.number]).twins
+        question = self.prover.question(replace(self.shelf, without=self.twins))
+        standing = tuple(formula for formula in claim.related if formula not in claim.supposed)
+        effort = 0.0 if self.strict and self.result else CHEAP
+        wants_twins = bool(self.own_proof) and not self.strict
+        look = await self.run(screen, question, self.scope, standing, effort, wants_twins)
+        return look or Screening()
+
+    async def decide(self, look: Screening) -> Finding:
+        if look.contradiction:
+            return _contradictory(look.contradiction)
+        if look.proof and not self.own_proof:
+            return self._argued(self.prover.alone(look.proof), None)
+        found = await self._under_conditions(look.counterexample, thorough=False)
+        if _is_fatal(found.counterexample) and not self.claim.is_open_ended:
+            return await self._refuted(found)
+        if self.strict and self.result and (found.counterexample is None or self.result.cited):
+            return await self._strictly(found)
+        argument = await self._argue(look, found)
+        if argument is None or argument.support.unproved or argument.doubtful:
+            if not _is_fatal(found.counterexample):
+                found = await self._more_thoroughly(found)
+            is_explained = argument is not None and self.claim.is_open_ended
+            if _is_fatal(found.counterexample) and (not is_explained or _is_doubtful(argument)):
+                return await self._refuted(found)
+        if argument is None:
+            return await self._unproved(found)
+        return self._argued(argument, look.counterexample or found.counterexample)
+
+    async def _under_conditions(self, first: Counterexample | None, thorough: bool) -> Guess:
+        undeclared = self.claim.undeclared
+        if not undeclared:
+            return Guess((), first)
+        # Some range would make nearly any statement about particulars true.
+        most = 1 if self.claim.particulars() else MOST_GUESSES
+        found = await self.run(guess, self.claim.formula, self.scope, undeclared, most, thorough)
+        return found or Guess()
+
+    async def _more_thoroughly(self, found: Guess) -> Guess:
+        scope = (*self.scope, *found.conditions)
+        counterexample = await self.run(refute, self.claim.formula, scope, thorough=True)
+        if not _is_fatal(counterexample):
+            return Guess(found.conditions, counterexample or found.counterexample)
+        return await self._under_conditions(counterexample, thorough=True)
+
+    async def _argue(self, look: Screening, found: Guess) -> Argument | None:
+        """From its own proof before the library, and from its theorem's twin last of all."""
+        conditions, fails = found.conditions, look.counterexample is not None
+        if found.counterexample is not None and found.counterexample.kind == "constant":
+            conditions += not_constant(self.claim.formula)
+        offers = await self.prover.offers()
+        if _is_fatal(found.counterexample) and not offers:
+            return None
+        twins = self.twins | look.twins
+        shelf = replace(self.shelf, without=twins)
+        # Where the verdict is known or unlikely to change, the lines get a short hearing.
+        effort = CHEAP if look.proof or _is_fatal(found.counterexample) else 1.0
+        argument = await self.prover.argue(shelf, offers, conditions, fails, effort)
+        if argument is not None and argument.is_complete:
+            return argument
+        if look.proof is not None:
+            return self.prover.alone(look.proof)
+        others = [offer for offer in offers if not self._is_own(offer)]
+        is_settled = argument is not None and not argument.leaned
+        if (twins or others != offers) and not (is_settled or _is_fatal(found.counterexample)):
+            return best(argument, await self.prover.argue(self.shelf, others, conditions, fails))
+        return argument
+
+    def _is_own(self, offer: Offer) -> bool:
+        return any(line.number in offer.sources for line in self.own_proof)
+
+    async def _strictly(self, found: Guess) -> Finding:
+        """In strict mode a statement is cited, or follows from its own written proof."""
+        if self.result is not None and self.result.cited:
+            if not _is_fatal(found.counterexample):
+                found = await self._more_thoroughly(found)
+            if _is_fatal(found.counterexample):
+                return await self._refuted(found)
+            if found.counterexample is not None:
+                return await self._unproved(found)
+            return self._argued(self.prover.on_authority(self.result), None)
+        if not self.own_proof:
+            return Finding("undecided", notes=(("it has no written proof with a step in it",),))
+        argument = await self.prover.argue(self.shelf, await self.prover.offers(), (), False)
+        if argument is None:
+            found = await self._more_thoroughly(found)
+            if _is_fatal(found.counterexample):
+                return await self._refuted(found)
+            return Finding("undecided", notes=(("it was not derived from its written proof",),))
+        # The prover may find a shorter way than the lines that it was given.
+        if not any(
+            line.number in argument.leaned or line.parts & self.claim.parts
+            for line in self.own_proof
+        ):
+            return Finding("undecided", notes=(("its written proof does not bear on it",),))
+        return self._argued(argument, None)
+
+    def _argued(self, argument: Argument, counterexample: Counterexample | None) -> Finding:
+        if argument.doubtful:
+            note = ("it would follow from ", *listed(argument.doubtful), ", which may never hold")
+            return Finding("undecided", notes=(note,))
+        notes = tuple(
+            (f"closed only by {name}, the library's version of the theorem being proved",)
+            for name in argument.proof.theorems
+            if name in self.twins
+        )
+        if not argument.is_complete:
+            return Finding("conditional", argument, counterexample, notes)
+        if counterexample is not None:
+            note = ("internal error: both a proof and a counterexample were found",)
+            return Finding("undecided", notes=(note,), is_fact=False)
+        return Finding("proved", argument, None, notes)
+
+    async def _unproved(self, found: Guess) -> Finding:
+        counterexample = found.counterexample
+        if counterexample is None:
+            return Finding("undecided")
+        if counterexample.kind == "constant":
+            scope = (*self.scope, *found.conditions)
+            if await self.run(_only_constants, scope):
+                return await self._refuted(found)
+        rest = "for variables that are not constant"
+        if counterexample.kind == "undefined":
+            rest = "where it is defined"
+        return Finding("undecided", None, counterexample, ((f"it was not decided {rest}",),))
+
+    async def _refuted(self, found: Guess) -> Finding:
+        """Unless the text may have said something that the counterexample does not meet."""
+        claim = self.claim
+        if claim.step.doubts:
+            notes = [("false as far as it was understood, which leaves out:",)]
+            notes += [(f"“{doubt}”",) for doubt in claim.step.doubts]
+            return Finding("undecided", notes=tuple(notes))
+        if unknown := claim.particulars():
+            note = ("not true in general, but the text never says what ", *listed(unknown))
+            return Finding("undecided", notes=((*note, " is" if len(unknown) == 1 else " are"),))
+        if claim.unrelated and (clash := await self.run(contradiction, claim.unrelated)):
+            return _contradictory(clash)
+        return Finding("refuted", None, found.counterexample)
+
+
+def _only_constants(scope: tuple[Term, ...]) -> bool:
+    return find_model(scope, thorough=True, nonconstant=True) is None
+
+
+def _is_fatal(counterexample: Counterexample | None) -> bool:
+    return counterexample is not None and (
+        counterexample.kind == "false" or not counterexample.defined_somewhere
+    )
+
+
+def _is_doubtful(argument: Argument | None) -> bool:
+    return argument is not None and bool(argument.doubtful)
+
+
+def _contradictory(clash: tuple[Term, ...]) -> Finding:
+    note = ("the hypotheses contradict each other, and prove nothing: ", *listed(clash))
+    return Finding("undecided", notes=(note,), is_fact=False)

@@ -1,0 +1,160 @@
+"""How the proofs of single steps add up. This file is trusted, as the kernel is.
+
+Steps are proved at the same time, each from earlier ones that are only assumed. A `Support` says
+what a claim rests on once those are accounted for: at all values of the symbols at which its
+`formulas` hold, the claim is defined and true, provided that the `unproved` steps are.
+"""
+
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass
+
+from derive.kernel.definedness import defined, finiteness, obligations
+from derive.kernel.theorem import RuleError, Theorem
+from derive.prover.problem import Lemma, Problem
+from derive.terms import (
+    AlmostSurely,
+    And,
+    Eq,
+    Eventually,
+    Forall,
+    HasLaw,
+    Implies,
+    Integrable,
+    Lam,
+    Not,
+    Prob,
+    SameLaw,
+    Sym,
+    Term,
+    conjuncts,
+    forall,
+    implication,
+)
+
+
+def hypotheses_used(theorem: Theorem, problem: Problem) -> frozenset[Term]:
+    """What the theorem assumes, once it is seen to answer the problem."""
+    allowed = {*problem.hypotheses, *problem.lines, *(lemma.validity for lemma in problem.lemmas)}
+    if (
+        type(theorem) is not Theorem
+        or theorem.conclusion != And(defined(problem.claim), problem.claim)
+        or not theorem.hypotheses <= allowed
+    ):
+        raise RuleError("the prover answered another question")
+    return theorem.hypotheses
+
+
+def granted(assumed: Iterable[Term]) -> tuple[Term, ...]:
+    """A hypothesis implies its own definedness."""
+    parts = [part for formula in assumed for part in conjuncts(formula)]
+    return tuple(dict.fromkeys([*parts, *(duty for part in parts for duty in obligations(part))]))
+
+
+def with_finiteness(claim: Term, hypotheses: Sequence[Term]) -> tuple[Term, ...]:
+    """The hypotheses, and what the convention adds to them for this claim."""
+    return tuple(dict.fromkeys([*hypotheses, *conventional(finiteness(claim), hypotheses)]))
+
+
+def conventional(formulas: Iterable[Term], hypotheses: Sequence[Term]) -> list[Term]:
+    """Those formulas which say that an expectation is finite whose law is left open."""
+    finite = [formula for formula in formulas if isinstance(core(formula), Integrable)]
+    fixed = _of_fixed_law(hypotheses) if finite else set()
+    return [formula for formula in finite if random_symbols(formula) - fixed]
+
+
+def core(formula: Term) -> Term:
+    """What a formula says, under its quantifiers and guards."""
+    while isinstance(formula, Implies | Forall | AlmostSurely | Eventually | Lam):
+        formula = formula.args[-1]
+    return formula
+
+
+def random_symbols(term: Term) -> set[Sym]:
+    return {symbol for symbol in term.symbols if "outcome>" in symbol.signature}
+
+
+def _of_fixed_law(hypotheses: Sequence[Term]) -> set[Sym]:
+    fixed: set[Sym] = set()
+    links = []
+    for hypothesis in hypotheses:
+        match core(hypothesis):
+            case HasLaw(variable) | Not(Integrable(variable)):
+                fixed |= random_symbols(variable)
+            case Eq(Prob(event)) if isinstance(hypothesis, Forall):  # a mass function or a tail
+                fixed |= random_symbols(event)
+            case SameLaw(left, right):
+                links.append((random_symbols(left), random_symbols(right)))
+            case Eq(left, right) if any(isinstance(t, AlmostSurely) for t in hypothesis.walk()):
+                links.append((random_symbols(left), random_symbols(right)))
+    for _ in links:
+        for one, other in links:
+            if (one and one <= fixed) or (other and other <= fixed):
+                fixed |= one | other
+    return fixed
+
+
+@dataclass(frozen=True)
+class Support:
+    formulas: frozenset[Term] = frozenset()
+    unproved: frozenset[int] = frozenset()
+    cited: frozenset[str] = frozenset()
+
+    def __or__(self, other: "Support") -> "Support":
+        return Support(
+            self.formulas | other.formulas, self.unproved | other.unproved, self.cited | other.cited
+        )
+
+    def cut(self, formula: Term, proof: "Support") -> "Support":
+        """With one of the formulas replaced by what its own proof rests on."""
+        return Support(self.formulas - {formula}, self.unproved, self.cited) | proof
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What earlier steps give to a later one: ∀ `variables` (`antecedents` → `claim`).
+
+    With a `name` it is a lemma, which holds whatever any of its symbols stands for. The `sources`
+    come strictly earlier in one fixed order, so that no proof can rest on itself.
+    """
+
+    sources: tuple[int, ...]
+    claim: Term
+    antecedents: tuple[Term, ...] = ()
+    variables: tuple[Sym, ...] = ()
+    name: str | None = None
+
+    @property
+    def lemma(self) -> Lemma:
+        return Lemma(self.name or "", self.antecedents, self.claim)
+
+    @property
+    def formula(self) -> Term:
+        """The hypothesis that a theorem has when its proof used this offer."""
+        return self._closed(self.claim) if self.name is None else self.lemma.validity
+
+    def support(self, proof: Support) -> Support:
+        """What `formula` rests on, given what `claim` does."""
+        rest = proof.formulas.difference(self.antecedents)
+        if self.name is not None:
+            # A condition on the source's own symbols says nothing of other instances.
+            unproved = proof.unproved.union(self.sources) if rest else proof.unproved
+            return Support(frozenset(), unproved, proof.cited)
+        closed = (f if f.symbols.isdisjoint(self.variables) else self._closed(f) for f in rest)
+        return Support(frozenset(closed), proof.unproved, proof.cited)
+
+    def _closed(self, formula: Term) -> Term:
+        formula = implication(self.antecedents, formula)
+        for variable in self.variables:
+            formula = forall(variable, formula)
+        return formula
+
+
+def unmet(
+    support: Support, scope: Container[Term], hypotheses: Sequence[Term], is_statement: bool
+) -> set[Term]:
+    """A step is proved when this is empty, and so is `support.unproved`.
+
+    An expectation that an earlier line writes is finite by convention, but not for a theorem.
+    """
+    missing = {formula for formula in support.formulas if formula not in scope}
+    return missing if is_statement else missing.difference(conventional(missing, hypotheses))
