@@ -100,7 +100,7 @@ def _is_scalar(letter: Node) -> bool:
 def _bound(parser: "Parser", node: Node, found: Range, body: Term) -> Term:
     if node.text in _OF_EVENTS:
         if found.discrete and not found.values:
-            found = _with_limits(parser, found, endless=found.low is not None)
+            found = _with_ends(parser, found)
         return quantified(found, body, universal=node.text not in _UNIONS)
     if values := found.values:
         distinct = all(isinstance(x, Num) for x in values) and len(set(values)) == len(values)
@@ -123,7 +123,7 @@ def quantified(found: Range, body: Term, universal: bool) -> Term:
 def _extremum(parser: "Parser", node: Node, found: Range, body: Term) -> Term:
     variable = found.variable
     if found.discrete and not found.conditions:
-        found = _with_limits(parser, found, found.low is not None or node.text in ("sup", "inf"))
+        found = _with_ends(parser, found, endless=node.text in ("sup", "inf"))
     if found.low is None or found.high is None or found.high == INFINITY or found.conditions:
         if not has(node.sub or (), v.RELATIONS):
             parser.doubt(f"the range of {variable.name} is not given")
@@ -144,27 +144,28 @@ def _accumulated(parser: "Parser", node: Node, found: Range, body: Term) -> Term
             owner = sets.unknown_class(parser, f"{INDICES}^{{{variable.name}}}")
             body = substitute(body, {variable: owner.enumerator(variable)})
             found = replace(found, low=ONE, high=owner.symbol)
-    found = _with_limits(parser, found, endless=found.low is not None)
-    function = lam(variable, body)
-    if found.high != INFINITY:
-        return (Sum if summing else Product)(found.low, found.high, function)
+    (low, high), function = _ends(parser, found), lam(variable, body)
+    if high != INFINITY:
+        return (Sum if summing else Product)(low, high, function)
     if summing:
-        return Series(found.low, function)
+        return Series(low, function)
     with parser.binding("N") as last:
-        return Limit(ALONG_INTEGERS, lam(last, Product(found.low, last, function)))
+        return Limit(ALONG_INTEGERS, lam(last, Product(low, last, function)))
 
 
-def _with_limits(parser: "Parser", found: Range, endless: bool) -> Range:
-    """Limits that the text gives nowhere: from 1, to ∞ or to an unknown count."""
-    if found.low is None:
-        parser.doubt(f"the range of {found.variable.name} is not given")
-        found = replace(found, low=ONE)
-        endless |= parser.endless or found.variable.name == "n"
-    if found.high is None:
-        return replace(
-            found, high=INFINITY if endless else sets.unknown_class(parser, INDICES).symbol
-        )
-    return found
+def _ends(parser: "Parser", found: Range, endless: bool = False) -> tuple[Term, Term]:
+    """Limits that the text gives nowhere are 1, and ∞ or an unknown count."""
+    if found.low is not None:
+        return found.low, INFINITY if found.high is None else found.high
+    parser.doubt(f"the range of {found.variable.name} is not given")
+    if endless or parser.endless or found.variable.name == "n":
+        return ONE, INFINITY
+    return ONE, sets.unknown_class(parser, INDICES).symbol
+
+
+def _with_ends(parser: "Parser", found: Range, endless: bool = False) -> Range:
+    low, high = _ends(parser, found, endless)
+    return replace(found, low=low, high=high)
 
 
 def _of_list(parser: "Parser", node: Node) -> Term | None:
@@ -204,7 +205,7 @@ def optimal(parser: "Parser", point: Nodes, node: Node, body: Nodes) -> Term:
         raise node.unsupported("minimisers in several variables")
     found = ranges[0]
     if found.discrete:
-        found = _with_limits(parser, found, endless=found.low is not None)
+        found = _with_ends(parser, found)
     best = parser.number(point, node)
     owner = sets.class_named_in(parser, below)
     owner = owner or symbols.class_of(parser, best)

@@ -25,6 +25,7 @@ from derive.terms import (
     Exp,
     ExponentialLaw,
     Ite,
+    Lam,
     Max,
     Min,
     Neg,
@@ -39,7 +40,6 @@ from derive.terms import (
     for_each,
     fresh,
     lam,
-    lams,
     prob,
     sqrt,
     substitute,
@@ -105,7 +105,7 @@ def tends(parser: "Parser", left: Nodes, sign: Node, right: Nodes, mode: str | N
     variable, sequence = limits.varying(parser, letter, way, read)
     if laws.is_law(right) and mode in (None, WEAKLY) and way == ALONG_INTEGERS:
         cdf = _cdf(laws.law(parser, right, sign), sign)
-        return ConvergesInDistribution(lams([variable, OMEGA], sequence), cdf)
+        return ConvergesInDistribution(lam(variable, lam(OMEGA, sequence)), cdf)
     target = parser.end(right, sign)
     if any(symbol.name == variable.name for symbol in parser.table.expand(target).symbols):
         raise sign.error(f"the limit itself depends on {letter.text}")
@@ -145,7 +145,7 @@ def _converges(
         return Tends(way, lam(variable, sequence), target)
     if way != ALONG_INTEGERS:
         raise sign.error("a mode of convergence is understood only for a sequence")
-    family, limit = lams([variable, OMEGA], sequence), lam(OMEGA, target)
+    family, limit = lam(variable, lam(OMEGA, sequence)), lam(OMEGA, target)
     if mode == WEAKLY:
         point = fresh("x", [target])
         return ConvergesInDistribution(family, lam(point, prob(target <= point)))
@@ -182,7 +182,7 @@ def _variable(parser: "Parser", nodes: Nodes, sign: Node) -> Node:
     return Node("letter", name, sign.offset, sign.first, sign.last)
 
 
-def _cdf(law: Term, sign: Node) -> Term:
+def _cdf(law: Term, sign: Node) -> Lam:
     x = fresh("x", [law])
     match law:
         case NormalLaw(mean, variance):

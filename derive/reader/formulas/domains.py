@@ -132,6 +132,8 @@ def _starts(parser: "Parser", head: Head) -> tuple[dict[str, Term], Nodes]:
 
 def _conditions(parser: "Parser", nodes: Nodes, binder: Node) -> list[Term]:
     pieces = split(nodes, (":", v.MID, v.AND))
+    if has(nodes, (r"\subseteq", r"\supseteq", r"\sim", "text")):
+        raise binder.unsupported("ranges of this kind")
     for piece in pieces:
         if piece and not has(piece, v.RELATIONS) and not all(map(plain_letter, split(piece))):
             raise binder.unsupported("ranges of this kind")

@@ -148,7 +148,7 @@ def _integrand(parser: "Parser", node: Node) -> tuple[Nodes, Nodes]:
 
 
 def _expectation(parser: "Parser", node: Node, body: Nodes) -> Term:
-    term = ONE
+    term: Term = ONE
     if body:
         term = probability.under_operator(parser, partial(parser.number, body, node), node)
     region = TRUE if node.sub is None else events.event(parser, node.sub, node)

@@ -311,7 +311,8 @@ class _Lexer:
             return self.item(None)
         if self.peek() != "(":
             return self.argument()
-        nodes, depth = [], 0
+        nodes: list[Node] = []
+        depth = 0
         while self.peek() != _END and (depth or not nodes):
             if self.texts[self.at] in ("^", "_", "'"):
                 self.attach(nodes)

@@ -40,7 +40,6 @@ from derive.terms import (
     for_each,
     forall,
     lam,
-    lams,
 )
 
 if TYPE_CHECKING:
@@ -198,7 +197,7 @@ def of_family(parser: "Parser", run: dots.Run, sign: Node, right: Nodes) -> list
     parts = [for_each(run.index, run.low, run.high, body)]
     if not _says_independent(sign):
         return parts
-    family = lams([run.index, OMEGA], run.body)
+    family = lam(run.index, lam(OMEGA, run.body))
     if run.high != INFINITY:
         return [*parts, IndependentFamily(run.low, run.high, family)]
     with parser.binding("n") as last:

@@ -207,7 +207,8 @@ def is_range(nodes: Nodes) -> bool:
     listing = texts == {"="} and has(sides[-1], (",", v.DOTS))
     if not signs or not (listing or texts <= _RANGE_SIGNS) or not all(map(_is_simple, sides)):
         return False
-    return any(all(map(_is_name, split(side))) for side in sides)
+    named = sides if len(sides[0]) == 1 else sides[:-1]
+    return any(all(map(_is_name, split(side))) for side in named)
 
 
 def _is_simple(nodes: Nodes) -> bool:

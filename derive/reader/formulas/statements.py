@@ -132,7 +132,7 @@ def _left_side(nodes: Nodes) -> str:
 
 
 def _qualifies(nodes: Nodes, main: Statement) -> bool:
-    """A range for one of the statement's letters does, unless the statement is just such a range."""
+    """A range for one of the statement's letters does, unless the statement is such a range."""
     if not is_range(nodes) or main.is_condition:
         return False
     used = {node.text for node in walk(main.nodes) if node.kind == "letter"}
@@ -142,6 +142,8 @@ def _qualifies(nodes: Nodes, main: Statement) -> bool:
 
 
 def _attach_conditions(statements: list[Statement]) -> None:
+    if len(statements) > 1 and all(statement.is_condition for statement in statements):
+        statements[-1].is_condition, statements[-1].lead = False, ""  # ∀ x > 0, x < eˣ
     mains = [statement for statement in statements if not statement.is_condition]
     owner, leading = mains[0] if mains else None, True
     for statement in statements:
