@@ -1,0 +1,1 @@
+"""Limits, series, integrals, derivatives, sums of symbolic length, and extrema."""
