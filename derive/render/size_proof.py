@@ -47,7 +47,7 @@ def proof_document(size: Size, format: Literal["latex", "markdown"]) -> str:
         *(f"Assume ${to_latex(each)}$." for each in hypotheses),
         f"Assume\n{formula}\nThen\n{lines[-1]}",
     ]
-    proof = "By the last assumption,\n" + "\nHence\n".join(lines)
+    proof = "From the assumptions,\n" + "\nHence\n".join(lines)
     template = _LATEX if format == "latex" else _MARKDOWN
     return template.format(statement="\n".join(statement), proof=proof)
 

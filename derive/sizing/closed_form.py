@@ -14,6 +14,7 @@ from derive.sizing.points import (
     Condition,
     Point,
     Undecided,
+    parameters,
 )
 from derive.terms import Sym, Term
 from derive.terms.names import class_name, in_order
@@ -52,7 +53,7 @@ def closed_forms(bound: Term, x: Sym, values: Mapping[Sym, Fraction]) -> list[Cl
     if not isinstance(bound, t.Le | t.Lt):
         return []
     for version in dict.fromkeys(_continued(bound, x, roundings) for roundings in (True, False)):
-        for sample in _samples(bound.symbols - {x}, values):
+        for sample in _samples(parameters(bound) - {x}, values):
             point, condition = Point(sample), Condition(version, x, sample)
             candidates = roots(version.args[0], version.args[1], x, point)
             if not candidates:

@@ -26,7 +26,7 @@ from derive.sizing.values import (
 from derive.terms import Term
 
 _SYMBOLS = {"n": N, "delta": DELTA, "epsilon": EPSILON}
-_RISK_DIGITS = 3
+_RISK_DIGITS = 4
 
 
 def compare(

@@ -79,7 +79,7 @@ def _from_entry(entry: "Entry") -> Bound:
         raise InputError(f"{entry.name} is not a tail bound, of the form P(…) ≤ bound")
     formula, stand_ins = _in_numbers(formula)
     hypotheses = [part for each in step.assumptions for part in t.conjuncts(each.formula)]
-    conditions = [each for each in hypotheses if not any(_opaque_parts(each))]
+    conditions = [each for each in hypotheses if not list(_opaque_parts(each))]
     status = "" if entry.status == "proved" else ", cited"
     assumptions = [
         f"{_SIDES[_sides(entry)]}: {step.claim if step.written is None else step.written}"

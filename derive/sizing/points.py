@@ -22,6 +22,11 @@ _TIES_FROM = 1000  # bits to which two sides agree before a tie is looked for
 _WORK = 100_000  # nodes under sums, in one evaluation
 
 
+def parameters(term: Term) -> frozenset[Sym]:
+    """The symbols that stand for numbers, as the inverse functions do not."""
+    return frozenset(symbol for symbol in term.symbols if not symbol.domain)
+
+
 class Point(Evaluator):
     """Symbols have fixed values. What does not hold a `moving` symbol is computed only once."""
 

@@ -100,9 +100,15 @@ def solve_bound(bound: Bound, given: Values, wanted: str | None, digits: int) ->
         signs(result, [result.boundary]) if result.missing and result.boundary is not None else []
     )
     listed = dict.fromkeys([*conditions, *taken])
-    shown = ", ".join(str(each) for each in listed if each.symbols != {x})
+    shown = ", ".join(str(each) for each in listed if _is_worth_saying(each, listed, x))
     assumptions = tuple(filter(None, (*bound.assumptions, shown)))
     return replace(result, assumptions=assumptions, conditions=conditions)
+
+
+def _is_worth_saying(condition: Term, others: Collection[Term], x: Sym) -> bool:
+    if isinstance(condition, t.Le) and t.Lt(condition.left, condition.right) in others:
+        return False
+    return not isinstance(condition, t.IsInt) and condition.symbols not in ({x}, {N})
 
 
 def _by_name(formula: Term) -> dict[str, Sym]:
@@ -137,9 +143,7 @@ def _default_unknown(names: Collection[str], given: Collection[str]) -> str:
     if counts:
         return counts[0]
     if free:
-        raise InputError(
-            f"{' and '.join(free)} have no value: give all but one, or choose with --for"
-        )
+        raise InputError(f"{', '.join(free)} have no value: give all but one, or choose with --for")
     raise InputError("every symbol has a value: leave one out, or choose one with --for")
 
 

@@ -12,7 +12,7 @@ from derive.sizing.algebra import summands, tidy
 from derive.sizing.boundary import Crossing, crossings, is_smooth, safe_decimal, whole_crossings
 from derive.sizing.closed_form import ClosedForm, closed_forms, sufficient
 from derive.sizing.counts import LARGEST_BITS, least_count
-from derive.sizing.points import Condition, Point, Undecided
+from derive.sizing.points import Condition, Point, Undecided, parameters
 from derive.sizing.results import Size, Sufficient
 from derive.sizing.values import COUNTS, decimal, decimal_above
 from derive.terms import Sym, Term
@@ -24,7 +24,7 @@ _DEVIATIONS = ("epsilon", "t", "gamma", "Delta", "x", "u", "r")
 
 def solve(bound: Term, x: Sym, values: Mapping[Sym, Fraction], digits: int) -> Size:
     forms = closed_forms(bound, x, values)
-    missing = tuple(sorted(map(plain_name, bound.symbols - {x} - values.keys())))
+    missing = tuple(sorted(map(plain_name, parameters(bound) - {x} - values.keys())))
     if missing:
         result = Size(x, bound, missing=missing, reason=f"For a number, give {', '.join(missing)}.")
         return _with_form(result, _preferred(forms, bound, x), digits)

@@ -116,3 +116,26 @@ def test_tables(run):
     answer = json.loads(run("ab", "a=91.3%", "b=90.8%", "n=500", "--format", "json")[1])
     assert [method["n"] for method in answer["methods"]] == [295_111, 51_165]
     assert "impossible" in run("ab", "a=91.3%", "b=90.8%", "n=500")[1]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["hoeffding"],
+        ["pac", "--format", "latex"],
+        ["chebyshev", "--for", "epsilon"],
+        [r"|H|(1-\epsilon)^m \le \delta"],
+        [r"4(2n)^d e^{-n\epsilon^2/8} \le \delta"],
+    ],
+)
+def test_a_proof_is_proved(run, tmp_path, words):
+    path = tmp_path / ("steps.tex" if "latex" in words else "steps.md")
+    assert run("size", *words, "--proof", "-o", str(path))[0] == 0
+    assert run("check", str(path))[0] == 0
+
+
+def test_a_proof_of_a_smaller_size_is_not_proved(run, tmp_path):
+    document = run("size", "hoeffding", "--proof")[1]
+    path = tmp_path / "steps.md"
+    path.write_text(document.replace(r"}{2 \epsilon^2}", r"}{3 \epsilon^2}", 1), encoding="utf-8")
+    assert run("check", str(path))[0] == 1
