@@ -8,7 +8,7 @@ from itertools import combinations, islice
 from derive.checker.relevance import by_name, connected, in_order, symbols_of
 from derive.checker.search import CHEAP, Proof, Question, answer, contradiction
 from derive.checker.support import conventional, core, random_symbols
-from derive.kernel.definedness import obligations
+from derive.kernel.definedness import domain, obligations
 from derive.prover.problem import Problem
 from derive.refuter.refute import find_model, refute
 from derive.refuter.witness import Counterexample
@@ -94,7 +94,8 @@ def _plausible(
     whole = symbols_of(
         duty for term in (claim, *scope) for duty in obligations(term) if isinstance(duty, IsInt)
     )
-    ranges = [_ranges(symbol, symbol in whole) for symbol in symbols]
+    spoken = symbols_of(scope)  # of these the text has said most of what it means
+    ranges = [_ranges(s, s in whole)[: 1 if s in spoken else None] for s in symbols]
     apart = independence(claim, random_symbols(claim) & undeclared)
     choices = [[0] * len(symbols)]
     for option in (1, 2):
@@ -258,6 +259,19 @@ def _merged(proof: Proof, given: Sequence[Term]) -> Proof:
                     if (own := answer(Question(Problem(part, (x > 0,)), None), CHEAP)) is not None:
                         proof = proof.cut(part, own)
     return proof
+
+
+def defined_nowhere(question: Question, scope: tuple[Term, ...]) -> Counterexample | None:
+    """Any model of the hypotheses, if the kernel shows that some term has a value in none."""
+    duties = obligations(question.problem.claim)
+    for term in question.problem.claim.walk():
+        for duty in [] if term.loose else domain(term):
+            if duty in duties and answer(question.about(Not(duty)), CHEAP) is not None:
+                model = find_model(scope, thorough=True)
+                return model and Counterexample(
+                    model.values, kind="undefined", undefined=term, defined_somewhere=False
+                )
+    return None
 
 
 def _has_model(needs: tuple[Term, ...], given: Sequence[Term]) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from derive.checker.conditions import MOST_GUESSES, Guess, guess, not_constant
+from derive.checker.conditions import MOST_GUESSES, Guess, defined_nowhere, guess, not_constant
 from derive.checker.findings import Finding, step_report
 from derive.checker.inquiry import Case, Inquiry, Standing
 from derive.checker.outline import Claim
@@ -116,11 +116,19 @@ class _Trial:
         if argument is None or argument.support.unproved or argument.doubtful:
             if not _is_fatal(found.counterexample):
                 found = await self._more_thoroughly(found)
+            if _is_doubtful(argument) and not _is_fatal(found.counterexample):
+                question, scope = self.prover.question(None), (*self.scope, *found.conditions)
+                nowhere = await self.run(defined_nowhere, question, scope)
+                found = Guess(found.conditions, nowhere or found.counterexample)
             is_explained = argument is not None and self.claim.is_open_ended
             if _is_fatal(found.counterexample) and (not is_explained or _is_doubtful(argument)):
                 return await self._refuted(found)
         if argument is None:
             return await self._unproved(found)
+        if argument.needs and not (look.counterexample or self.claim.is_open_ended):
+            found = await self._more_thoroughly(found)  # to show where it has no value
+            if _is_fatal(found.counterexample):
+                return await self._refuted(found)
         return self._argued(argument, look.counterexample or found.counterexample)
 
     async def _under_conditions(self, first: Counterexample | None, thorough: bool) -> Guess:

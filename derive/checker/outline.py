@@ -10,7 +10,7 @@ from derive.checker.relevance import by_name, connected, symbols_of
 from derive.checker.support import Offer, core, granted, with_finiteness
 from derive.kernel.definedness import finiteness
 from derive.reader.model import Document, Result, Step
-from derive.terms import REAL, Approx, Relation, Sym, Term
+from derive.terms import REAL, Approx, Eq, Relation, Sym, Term, conjuncts
 
 # These bounds keep the cost of a step from growing with the document.
 MOST_HYPOTHESES = 48
@@ -53,7 +53,10 @@ class Claim:
 
     @cached_property
     def undeclared(self) -> frozenset[Sym]:
-        return self.step.undeclared & symbols_of([self.formula, *self.related])
+        """To say that X has mean μ is to say what μ is."""
+        equations = [part for f in self.related for part in map(core, conjuncts(f))]
+        named = {side for part in equations if isinstance(part, Eq) for side in part.args}
+        return (self.step.undeclared & symbols_of([self.formula, *self.related])) - named
 
     @property
     def is_open_ended(self) -> bool:
@@ -65,10 +68,10 @@ class Claim:
 
         E[X] = np is false of most X, n and p, and is no slip: its sides speak of different things.
         """
-        relation = core(self.formula)
+        relation, unknown = core(self.formula), self.undeclared - symbols_of(self.related)
         if not isinstance(relation, Relation):
-            return by_name(self.undeclared & self.formula.symbols)
-        return by_name(self.undeclared & (relation.left.symbols ^ relation.right.symbols))
+            return by_name(unknown & self.formula.symbols)
+        return by_name(unknown & (relation.left.symbols ^ relation.right.symbols))
 
     @cached_property
     def hypotheses(self) -> tuple[Term, ...]:
