@@ -10,6 +10,7 @@ from derive.kernel.enclose import enclose
 from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
 from derive.prover.floats import Array, Floats
+from derive.prover.real.points import is_regular
 from derive.prover.real.scope import Scope
 from derive.prover.rules import mp, need
 from derive.terms import Implies, Le, Lt, Num, Sym, Term, rational
@@ -49,10 +50,10 @@ def box_of(scope: Scope, symbol: Sym) -> tuple[Fraction | float, Fraction | floa
 
 def _grid(low: Fraction | float, high: Fraction | float) -> Array:
     """From end to end, denser near the ends. An infinite end is a large number."""
-    share = (1 - np.cos(np.linspace(0, np.pi, GRID + 1))) / 2
+    share: Array = (1 - np.cos(np.linspace(0, np.pi, GRID + 1))) / 2
     if isfinite(low) and isfinite(high):
         return float(low) + share * float(high - low)
-    reach = np.concatenate([[0], np.geomspace(1e-3, FAR, GRID)])
+    reach: Array = np.concatenate([[0], np.geomspace(1e-3, FAR, GRID)])
     if isfinite(low) or isfinite(high):
         return float(low) + reach if isfinite(low) else float(high) - reach[::-1]
     return np.concatenate([-reach[:0:-1], reach])
@@ -68,9 +69,10 @@ def by_intervals(scope: Scope, goal: Term) -> Theorem | None:
     stride = (1, 20, 50)[len(box) - 1]
     axes = np.meshgrid(*(_grid(*ends)[::stride] for ends in box.values()))
     columns: dict[Term, Array] = dict(zip(box, (axis.ravel() for axis in axes), strict=True))
-    margins = Floats(columns, axes[0].size).margins(goal)
+    points = Floats(columns, axes[0].size)
+    margins = points.margins(goal)
     near = np.all([np.abs(column) < 20 for column in columns.values()], axis=0)
-    if (margins < TIGHT).any() or np.isnan(margins[near]).any():
+    if (margins < TIGHT).any() or (near & ~is_regular(points, goal.args[1])).any():
         return None
     bounded = all(isfinite(end) for ends in box.values() for end in ends)
     for pieces in (16, 64, MOST_PIECES) if bounded else (24,):
@@ -108,9 +110,11 @@ def cuts(scope: Scope, symbol: Sym, goal: Term, functions: list[Term]) -> list[F
             if 2 * gap[k] <= max(gap[k - 1], gap[k + 1]) or not points.margins(goal)[k] > TIGHT
         ]
     ends = [(float(low), 0), (float(high), -1)]
-    hard += [end for end, k in ends if isfinite(end) and not points.margins(goal)[k] > TIGHT]
+    regular = is_regular(points, goal.args[1])
+    roomy = regular & (points.margins(goal) > TIGHT)
+    hard += [end for end, k in ends if isfinite(end) and not roomy[k]]
     marks = [*turns, *hard, *(end for end, _ in ends if isfinite(end))]
-    undefined = any(isfinite(end) and np.isnan(gap[k]) for end, k in ends)
+    undefined = any(isfinite(end) and not regular[k] for end, k in ends)
     if not marks or not (turns or undefined or isinstance(goal, Lt)):
         return []
     # An infinite end is fenced off beyond every mark.

@@ -19,9 +19,10 @@ def by_descent(scope: Scope, goal: Term, solve: Solve) -> Theorem | None:
         return None
     for law in _candidates(goal):
         guards, claim = antecedents(law.conclusion)
-        if claim == goal and not any(map(scope.fails, guards)):
-            if all(solve(scope, guard) for guard in sorted(guards, key=lambda guard: guard.size)):
-                return mp(law, *(scope.aside[guard] for guard in guards))
+        if claim != goal or any(map(scope.fails, guards)):
+            continue
+        if all(solve(scope, guard) for guard in sorted(guards, key=lambda guard: guard.size)):
+            return mp(law, *(scope.aside[guard] for guard in guards))
     return None
 
 

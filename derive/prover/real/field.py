@@ -114,7 +114,8 @@ class Field(RationalFunctions):
             return constant(poly), []
         # FLINT's time grows with the number of variables, even of those that do not occur.
         places = [place for place, degree in enumerate(poly.degrees()) if degree]
-        inward, outward = {p: k for k, p in enumerate(places)}, dict(enumerate(places))
+        outward: dict[str | int, str | int] = dict(enumerate(places))
+        inward = {place: k for k, place in outward.items()}
         used = fmpq_mpoly_ctx.get(("x", len(places)), "lex")
         content, factors = poly.project_to_context(used, inward).factor()
         lifted = [(f.project_to_context(self.ring, outward), int(k)) for f, k in factors]

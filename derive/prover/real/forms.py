@@ -8,13 +8,13 @@ from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
 from derive.prover.elementary import exp_increasing
 from derive.prover.real.algebra import identity, quotient, scaled
-from derive.prover.real.field import Poly, power, product
-from derive.prover.real.lemmas import log_order, schema
+from derive.prover.real.field import Poly, is_plain, power, product
+from derive.prover.real.lemmas import log_order, rounding_order, schema
 from derive.prover.real.normal import normal
 from derive.prover.real.scope import Scope
 from derive.prover.real.signs import NEGATIVE, NONNEGATIVE, POSITIVE, guess, has_sign, sign
 from derive.prover.rules import Stuck, chain, instance, mp, need, right_of
-from derive.terms import ONE, ZERO, Exp, Iff, Num, Pow, Term, eq
+from derive.terms import ONE, ZERO, Ceil, Exp, Floor, Iff, IsInt, Le, Lt, Num, Pow, Term, eq
 
 MOST_CHANGES = 3
 HIGHEST_RAISED = 6
@@ -138,9 +138,9 @@ def around_roots(scope: Scope, relation: Term) -> Iterator[tuple[int, tuple[Term
     poly = polynomial(scope, relation)
     for atom in _atoms_by_size(scope, poly, Pow):
         rule = scope.tower.reductions.get(atom)
-        if rule and rule.degree <= HIGHEST_RAISED and atom.symbols:
-            if sides := two_sides(scope, poly, atom):
-                yield rule.degree, sides
+        is_low = rule is not None and rule.degree <= HIGHEST_RAISED and atom.symbols
+        if rule and is_low and (sides := two_sides(scope, poly, atom)):
+            yield rule.degree, sides
 
 
 def raised(scope: Scope, relation: Term) -> Theorem:
@@ -156,9 +156,27 @@ def raised(scope: Scope, relation: Term) -> Theorem:
     raise Stuck
 
 
+def unrounded(scope: Scope, relation: Term) -> Theorem:
+    """Drop a floor or a ceiling that is compared with an integer."""
+    field, poly, order = scope.field, polynomial(scope, relation), type(relation)
+    for atom in field.degrees(poly) if isinstance(relation, Le | Lt) else ():
+        coefficients = field.coefficients(poly, atom)
+        if not isinstance(atom, Floor | Ceil) or max(coefficients) > 1:
+            continue
+        rest = coefficients.get(0, 0 * poly)
+        if coefficients[1] in (1, -1) and is_plain(field.term(rest)):
+            is_above = coefficients[1] == 1
+            whole = field.term(-rest if is_above else rest)
+            law = instance(rounding_order(order, type(atom), is_above), n=whole, x=atom.operand)
+            step = mp(law, need(scope.easy(IsInt(whole))))
+            moved = _moved(scope, relation, *((whole, atom) if is_above else (atom, whole)))
+            return chain(moved, step, standard(scope, right_of(step)))
+    raise Stuck
+
+
 def simpler(scope: Scope, relation: Term) -> Iterator[Theorem]:
-    """The forms of a standard comparison that lose an exponential, a logarithm or a root."""
-    for form in (logged, exponentiated, raised):
+    """The forms of a standard comparison that lose a rounding, an exp, a log or a root."""
+    for form in (unrounded, logged, exponentiated, raised):
         key = (form, relation)
         if key not in scope.memory:
             scope.memory[key] = None

@@ -154,6 +154,11 @@ def _about_atoms(scope: Scope, atoms: dict[Term, None]) -> Iterator[Theorem]:
             atoms.update(dict.fromkeys(new))
             pending += new
             yield law
+    rounded = [atom for atom in atoms if isinstance(atom, terms.Floor | terms.Ceil)]
+    counts = [fact.operand for fact in scope.known if isinstance(fact, terms.IsInt)]
+    for place, atom in enumerate(rounded[:MOST_TANGENT]):
+        for other in (terms.ZERO, *rounded[:place], *counts[:MOST_TANGENT]):
+            yield instance(lemmas.integers_apart(), a=atom, b=other)
     for kind in (terms.Erfc, terms.Arctan):
         operands = [atom.args[0] for atom in atoms if isinstance(atom, kind)]
         for low, high in combinations([terms.ZERO, *operands][:MOST_ORDERED], 2):

@@ -25,6 +25,7 @@ from derive.terms import (
     IsInt,
     Ite,
     Log,
+    Lt,
     Num,
     Relation,
     Term,
@@ -157,7 +158,7 @@ def increasing(context: Context, order: type[Relation], kind: type[Term]) -> The
     else:
         rounding = functions.FLOOR if kind is Floor else functions.CEILING
         premises = [instance(rounding, x=each) for each in (a, b)]
-    guards = [a > 0, order(a, b)] if kind is Log else [order(a, b)]
+    guards = [*([a > 0] if kind is Log else []), order(a, b)]
     return follows(context, guards, order(kind(a), kind(b)), *premises)
 
 
@@ -202,3 +203,24 @@ def power_of_minus_one(context: Context) -> Theorem:
 def erfc_range(context: Context) -> Theorem:
     premises = functions.ERFC_REFLECTION, instance(functions.ERFC_REFLECTION, x=-x)
     return follows(context, [], (Erfc(x) > 0) & (Erfc(x) < 2), *premises)
+
+
+@lemma
+def integers_apart(context: Context) -> Theorem:
+    """With this, arithmetic over the reals can compare two integers."""
+    return follows(context, [IsInt(a), IsInt(b)], (a + 1 <= b) | eq(a, b) | (b + 1 <= a))
+
+
+@lemma
+def rounding_order(
+    context: Context, order: type[Relation], kind: type[Term], is_above: bool
+) -> Theorem:
+    """n is an integer → n ⋈ ⌊x⌋ ↔ a comparison of n with x. Also for ⌈x⌉, and with sides swapped."""
+    step = int(order is Lt)
+    if is_above:
+        plain = n + step <= x if kind is Floor else n + step - 1 < x
+    else:
+        plain = x < n - step + 1 if kind is Floor else x <= n - step
+    claim = Iff(order(n, kind(x)) if is_above else order(kind(x), n), plain)
+    rounding = functions.FLOOR if kind is Floor else functions.CEILING
+    return follows(context, [IsInt(n)], claim, rounding, instance(integers_apart(), a=n, b=kind(x)))

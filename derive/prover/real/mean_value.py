@@ -44,7 +44,8 @@ MOST_PLANS = 4
 def by_mean_value(planner: Planner, solve: Solve) -> Theorem | None:
     """`solve` proves the goals at the anchor and on the derivative."""
     for plan in islice(planner.plans(), MOST_PLANS):
-        if theorem := attempt(_follow, planner.scope, type(planner.goal), plan, solve):
+        order = Lt if isinstance(planner.goal, Lt) else Le
+        if theorem := attempt(_follow, planner.scope, order, plan, solve):
             return logic.because("mean value theorem", back(planner.equivalence(plan), theorem))
     return None
 
@@ -56,9 +57,9 @@ def _follow(scope: Scope, order: type[Relation], plan: Plan, solve: Solve) -> Th
     at_anchor = solve
     if isinstance(anchor, Sym) and anchor not in plan.function.symbols:
         at_anchor = scope.provers.settle
-    start = at_anchor(scope, ZERO < function(anchor)) if order is Lt and not plan.tight else None
+    start = at_anchor(scope, function(anchor) > 0) if order is Lt and not plan.tight else None
     growth = Le if start or order is Le else Lt
-    start = start or need(at_anchor(scope, ZERO <= function(anchor)))
+    start = start or need(at_anchor(scope, function(anchor) >= 0))
     first = type(start.conclusion)
     law = schema(first(ZERO, a), growth(a, b), order(ZERO, b))
     law = mp(logic.instantiate(law, {a: function(anchor), b: plan.function}), start)
@@ -121,16 +122,18 @@ def _segment(
     probe = scope.within((), columns)
 
     near = Lt if is_open else Le
-    wishes = [near(plan.anchor, point) if rising else near(point, plan.anchor)]
+    wishes: list[Term] = [near(plan.anchor, point) if rising else near(point, plan.anchor)]
     facts = [fact for fact in scope.facts if variable not in fact.conclusion.symbols]
     moving = [fact for fact in scope.facts if variable in fact.conclusion.symbols]
     for fact in moving:
         if isinstance(moved := substitute(fact.conclusion, {variable: point}), Le | Lt):
-            wishes += [Lt(*moved.args), Le(*moved.args)]
+            wishes += [moved.left < moved.right, moved.left <= moved.right]
     premises = [assumed, ordered, *scope.plain, *moving]
     premises += filter(None, [signs.sign(scope, plan.anchor).theorem])
     for wish in dict.fromkeys(wishes):
-        implied = isinstance(wish, Le) and any(t.conclusion == Lt(*wish.args) for t in facts)
+        implied = isinstance(wish, Le) and any(
+            t.conclusion == (wish.left < wish.right) for t in facts
+        )
         if not implied and not probe.fails(wish):
             facts += filter(None, [scope.arith(wish, *premises, work=signs.SIGN_WORK)])
     if is_open and any(variable in a.symbols for t in moving for a in inner_atoms(t.conclusion)):

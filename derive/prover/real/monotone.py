@@ -29,7 +29,7 @@ from derive.terms.binding import apply
 
 @lemma
 def monotone(context: Context, order: type[Relation], rising: bool) -> Theorem:
-    """a ⋈ b → f is continuous → its derivative g has a sign inside → f(a) ⋈ f(b), or the reverse."""
+    """a ⋈ b → f is continuous → g = f′ has a sign inside → f(a) ⋈ f(b), or the reverse."""
 
     def compared(low: Term, high: Term) -> Term:
         return order(low, high) if rising else order(high, low)

@@ -34,6 +34,7 @@ from derive.prover.real.trigonometry import circular, special_value
 from derive.prover.rules import Stuck, chain, instance, is_trivial, mp, need, right_of
 from derive.terms import ONE, REAL, ZERO, Num, Sym, Term, eq, rational
 
+SHORT = 24
 LONGEST_NUMERAL = 512  # bits
 
 _DEFINITIONS: dict[type[Term], Theorem] = {
@@ -108,12 +109,18 @@ def _exact(term: Term) -> Theorem | None:
     return evaluate(eq(term, numbers.fraction(number)))
 
 
+def _is_short(exponent: Term) -> bool:
+    """Whether a power is worth treating as a whole power of a root."""
+    literal = rational(exponent)
+    return literal is not None and max(abs(literal.numerator), literal.denominator) <= SHORT
+
+
 def _undone(scope: Scope, term: Term) -> Theorem:
     """The logarithm of an exponential or of a power, before that becomes an atom."""
     match term:
         case terms.Log(terms.Exp(exponent) as operand):
             pair = logic.reflexivity(operand)
-        case terms.Log(terms.Pow(base, times) as operand) if abs(rational(times) or 99) > 8:
+        case terms.Log(terms.Pow(base, times) as operand) if not _is_short(times):
             law = instance(functions.POWER_OF_POSITIVE, x=base, y=times)
             pair = logic.symmetry(mp(law, need(has_sign(scope, base, POSITIVE))))
             exponent = times * terms.Log(base)
@@ -128,7 +135,7 @@ def _chosen(scope: Scope, term: Term) -> Theorem:
         test = term.condition
         shape = term.rebuild([proposition, x, y][: len(term.args)])
         values = dict(zip((proposition, x, y), term.args, strict=False))
-        branches = (x, y) if isinstance(term, terms.Ite) else (ONE, ZERO)
+        branches: tuple[Term, Term] = (x, y) if isinstance(term, terms.Ite) else (ONE, ZERO)
         for claim, guard, branch in zip(
             (test, ~test), (proposition, ~proposition), branches, strict=True
         ):
@@ -238,8 +245,11 @@ def _power(scope: Scope, base: Term, exponent: Term) -> Theorem | None:
     literal = rational(exponent)
     if literal is not None and literal.denominator == 1 and abs(literal) <= HIGHEST_POWER:
         return None
-    small = literal is not None and max(abs(literal.numerator), literal.denominator) <= 24
-    if literal is not None and small and (proof := has_sign(scope, base, NONNEGATIVE)):
+    if (
+        literal is not None
+        and _is_short(exponent)
+        and (proof := has_sign(scope, base, NONNEGATIVE))
+    ):
         return powers.root(scope, base, proof, literal)
     if proof := has_sign(scope, base, POSITIVE):
         law = instance(functions.POWER_OF_POSITIVE, x=base, y=exponent)
@@ -255,5 +265,5 @@ def _power(scope: Scope, base: Term, exponent: Term) -> Theorem | None:
         half = Fraction(0 if literal is None else literal.denominator - 1, 2)
         law = mp(instance(functions.ODD_ROOT, x=base, y=exponent, m=top, n=half), proof)
         law = mp(law, need(scope.easy(terms.IsInt(top))), evaluate(terms.IsInt(Num(half))))
-        return _continued(scope, mp(law, ring(*law.conclusion.args[0].args)))
+        return _continued(scope, mp(law, ring(exponent, law.conclusion.args[0].args[1])))
     return None

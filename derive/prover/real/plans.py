@@ -9,14 +9,14 @@ import numpy as np
 from derive import terms
 from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
-from derive.prover.floats import Array, Floats
+from derive.prover.floats import ROUNDING, Array
 from derive.prover.isolate import isolate
 from derive.prover.real import forms, signs
 from derive.prover.real.algebra import identity, quotient, scaled
 from derive.prover.real.field import Poly
 from derive.prover.real.leaf import inner_atoms
 from derive.prover.real.normal import expanded, normal
-from derive.prover.real.points import MODERATE
+from derive.prover.real.points import MODERATE, Points, is_regular
 from derive.prover.real.scope import Scope
 from derive.prover.real.slopes import Slopes
 from derive.prover.rules import chain, need, right_of
@@ -193,17 +193,19 @@ def _tested(scope: Scope, direction: Direction, anchors: list[Term]) -> tuple[Ar
     count = min(scope.points.size, MOST_POINTS)
     scope.search.spend(1 + function.size / 40)
     steps = np.array([0, 0.01, 0.3, 0.31, 0.65, 0.66, 0.99, 1]).reshape(-1, 1, 1)
-    starts = np.array([scope.points.values(anchor)[:count] for anchor in anchors])
     columns: dict[Term, Array] = {x: scope.columns[x][:count] for x in function.symbols}
     with np.errstate(all="ignore"):
         moderate = np.all([np.abs(column) < MODERATE for column in columns.values()], axis=0)
-        columns[variable] = starts + steps * (columns[variable] - starts)
-        points = Floats(columns, count)
+        estimates = [
+            np.broadcast_arrays(*scope.points.estimate(a), scope.columns[variable]) for a in anchors
+        ]
+        starts, slack, here = np.array(estimates)[..., :count].swapaxes(0, 1)
+        points = Points(columns, count)
+        along = starts * (1 - steps) + here * steps
+        points.known[variable] = along, slack * (1 - steps) + ROUNDING * np.abs(along)
         value, error = points.estimate(function)
         error = 8 * error + 1e-280
-        # 0·log 0 has a value, but the kernel does not know it to be continuous.
-        logs = [part for part in function.walk() if isinstance(part, terms.Log)]
-        defined = np.isfinite(sum((points.estimate(each)[0] for each in logs), value))
+        defined = is_regular(points, function)
         undefined = ~defined.all(axis=0) & defined[-1] & moderate & (np.abs(starts) < MODERATE)
         undefined |= np.isnan(starts) & moderate
         falls = (np.diff(value, axis=0) < -error[1:] - error[:-1]).any(axis=0)

@@ -19,6 +19,7 @@ from derive.terms import (
     Floor,
     Indicator,
     Ite,
+    Log,
     NormalCdf,
     Pow,
     Sym,
@@ -27,7 +28,7 @@ from derive.terms import (
 
 POINTS = 128
 FEW_POINTS = 24
-UNDERFLOW = 1e-305
+UNDERFLOW = 1e-280
 WILD = 1e9  # beyond this scale, and below its inverse, floats mislead
 MODERATE = 30  # at points this small, a value that is not finite is undefined, not an overflow
 
@@ -41,8 +42,10 @@ class Points(Floats):
         value, error = super().estimate(term)
         if isinstance(term, Ite | Indicator) and not _ties_are_true(term.condition):
             error = np.where(np.abs(self.margin(term.condition)) > TIE, error, np.inf)
-        elif isinstance(term, Exp | Pow | Erfc | NormalCdf):
-            error = error + UNDERFLOW
+        elif isinstance(term, Exp | Pow | Erfc | NormalCdf) and not is_plain(term):
+            base, spread = self.estimate(term.args[0])
+            is_exact = (base == 0) & (spread < 1)
+            error = np.where((np.abs(value) > UNDERFLOW) | is_exact, error, np.inf)
         elif isinstance(term, Floor | Ceil):
             operand, spread = self.estimate(term.operand)
             distance = np.abs(operand - np.rint(operand))
@@ -105,3 +108,12 @@ def draw(
     tame = kept & np.all([(x < WILD) & ((x > 1 / WILD) | (x == 0)) for x in sizes], axis=0)
     kept = tame if np.count_nonzero(tame) >= FEW_POINTS else kept
     return {x: column[kept] for x, column in columns.items()}
+
+
+def is_regular(points: Floats, term: Term) -> Array:
+    """Where a term is finite without the help of 0·log 0, which intervals and derivatives lack."""
+    logs = [part for part in term.walk() if isinstance(part, Log)]
+    with np.errstate(all="ignore"):
+        return np.isfinite(
+            sum((points.estimate(each)[0] for each in logs), points.estimate(term)[0])
+        )

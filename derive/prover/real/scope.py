@@ -7,30 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from derive.kernel import logic
-from derive.kernel.evaluate import truth
-from derive.kernel.schematic import a, b, c
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, Search
 from derive.prover.floats import Array
 from derive.prover.real.field import Field, is_plain
-from derive.prover.real.lemmas import schema
+from derive.prover.real.opening import opened
 from derive.prover.real.points import FEW_POINTS, draw, points_of
-from derive.prover.rules import mp, parts
 from derive.terms import (
-    REAL,
     TRUE,
-    Abs,
-    And,
-    Between,
-    InRange,
-    IsInt,
-    Le,
-    Lt,
-    Max,
-    Min,
-    Not,
     Term,
-    conjunction,
 )
 
 
@@ -77,7 +62,7 @@ class Scope(Context):
         columns: Mapping[Term, Array],
         aside: Mapping[Term, Theorem],
     ) -> None:
-        super().__init__(search, tuple(part for fact in facts for part in _opened(fact)))
+        super().__init__(search, tuple(part for fact in facts for part in opened(fact)))
         self.provers, self.columns = provers, columns
         self.aside = {**aside, **self.known}
         self.points = points_of(columns)
@@ -118,45 +103,3 @@ class Scope(Context):
 
 
 Solve = Callable[[Scope, Term], Theorem | None]
-
-
-def _opened(fact: Theorem) -> list[Theorem]:
-    """As plain comparisons, where it is a range, a negation or a bound on a piecewise function."""
-    formula = fact.conclusion
-    if isinstance(formula, And):
-        return [each for part in parts(fact) for each in _opened(part)]
-    if not formula.symbols and truth(formula):
-        return []
-    match formula:
-        case Not(Le(left, right) | Lt(left, right) as inner):
-            shape, values = ~inner.rebuild([a, b]), (left, right)
-            meaning = b < a if isinstance(inner, Le) else b <= a
-        case Le(Abs(inner), limit) | Lt(Abs(inner), limit):
-            order = type(formula)
-            shape, values = order(Abs(a), b), (inner, limit)
-            meaning = order(-b, a) & order(a, b)
-        case Le(Max(left, right), limit) | Lt(Max(left, right), limit):
-            order = type(formula)
-            shape, values = order(Max(a, b), c), (left, right, limit)
-            meaning = order(a, c) & order(b, c)
-        case Le(limit, Min(left, right)) | Lt(limit, Min(left, right)):
-            order = type(formula)
-            shape, values = order(c, Min(a, b)), (left, right, limit)
-            meaning = order(c, a) & order(c, b)
-        case InRange() | Between():
-            ends = [
-                each if end.sort == REAL else end
-                for each, end in zip((b, c), formula.args[1:], strict=True)
-            ]
-            shape, values = formula.rebuild([a, *ends]), formula.args
-            order = Le if isinstance(formula, InRange) else Lt
-            bounds = [
-                order(*pair)
-                for pair in ((ends[0], a), (a, ends[1]))
-                if pair[0].sort == pair[1].sort
-            ]
-            meaning = conjunction([*([IsInt(a)] if order is Le else []), *bounds])
-        case _:
-            return [fact]
-    named = {s: value for s, value in zip((a, b, c), values, strict=False) if value.sort == REAL}
-    return _opened(mp(logic.instantiate(schema(shape, meaning), named), fact))

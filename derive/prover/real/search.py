@@ -123,7 +123,8 @@ def _relation(scope: Scope, written: Term, depth: int) -> Theorem | None:
     goal = right_of(form)
     theorem = attempt(by_factors, scope, goal, _to_depth(depth)) or _shallow(scope, goal)
     if theorem is None and (condition := splits.kink(scope, goal)) is not None:
-        return _by_cases(scope, condition, written, depth)
+        general = attempt(substitution.without_absolute_values, scope, written, _to_depth(depth))
+        return general or _by_cases(scope, condition, written, depth)
     theorem = theorem or leaf(scope, goal, Family.TANGENTS)
     if theorem is None and depth and goal.symbols:
         theorem = next(filter(None, _deep(scope, goal, depth, written)), None)
@@ -148,7 +149,7 @@ def _deep(scope: Scope, goal: Term, depth: int, written: Term) -> Iterator[Theor
     if isinstance(goal, Lt) and scope.points.ties_at_round_point(goal):
         return
     if isinstance(goal, Eq):
-        sides = [Le(*pair) for pair in (goal.args, goal.args[::-1])]
+        sides = [goal.left <= goal.right, goal.right <= goal.left]
         if all(same(scope, side) for side in sides):
             yield scope.arith(goal, *(scope.aside[side] for side in sides))
         return
@@ -164,7 +165,7 @@ def _deep(scope: Scope, goal: Term, depth: int, written: Term) -> Iterator[Theor
             yield attempt(substitution.changed, scope, goal, change, same)
         yield leaf(scope, goal, Family.SIGNS, patient=True)
     yield boxes.by_intervals(scope, goal)
-    if not scope.points.size:
+    if not scope.points.size or not splits.is_resolved(scope, goal):
         return
     planner = Planner(scope, goal, written)
     yield by_mean_value(planner, lower)

@@ -161,7 +161,7 @@ def _sign(scope: Scope, term: Term) -> Signed:
     if len(best.sign) == 1 or (best is built and isinstance(term, Mul | Div | Neg | Pow | Abs)):
         return best
     seen = guess(scope, term)
-    if NONZERO <= seen:
+    if seen >= NONZERO:
         return best
     sides = [seen - NIL] if seen - NIL else [POSITIVE, NEGATIVE]
     wishes = [*([] if 0 in seen else sides), *(side | NIL for side in sides)]
@@ -198,7 +198,8 @@ def from_parts(term: Term, sign_of: Callable[[Term], Signed]) -> Signed:
         return UNKNOWN
     children = term.args if exponent is None else term.args[:1]
     parts = [sign_of(child) for child in children]
-    law = _law(type(term), exponent, *(part.sign for part in parts))
+    kind: type = type(term)
+    law = _law(kind, exponent, *(part.sign for part in parts))
     if law is None:
         return UNKNOWN
     values: dict[Sym, Term] = dict(zip((x, y), children, strict=False))
@@ -215,7 +216,7 @@ def _literal(term: Term, exponent: int) -> Theorem:
 
 
 @cache
-def _law(kind: type[Term], exponent: int | None, *signs: Sign) -> tuple[Sign, Theorem] | None:
+def _law(kind: type, exponent: int | None, *signs: Sign) -> tuple[Sign, Theorem] | None:
     if 0 in signs[-1] and (kind is Div or (exponent or 0) < 0):
         return None
     if exponent is not None:

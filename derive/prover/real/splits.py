@@ -22,7 +22,7 @@ MOST_PEELED = 20  # an integer is tried value by value up to here
 
 
 def kink(scope: Scope, goal: Term) -> Term | None:
-    """A condition on which to split a standard goal. In a fact, the solver deals with the outermost."""
+    """Where to split a standard goal. The solver itself deals with a fact's outermost kinks."""
     inner = [a for forms in scope.normal_facts.values() for a in inner_atoms(forms[0].conclusion)]
     found = (condition for term in (goal, *inner) for condition in _kinks(scope, term))
     return next((each for each in found if not scope.has_decided(each)), None)
@@ -50,12 +50,19 @@ def _kinks(scope: Scope, term: Term) -> Iterator[Term]:
                 yield from _zeros(scope, base if base.symbols else exponent)
 
 
+def is_resolved(scope: Scope, goal: Term) -> bool:
+    """Whether the normal form found each logarithm and power of a standard goal to be defined."""
+    tower = scope.tower
+    open_ended = [a for a in inner_atoms(goal) if isinstance(a, terms.Log | terms.Pow)]
+    return all(atom in tower.logs or atom in tower.reductions for atom in open_ended)
+
+
 def sign_changes(scope: Scope, relation: Term) -> Iterator[Term]:
     """For a standard comparison of several factors, the sign of each that takes both."""
     factors = scope.field.factors(polynomial(scope, relation))[1]
     odd = [scope.field.term(factor) for factor, times in factors if times % 2]
     for factor in sorted(odd, key=lambda factor: factor.size) if len(odd) > 1 else ():
-        if NONZERO <= guess(scope, factor):
+        if guess(scope, factor) >= NONZERO:
             yield factor >= 0
 
 
@@ -76,12 +83,13 @@ class Solution(NamedTuple):
 
 
 def solution(scope: Scope, among: frozenset[Sym]) -> Solution | None:
-    """From an equation that is linear in one of these symbols. A count is not solved for."""
+    """From an equation that is linear in one of these symbols. A count is solved for last."""
     for fact in scope.facts:
         equation = fact.conclusion
         symbols = equation.symbols & among if isinstance(equation, Eq) else ()
         for symbol in sorted(symbols, key=lambda s: (s not in equation.args, hash(s))):
-            if terms.IsInt(symbol) in scope.known and len(equation.symbols) > 1:
+            counts = {s for s in equation.symbols if terms.IsInt(s) in scope.known}
+            if symbol in counts and counts != equation.symbols:
                 continue
             if theorem := attempt(_solved, scope, fact, symbol):
                 return Solution(theorem, fact)

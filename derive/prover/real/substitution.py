@@ -1,15 +1,19 @@
-"""Changes of variable: a root becomes a symbol, or infinity becomes 0."""
+"""Changes of variable: a root or an absolute value becomes a symbol, or infinity becomes 0."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import permutations
 
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.real.leaf import inner_atoms
+from derive.prover.real.points import draw
 from derive.prover.real.scope import Scope, Solve
 from derive.prover.real.signs import NONNEGATIVE, POSITIVE, Sign, has_sign, sign, statement
 from derive.prover.rules import back, discharge_all, mp, need, rewritten, right_of
-from derive.terms import IsInt, Pow, Sym, Term, eq
+from derive.terms import Abs, IsInt, Pow, Sym, Term, eq, replace
+
+MOST_ABSOLUTE = 4
 
 
 @dataclass(frozen=True)
@@ -73,3 +77,30 @@ def changed(scope: Scope, goal: Term, change: Change, solve: Solve) -> Theorem:
     special = logic.instantiate(general, {change.new: change.inverse})
     undone = need(scope.provers.settle(scope, special.conclusion.args[0]))
     return mp(special, undone, need(has_sign(scope, change.inverse, change.sign)))
+
+
+def without_absolute_values(scope: Scope, goal: Term, solve: Solve) -> Theorem | None:
+    """Prove the goal for symbols in place of absolute values, bound by the triangle inequality.
+
+    That spares a split on each sign, which is dear where the values are inside other functions.
+    """
+    inside = (part for atom in inner_atoms(goal) for part in atom.walk())
+    if not any(isinstance(part, Abs) for part in inside):
+        return None
+    found = list(dict.fromkeys(p for p in goal.walk() if isinstance(p, Abs) and p.symbols))
+    names: dict[Term, Term] = {atom: scope.fresh("r") for atom in found[:MOST_ABSOLUTE]}
+    general = replace(goal, names)
+    wishes = [atom >= 0 for atom in names]
+    wishes += [u <= v + w for u, v, w in permutations(names, 3) if hash(v) < hash(w)]
+    wishes += [u <= v for u, v in permutations(names, 2)]
+    wishes += [atom > 0 for atom in names]
+    plain = [wish for wish in wishes if not scope.fails(wish)]
+    proofs = [*filter(None, (scope.provers.settle(scope, wish) for wish in plain)), *scope.facts]
+    known = {replace(proof.conclusion, names): proof for proof in proofs}
+    guards = [guard for guard in known if guard.symbols <= general.symbols]
+    columns = draw(tuple(guards), general)
+    inner = scope.within(map(logic.assume, guards), columns)
+    inner.aside = dict(inner.known)
+    theorem = discharge_all(guards, need(solve(inner, general)))
+    values = {name: atom for atom, name in names.items() if isinstance(name, Sym)}
+    return mp(logic.instantiate(theorem, values), *(known[guard] for guard in guards))

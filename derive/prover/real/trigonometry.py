@@ -54,7 +54,9 @@ def _coordinates(found: Theorem) -> list[Term]:
 def _point(scope: Scope, angle: Term) -> Theorem:
     tower, field = scope.tower, scope.field
     top, bottom = field.quotient(angle)
-    inverses = [atom for atom in field.degrees(top) if isinstance(atom, Arcsin | Arctan)]
+    inverses: list[Term] = [
+        atom for atom in field.degrees(top) if isinstance(atom, Arcsin | Arctan)
+    ]
     basis = [PI, *inverses, *tower.angles]
     weights = dict(zip(basis, combination(scope, angle, basis) or (), strict=False))
     if not weights or not all(
