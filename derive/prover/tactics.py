@@ -2,6 +2,7 @@
 
 from derive.kernel.theorem import Theorem
 from derive.prover.absurd import contradiction
+from derive.prover.calculus.limits import prove_limit
 from derive.prover.citing import by_lemma
 from derive.prover.context import Context, Tactic, attempt
 from derive.prover.definitions import by_definition
@@ -20,6 +21,7 @@ TACTICS: tuple[Tactic, ...] = (
     Context.easy,
     prove_elementary,
     introduce,
+    prove_limit,
     prove_integrable,
     prove_independent,
     by_normal_form,
