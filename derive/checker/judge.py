@@ -10,7 +10,7 @@ from derive.checker.pool import describe
 from derive.checker.proving import Argument, Prover, best
 from derive.checker.repairs import repair
 from derive.checker.report import CheckedStep, listed
-from derive.checker.search import CHEAP, Screening, contradiction, screen
+from derive.checker.search import CHEAP, Screening, contradiction, screen, screen_hopefully
 from derive.checker.support import Offer, Support
 from derive.checker.values import has_numeric_sides, sides
 from derive.refuter.refute import find_model, refute
@@ -97,9 +97,12 @@ class _Trial:
                     self.twins |= (await self.case.screened[statement.number]).twins
         question = self.prover.question(replace(self.shelf, without=self.twins))
         standing = tuple(formula for formula in claim.related if formula not in claim.supposed)
-        effort = 0.0 if self.strict and self.result else CHEAP
-        wants_twins = bool(self.own_proof) and not self.strict
-        look = await self.run(screen, question, self.scope, standing, effort, wants_twins)
+        if self.strict:
+            has_lines = any(offer.name is None for offer in self.case.outline.offers(claim))
+            effort = 0.0 if self.result else CHEAP if has_lines else 1.0
+            look = await self.run(screen_hopefully, question, standing, effort)
+        else:
+            look = await self.run(screen, question, self.scope, standing, bool(self.own_proof))
         return look or Screening()
 
     async def decide(self, look: Screening) -> Finding:
@@ -110,7 +113,7 @@ class _Trial:
         found = await self._under_conditions(look.counterexample, thorough=False)
         if _is_fatal(found.counterexample) and not self.claim.is_open_ended:
             return await self._refuted(found)
-        if self.strict and self.result and (found.counterexample is None or self.result.cited):
+        if self.strict and self.result:
             return await self._strictly(found)
         argument = await self._argue(look, found)
         if argument is None or argument.support.unproved or argument.doubtful:
@@ -133,7 +136,7 @@ class _Trial:
 
     async def _under_conditions(self, first: Counterexample | None, thorough: bool) -> Guess:
         undeclared = self.claim.undeclared
-        if not undeclared:
+        if not undeclared or self.strict:
             return Guess((), first)
         # Some range would make nearly any statement about particulars true.
         most = 1 if self.claim.particulars() else MOST_GUESSES

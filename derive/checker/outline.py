@@ -102,8 +102,8 @@ class Claim:
 class Outline:
     """A statement comes after its proof. A step is offered only what comes before it."""
 
-    def __init__(self, document: Document) -> None:
-        self.document = document
+    def __init__(self, document: Document, strict: bool) -> None:
+        self.document, self.strict = document, strict
         self.claims = {
             number: Claim(number, step, step.claim)
             for number, step in enumerate(document.steps)
@@ -160,7 +160,8 @@ class Outline:
         lines = sorted({c.number: c for c in own + within}.values(), key=self._moment)
         offers = [offer for line in lines for offer in self._lines(line, claim, lines)]
         beyond = [c for c in near if c.step.states is None and not self._reaches(c, claim)]
-        beyond = [c for c in beyond if c.parts & claim.parts][:MOST_LINES_AS_LEMMAS]
+        beyond = [c for c in beyond if c.parts & claim.parts and not self.strict]
+        beyond = beyond[:MOST_LINES_AS_LEMMAS]
         end = bisect_left(self._results, rank)
         results = [self.order[r] for r in self._results[max(end - MOST_RESULTS, 0) : end]]
         offers += [self._lemma(source) for source in beyond[::-1] + results]
@@ -183,8 +184,10 @@ class Outline:
     def _reaches(self, source: Claim, claim: Claim) -> bool:
         """Whether a line is in the same proof, or stands under no further hypothesis."""
         proof = source.step.proves
-        if proof is not None and proof in (claim.step.proves, claim.step.states):
-            return True
+        if proof is not None:
+            return proof in (claim.step.proves, claim.step.states)
+        if self.strict and source.step.states not in (None, claim.step.states):
+            return False
         return claim.scope.issuperset(granted(source.related))
 
     def _lines(self, source: Claim, claim: Claim, lines: Sequence[Claim]) -> Iterator[Offer]:

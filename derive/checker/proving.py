@@ -101,9 +101,11 @@ class Prover:
                 continue
             argument = await self._account(tried, shelf, offers, supports)
             found = best(found, argument)
-            if argument.is_complete or (fails and not argument.support.unproved):
+            if argument.is_complete:
                 return found
-            sure = [offer for offer in offers if await self._is_sure(offer, fails)]
+            # A step that needs conditions anyway may as well have those of earlier lines.
+            owed = {need for need in argument.needs if not fails or _is_finiteness(need)}
+            sure = [offer for offer in offers if await self._is_sure(offer, fails, owed)]
             if all(offer in sure for offer in used):
                 return found
             offers = sure
@@ -138,10 +140,11 @@ class Prover:
         question = Question(Problem(offer.claim, links), None)
         return await self.inquiry.run(answer, question) is not None
 
-    async def _is_sure(self, offer: Offer, conditions_allowed: bool) -> bool:
+    async def _is_sure(self, offer: Offer, conditions_allowed: bool, owed: set[Term]) -> bool:
         for number in offer.sources:
             standing = await self.case.settled[number]
-            if standing.support is None or offer.support(standing.support).unproved:
+            support = standing.support and offer.support(standing.support)
+            if support is None or support.unproved or not owed.isdisjoint(support.formulas):
                 return False
             if standing.verdict != "proved" and not conditions_allowed:
                 return False
@@ -156,7 +159,7 @@ class Prover:
     ) -> Argument:
         support = self._total(tried.proof, supports)
         for debt in self._needs(support):
-            if isinstance(core(debt), Integrable) and debt not in tried.proof.used:
+            if _is_finiteness(debt) and debt not in tried.proof.used:
                 support = await self._shown_finite(debt, support, shelf, offers)
         leaned = _sources(supports)
         unsure = _sources(offer for offer, own in supports.items() if own and own.unproved)
@@ -178,7 +181,7 @@ class Prover:
         """Prove that an expectation which only earlier lines write is finite."""
         clean: dict[Offer, Support | None] = {}
         for offer in offers:
-            if len(offer.sources) == 1 and await self._is_sure(offer, False):
+            if len(offer.sources) == 1 and await self._is_sure(offer, False, set()):
                 own = await self._support(offer)
                 if own is not None and not self._needs(own):
                     clean[offer] = own
@@ -195,6 +198,10 @@ class Prover:
             return ()
         is_statement = claim.step.states is not None
         return tuple(in_order(unmet(support, claim.scope, granted(claim.assumed), is_statement)))
+
+
+def _is_finiteness(formula: Term) -> bool:
+    return isinstance(core(formula), Integrable)
 
 
 def _sources(offers: Iterable[Offer]) -> tuple[int, ...]:

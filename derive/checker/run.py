@@ -90,7 +90,9 @@ class Checker:
             for reading in readings:
                 done.append(reading)
                 if reading.document is not None:
-                    case = Case(Outline(reading.document), self._pool, self.options)
+                    case = Case(
+                        Outline(reading.document, self.options.strict), self._pool, self.options
+                    )
                     found += len(case.outline.claims)
                     tick()
                     yield from (settle(case, c, reading) for c in case.outline.claims.values())

@@ -119,11 +119,7 @@ class Screening:
 
 
 def screen(
-    question: Question,
-    scope: tuple[Term, ...],
-    standing: tuple[Term, ...],
-    effort: float,
-    find_twins: bool,
+    question: Question, scope: tuple[Term, ...], standing: tuple[Term, ...], find_twins: bool
 ) -> Screening:
     """`scope` must hold in a counterexample. `standing` is its part that nobody merely supposed."""
     claim = question.problem.claim
@@ -131,9 +127,16 @@ def screen(
         return Screening(counterexample)
     if clash := contradiction(standing):
         return Screening(contradiction=clash)
-    proof = answer(question, effort) if effort else None
+    proof = answer(question, CHEAP)
     twins = _twins(claim, proof) if find_twins and question.is_random else frozenset()
     return Screening(proof=proof, twins=twins)
+
+
+def screen_hopefully(question: Question, standing: tuple[Term, ...], effort: float) -> Screening:
+    """For strict mode, where steps are expected to hold, and the refuter can wait."""
+    if clash := contradiction(standing):
+        return Screening(contradiction=clash)
+    return Screening(proof=answer(question, effort) if effort else None)
 
 
 @lru_cache(maxsize=1024)
