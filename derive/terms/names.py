@@ -71,6 +71,16 @@ def class_name(size: Term) -> str | None:
     return found[1] if found else None
 
 
+def is_opaque(symbol: Sym) -> bool:
+    """Whether it stands for notation with no known meaning. Its name is that notation in braces."""
+    return symbol.name.startswith("{")
+
+
+def is_enumerator(symbol: Sym) -> bool:
+    """Whether it is [𝓗], which takes the code of an element of 𝓗 to the element as a number."""
+    return symbol.name.startswith("[")
+
+
 def in_order(symbols: Iterable[Sym]) -> list[Sym]:
     """Those that a user wrote come first, so that they keep their names."""
     return sorted(symbols, key=lambda symbol: (abs(symbol.serial), symbol.name, symbol.signature))

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from derive import terms as t
 from derive.terms.core import Lam, Sym, Term
-from derive.terms.names import class_name, in_order, primed, unused_name
+from derive.terms.names import class_name, in_order, is_enumerator, is_opaque, primed, unused_name
 from derive.terms.notation import Construct, Level, Notation, Piece
 
 _DECIMAL = re.compile(r"\d*(\.|\{,\})?\d+(\\%)?")
@@ -17,7 +17,7 @@ _DECIMAL = re.compile(r"\d*(\.|\{,\})?\d+(\\%)?")
 def show(term: Term, notation: Notation) -> str:
     names = _free_names(term.symbols)
     # A bound i beside a free symbol named a_i would seem to bind it.
-    indices = re.findall(r"_\{?([a-z])\b", " ".join(names.values()))
+    indices = re.findall(r"_\{?([a-z])\b", " ".join(n for n in names.values() if n[0] != "{"))
     outcome = next((symbol for symbol in names if symbol.sort == t.OUTCOME), None)
     printer = _Printer(notation, names, frozenset([*names.values(), *indices]), outcome)
     if isinstance(term, t.AlmostSurely):
@@ -94,6 +94,8 @@ class _Printer:
         match term:
             case Piece():
                 return term
+            case Sym() if is_opaque(term):
+                return self.write("opaque", Piece(term.name[1:-1]))
             case Sym():
                 return self.name(self.names[term])
             case t.Bound(index):
@@ -117,14 +119,21 @@ class _Printer:
 
     def application(self, term: t.App) -> Piece:
         head, name = term.head, self.names[term.head]
+        if is_enumerator(head):
+            return self.show(term.args[0])
+        if is_opaque(head):  # its subscripts are the variables that its name already shows
+            return self.called(self.show(head), term)
         if head.signature == t.arrow(t.REAL, t.BOOL):
             return self.write("member", term.args[0], self.name(name))
         piece = self.name(name)
         if indices := term.args[: head.subscripts]:
             base = self.name(f"{{{name}}}") if "_" in name else piece
             piece = replace(self.write("subscript", base, self.listed(indices)), level=piece.level)
-        rest = [arg for arg in term.args[head.subscripts :] if arg != self.outcome]
-        return self.write("call", piece, self.listed(rest)) if rest else piece
+        return self.called(piece, term)
+
+    def called(self, function: Piece, term: t.App) -> Piece:
+        rest = [arg for arg in term.args[term.head.subscripts :] if arg != self.outcome]
+        return self.write("call", function, self.listed(rest)) if rest else function
 
     def arithmetic(self, term: Term) -> Piece | None:
         if (magnitude := self.without_sign(term)) is not None:
@@ -143,6 +152,8 @@ class _Printer:
                 return self.write("square root", base)
             case t.Exp(operand):
                 return self.exponential(operand)
+            case t.Abs(t.App(head) | (Sym() as head)) if head.name.startswith(r"{\|"):
+                return self.show(term.operand)  # the reader's way to say that a norm is ≥ 0
             case t.Min() | t.Max():
                 return self.write(type(term), self.listed(term.args))
             case t.Unary(operand) if type(term) in self.notation.functions:
@@ -266,6 +277,8 @@ class _Printer:
         match term:
             case t.Relation():
                 return self.comparison(term, term.flipped)
+            case t.Truth() | t.Falsity() if self.outcome is not None:
+                return self.write("sure" if term == t.TRUE else "impossible")
             case t.Not(t.Eq(left, right, flipped)):
                 return self.write("≠", *((right, left) if flipped else (left, right)))
             case t.Not(operand) if _is_set(operand):

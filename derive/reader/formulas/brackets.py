@@ -54,19 +54,16 @@ def pair(nodes: Nodes, max_depth: int) -> Nodes:
 
 def _with_evaluations(nodes: Nodes) -> Nodes:
     """An invisible bracket matters only before a bar with limits, where the two are [ and ]."""
-    kept: list[Node] = []
-    opening: Node | None = None
-    start = depth = 0
-    for node in nodes:
-        depth += (node.note == r"\left") - (node.note == r"\right")
-        if node.text == INVISIBLE:
-            opening, start, depth = node, len(kept), 0
-        elif opening is not None and depth < 0 and node.text == r"\rvert" and node.sub:
-            kept[start:] = [replace(opening, text="["), *kept[start:], replace(node, text="]")]
-            opening = None
-        else:
-            kept.append(node)
-    return kept
+    kept = list(nodes)
+    opened: list[int] = []
+    for at, node in enumerate(nodes):
+        if node.text == INVISIBLE or node.note == r"\left":
+            opened.append(at)
+        elif node.note == r"\right" and opened:
+            start = opened.pop()
+            if nodes[start].text == INVISIBLE and node.text == r"\rvert" and node.sub:
+                kept[start], kept[at] = replace(nodes[start], text="["), replace(node, text="]")
+    return [node for node in kept if node.text != INVISIBLE]
 
 
 def _closes(opener: Node, content: Nodes, text: str) -> bool:

@@ -84,7 +84,7 @@ def _euler(parser: "Parser", node: Node) -> Term | None:
 
 
 def real_exponent(parser: "Parser", nodes: Nodes, near: Node) -> Term:
-    for node in nodes if len(nodes) > 1 else ():
+    for node in nodes if len(nodes) > 1 and not has(nodes, v.BINDERS) else ():
         if node.text in ("i", r"\imath") and node.bare and parser.declared(node.text) is None:
             raise node.error("complex numbers are not supported")
     return parser.number(nodes, near)

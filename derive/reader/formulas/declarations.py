@@ -72,7 +72,7 @@ class Declaration:
     @property
     def enumerator(self) -> Sym:
         """For a class: the function from the code of an element to the element as a number."""
-        return Sym(self.key, arrow(REAL, REAL), self.symbol.serial, subscripts=1)
+        return Sym(f"[{self.key}]", arrow(REAL, REAL), self.symbol.serial)
 
 
 def introduce(

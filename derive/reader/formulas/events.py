@@ -23,6 +23,8 @@ def is_event(parser: "Parser", nodes: Nodes) -> bool:
     if not nodes or has(nodes, EVENT_SIGNS) or has(nodes, ("text", "limsup", "liminf", "lim")):
         return bool(nodes)
     node = nodes[0]
+    if node.text == r"\Omega":
+        return True
     if node.kind != "letter":
         return is_event(parser, node.parts[0] if node.text == r"\bar" else node.items)
     plain = node.text.removeprefix(r"\bar{")[:-1] if node.text.startswith(r"\bar") else node.text

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.inference import INDEX_LETTERS
-from derive.reader.formulas.nodes import Node, Nodes, cut, source, split, walk
+from derive.reader.formulas.nodes import Node, Nodes, cut, has, source, split, walk
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
@@ -31,11 +31,17 @@ def _binds(node: Node, names: Collection[str]) -> bool:
     )
 
 
+def _integrates(nodes: Nodes, names: Collection[str]) -> bool:
+    return any(d.text == "d" and letter.text in names for d, letter in pairwise(nodes))
+
+
 def uses(nodes: Nodes, names: Collection[str]) -> bool:
     """Whether one of these letters is free in a product."""
-    for node in nodes:
-        if _binds(node, names):
-            return False
+    for at, node in enumerate(nodes):
+        if _binds(node, names) or (node.text == r"\int" and _integrates(nodes[at:], names)):
+            return node.text == r"\int" and uses([*(node.sub or ()), *(node.sup or ())], names)
+        if node.text == "[" and node.sub and node.sub[0].text in names and has(node.sub, ("=",)):
+            continue  # evaluated at x = a
         if node.kind == "letter" and node.text in names:
             return True
         inner = (node.items, node.sub, node.sup, *node.parts)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas import binders, opaque
+from derive.reader.formulas import binders
 from derive.reader.formulas.nodes import Node
 from derive.terms import (
     ALONG_INTEGERS,
@@ -47,6 +47,7 @@ from derive.terms import (
     lam,
     unbind,
 )
+from derive.terms.names import is_opaque
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
@@ -59,7 +60,7 @@ def with_infinity(parser: "Parser", left: Term, sign: Node, right: Term) -> Term
     if left.sort == END:
         left, right, text = right, left, {"<": ">", ">": "<"}.get(text, text)
     term = parser.table.expand(parser.real(left, sign))
-    if opaque.is_opaque(term) or any(binders.INDICES in symbol.name for symbol in term.symbols):
+    if any(is_opaque(symbol) or binders.INDICES in symbol.name for symbol in term.symbols):
         raise sign.error("it is not known when such a term is finite")
     if (text, right) in (("<", INFINITY), (">", MINUS_INFINITY)):
         return _finite(term, right == INFINITY, sign)

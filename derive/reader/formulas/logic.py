@@ -10,6 +10,7 @@ from derive.reader.formulas import (
     domains,
     dots,
     events,
+    finiteness,
     limits,
     lists,
     relations,
@@ -31,6 +32,7 @@ from derive.reader.formulas.nodes import (
 )
 from derive.terms import (
     ALONG_INTEGERS,
+    INFINITY,
     OMEGA,
     ONE,
     TRUE,
@@ -38,7 +40,9 @@ from derive.terms import (
     Forall,
     Iff,
     Implies,
+    Integral,
     Not,
+    Series,
     Term,
     almost_surely,
     conjunction,
@@ -90,9 +94,9 @@ def formula(parser: "Parser", nodes: Nodes, near: Node, mode: str | None = None)
         left, right = (parser.formula(side, nodes[at]) for side in (nodes[:at], nodes[at + 1 :]))
         return implies(left, nodes[at], right)
     for signs, join in (((v.OR, r"\cup"), disjunction), ((v.AND, r"\cap"), conjunction)):
-        pieces, found = cut(scope, signs)
+        worded = any(node.text == signs[0] and node.kind == "text" for node in scope)
+        pieces, found = cut(scope, signs[:1] if worded else signs)
         pieces[-1] = [*pieces[-1], *nodes[len(scope) :]]
-        worded = any(sign.kind == "text" for sign in found)
         if found and (worded or all(map(_is_statement, pieces))):
             parser.count(near, len(found))
             return join([parser.formula(trimmed(piece), found[0]) for piece in pieces])
@@ -106,6 +110,10 @@ def _with_suffix(parser: "Parser", nodes: Nodes, mode: str | None) -> Term | Non
     last = nodes[-1]
     if last.text in (v.OFTEN, v.EVENTUALLY):
         return _often(parser, trimmed(nodes[:-1]), last)
+    if last.kind == "text" and v.phrase_key(last.note) == "converges":
+        term = parser.number(nodes[:-1], last)
+        if isinstance(term, Series | Integral):
+            return finiteness.with_infinity(parser, term, replace(last, text="<"), INFINITY)
     named = convergence.mode_of(last.note) if last.kind == "text" and len(nodes) > 1 else None
     if named is not None and has(nodes, v.ARROWS):
         with parser.nested(last):

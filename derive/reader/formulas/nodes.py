@@ -1,5 +1,6 @@
 """The tree of what is written: symbols with their scripts, and brackets with their content."""
 
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
@@ -162,12 +163,13 @@ def _spelling(node: Node) -> str:
             degree = f"[{source(node.items)}]" if node.items else ""
             return node.text + degree + "".join(f"{{{source(part)}}}" for part in node.parts)
         case "text":
-            return rf"\text{{{node.note.strip()}}}"
+            return rf"\text{{{_MARKUP.sub('', node.note.strip())}}}"
         case "word":
             return _OPERATORS.get(node.text) or rf"\operatorname{{{node.text}}}"
     return node.text.strip()
 
 
+_MARKUP = re.compile(r"[\\{}$%&#^_~]")
 _OPERATORS = {
     "expectation": r"\mathbb{E}",
     "probability": r"\mathbb{P}",

@@ -50,7 +50,8 @@ def term(
     outcomes = [OMEGA] * (may_be_random if random is None else random)
     sorts = [REAL] * (len(variables) + len(arguments)) + [OUTCOME] * len(outcomes)
     # The same text about symbols that were bound again is another term.
-    serial = crc32(str(serials).encode()) if any(serials) else 0
+    words = [node.note for node in parts if node.kind == "text" and node.items]
+    serial = crc32(str((serials, words)).encode()) if any(serials) or words else 0
     symbol = Sym(f"{{{text}}}", arrow(*sorts, sort), serial, len(variables))
     return symbol(*variables, *arguments, *outcomes) if sorts else symbol
 
@@ -65,6 +66,8 @@ def _check(parts: list[Node]) -> None:
     for node in parts:
         if node.kind == "bad":
             raise node.error("")
+        if node.kind == "sign" and node.text not in v.KNOWN_SIGNS:
+            raise node.error(v.NO_SUCH_COMMAND)
         if node.text in v.ASYMPTOTIC:
             raise node.error(v.NO_ASYMPTOTICS)
     if any(node.text == "(" for node in parts):
@@ -90,7 +93,3 @@ def inner_product(parser: "Parser", first: Node) -> Term:
 
 def _is_vector(node: Node) -> bool:
     return base_letter(node.text).lstrip("\\")[:1].islower()
-
-
-def is_opaque(term: Term) -> bool:
-    return any(symbol.name.startswith("{") for symbol in term.symbols)

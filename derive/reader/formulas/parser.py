@@ -136,9 +136,16 @@ class Parser(Context):
                     signs.append(sign)  # the sign after the dots is left out
                     operands.append(self.expression(power))
             terms, signs = dots.fold(self, operands, signs)
-            left = terms[0]
-            for sign, right in zip(signs, terms[1:], strict=True):
-                left = self.operation(sign, left, right)
+            left = self.combine(terms, signs)
+        return left
+
+    def combine(self, terms: list[Term], signs: list[Node]) -> Term:
+        """Sums nest to the left, and unions and intersections to the right."""
+        if len(signs) > 1 and {sign.text for sign in signs} in ({r"\cup"}, {r"\cap"}):
+            return self.operation(signs[0], terms[0], self.combine(terms[1:], signs[1:]))
+        left = terms[0]
+        for sign, right in zip(signs, terms[1:], strict=True):
+            left = self.operation(sign, left, right)
         return left
 
     def operation(self, sign: Node, left: Term, right: Term) -> Term:
@@ -336,7 +343,6 @@ def _unexpected(node: Node) -> FormulaError:
         return node.unsupported("lists, vectors and matrices")
     if node.text in v.OUT_OF_SCOPE:
         return node.unsupported("operations of this kind")
-    known = node.text in v.LINKS or node.text in v.OPERATIONS or node.text in v.SYNONYMS.values()
-    if node.text[1:].isalpha() and node.kind == "sign" and not known:
-        return node.error("this command is not known, and no macro defines it")
+    if node.text[1:].isalpha() and node.kind == "sign" and node.text not in v.KNOWN_SIGNS:
+        return node.error(v.NO_SUCH_COMMAND)
     return node.error("it is not expected here")

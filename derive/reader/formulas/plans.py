@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from derive.reader.formulas import lists
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.nodes import Node, Nodes, cut, find, has, only
+from derive.reader.formulas.nodes import Node, Nodes, cut, find, has
+from derive.reader.formulas.spelling import plain_letter
 
 _JOINING = v.QUANTIFIERS | {v.OR, v.AND, v.OFTEN, v.EVENTUALLY, r"\neg"}
 _MIN_TOKENS = 3  # of a side that is more than a name or a bound
@@ -54,7 +55,7 @@ def _is_range(nodes: Nodes) -> bool:
     """a ≤ x ≤ b is one statement about x."""
     sides, signs = cut(nodes, v.RELATIONS)
     ordered = all(sign.text in v.ORDERS for sign in signs)
-    return len(signs) == 2 and ordered and only(sides[1], "letter") is not None
+    return len(signs) == 2 and ordered and plain_letter(sides[1]) is not None
 
 
 def _is_derivation(nodes: Nodes) -> bool:

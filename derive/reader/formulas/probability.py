@@ -218,6 +218,8 @@ def _conditional_mean(parser: "Parser", condition: Nodes, node: Node) -> Callabl
         if has(condition, ("=",)):
             parser.doubt("the event in the condition may be meant to have probability 0")
         return lambda body: expect(body * Indicator(given)) / prob(given)
+    if (group := only(condition, "group")) is not None and group.text == "(" and group.bare:
+        condition = group.items
     if has(condition, (v.DOTS, *v.RELATIONS)):
         generator = opaque.term(parser, condition, random=True)
     else:

@@ -17,6 +17,7 @@ from derive.reader.formulas.spelling import (
     spelling,
 )
 from derive.terms import BOOL, OMEGA, REAL, App, Eq, Ite, Num, Sym, Term, arrow, lam, substitute
+from derive.terms.names import is_enumerator
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
@@ -102,9 +103,10 @@ def _code(entry: Declaration, position: int, parameter: Term, node: Node) -> Ter
 
 def class_of(parser: "Parser", term: Term) -> Declaration | None:
     """The class of which this term is an element."""
-    if not isinstance(term, App) or term.head.subscripts != 1:
+    if not isinstance(term, App) or not is_enumerator(term.head):
         return None
-    owner = parser.inference.found.get(term.head.name) or parser.lookup(term.head.name)
+    key = term.head.name[1:-1]
+    owner = parser.inference.found.get(key) or parser.lookup(key)
     return owner if owner and owner.kind == "class" and owner.enumerator == term.head else None
 
 

@@ -186,6 +186,14 @@ EVALUATED = r"\rvert"  # a bar with limits, which pairs with no other
 BINDERS = words(r"\sum \prod \bigcup \bigcap \int max min sup inf lim limsup liminf argmin argmax")
 
 AWAITING = LINKS | OPERATIONS | BINDERS | {",", ":"}  # what needs something after it
+KNOWN_SIGNS = (
+    AWAITING
+    | OUT_OF_SCOPE
+    | QUANTIFIERS
+    | set(SYNONYMS.values())
+    | words(r"; . ! & \\ \nabla \otimes \odot \dagger \complement \rvert \lvert \ni \vdots \ddots")
+)
+NO_SUCH_COMMAND = "this command is not known, and no macro defines it"
 NO_ASYMPTOTICS = "asymptotic notation is not supported"
 REFERENCE = "(REF)"
 
