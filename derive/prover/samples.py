@@ -215,7 +215,7 @@ def _pool() -> Array:
     """
     rng = np.random.default_rng(1)
     kind, plain = rng.random(_POOL), rng.choice(_ROUND, _POOL)
-    spread = np.select([kind < 0.7, kind < 0.9], [1.2, 4.0], 12.0)
+    spread = np.select([kind < 0.7, kind < 0.9, kind < 0.985], [1.2, 4.0, 12.0], 80.0)
     size = np.where(kind < 0.35, plain, np.exp(spread * rng.standard_normal(_POOL)))
     share = np.where(size <= 1, size, np.where(kind < 0.35, 1 - 1 / (size + 1e-300), 1))
     share = np.where(kind < 0.35, np.where(kind < 0.1, kind < 0.05, share), size / (1 + size))

@@ -1,11 +1,12 @@
 """Limits, series, integrals, extrema and quantifiers at a point: by enclosure, or by the prover."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from derive import terms
 from derive.kernel import numbers
@@ -13,8 +14,10 @@ from derive.kernel.definedness import obligations
 from derive.kernel.evaluate import every
 from derive.kernel.intervals import holds_on_box
 from derive.kernel.numbers import Number, OutOfReach, Undefined, Unknown
+from derive.prover.calculus.closed_form import closed_form
+from derive.prover.context import OutOfWork, attempt
 from derive.prover.problem import Problem
-from derive.prover.prove import prove
+from derive.prover.prove import prove, start
 from derive.refuter import integrals, limits, nodes
 from derive.refuter.extrema import Supremum, span_of
 from derive.refuter.point import Analyst, Point
@@ -45,7 +48,21 @@ class FullAnalyst(Analyst):
     def value(self, point: Point, term: Term) -> Number:
         if (rule := _VALUES.get(type(term))) is None:
             raise OutOfReach
-        return rule(point, term)
+        try:
+            return rule(point, term)
+        except Unknown:
+            if self.proofs <= 0:
+                raise
+        self.proofs -= 1
+        term = concrete(point, term)
+        with suppress(OutOfWork):
+            guess = attempt(closed_form, start(Problem(terms.TRUE), _PROOF_EFFORT), term)
+            # Proved once more as a claim, which shows that the term is defined.
+            if guess and prove(
+                Problem(equation := terms.eq(term, guess.conclusion.args[1])), _PROOF_EFFORT
+            ):
+                return point.value(equation.args[1])
+        raise OutOfReach
 
     def truth(self, point: Point, formula: Term) -> bool | None:
         if isinstance(formula, nodes.Undecided):
@@ -104,6 +121,11 @@ def _folded(term: Term) -> Term:
 
 def _extremum(point: Point, term: terms.Extremum) -> Number:
     domain, function = (concrete(point, arg) for arg in term.args)
+    if (
+        exponent := _logarithm(function.args[0])
+    ) is not None:  # which stays within reach for longer
+        with suppress(Unknown):
+            return arb(_extremum(point, term.rebuild([domain, function.rebuild([exponent])]))).exp()
     x, sign = Sym("x"), 1 if isinstance(term, terms.Sup | terms.MaxOver) else -1
     body = terms.apply(function, [x])
     search = Supremum(
@@ -115,6 +137,15 @@ def _extremum(point: Point, term: terms.Extremum) -> Number:
     if upper == search.lower:
         return sign * numbers.exact(upper)
     return sign * numbers.hull(numbers.exact(search.lower), numbers.exact(upper))
+
+
+def _logarithm(term: Term) -> Term | None:
+    """Of a product of exponentials."""
+    if isinstance(term, terms.Mul | terms.Div):
+        left, right = map(_logarithm, term.args)
+        if left is not None and right is not None:
+            return left + right if isinstance(term, terms.Mul) else left - right
+    return term.operand if isinstance(term, terms.Exp) else None
 
 
 def _universal(point: Point, formula: terms.Forall) -> bool | None:

@@ -1,6 +1,7 @@
 """A certified model in words, for a person to check on paper."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
 
 from flint import arb
@@ -40,7 +41,9 @@ def number_text(number: Number, digits: int = 6) -> str:
             and 1e-300 < abs(near := float(arb(number))) < 1e300
             and Fraction(repr(near)) == numbers.fraction(number)
         ):
-            return repr(near).removesuffix(".0")
+            return (
+                f"{Decimal(repr(near)):f}" if 1e-7 < abs(near) < 1 else repr(near)
+            ).removesuffix(".0")
     ball = arb(number)
     if ball.rel_accuracy_bits() < 10:
         if abs(ball) < 1e-12:
@@ -53,11 +56,15 @@ def number_text(number: Number, digits: int = 6) -> str:
 
 def sides_text(left: Number, right: Number) -> tuple[str, str]:
     """With enough digits to tell them apart."""
-    for digits in (6, 12, 24, 48, 96):
+    for digits in (6, 9, 12, 18, 24, 36, 48, 96):
         texts = number_text(left, digits), number_text(right, digits)
         if texts[0] != texts[1] or numbers.equal(left, right) is not False:
             break
     return texts
+
+
+def _is_numbered(index: Index) -> bool:
+    return all(isinstance(i, terms.Num) for i in index)
 
 
 class Display:
@@ -76,7 +83,10 @@ class Display:
             if head.result == terms.BOOL:
                 shown[head.name] = "{" + ", ".join(map(str, range(1, members.top + 1))) + "}"
         groups: dict[Source, dict[str, Term]] = {}
+        general = {head for head, index in members.terms if not _is_numbered(index)}
         for (head, index), term in members.terms.items():
+            if head in general and _is_numbered(index):
+                continue
             if head not in (*members.structure.random, *members.structure.fixed):
                 continue
             name, sources = self._name(head, index), members.space.touched(term)
@@ -116,14 +126,15 @@ class Display:
         shown[name] = f"the event with indicator {text}" if head.result == terms.BOOL else text
 
     def _laws(self, groups: dict[Source, dict[str, Term]]) -> dict[str, str]:
-        """Sources with a numbered index come last, and add nothing to a whole family's law."""
         shown: dict[str, str] = {}
         for source, variables in groups.items():
             names = list(variables)
             name = names[0] if len(names) == 1 else f"({', '.join(names)})"
-            whole_family = any(not isinstance(i, terms.Num) for i in source.index)
-            note = ", independently" if len(groups) > 1 or whole_family else ""
-            shown.setdefault(name, self._law(source, list(variables.values())) + note)
+            law = self._law(source, list(variables.values()))
+            several = len(groups) > 1 or not _is_numbered(source.index)
+            shown.setdefault(
+                name, law + ", independently" * (several and not law.startswith("always"))
+            )
         return shown
 
     def _name(self, head: Sym, index: Index) -> str:

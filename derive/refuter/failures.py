@@ -8,7 +8,7 @@ from derive import terms
 from derive.kernel.definedness import obligations
 from derive.refuter import nodes
 from derive.refuter.structure import heads_in, range_guard
-from derive.terms import Term
+from derive.terms import OMEGA, ONE, Exp, Sym, Term
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Failure:
     sides: tuple[Term, Term] | None = None  # to show, in the author's order
     remarks: tuple[str, str] = ("", "")
     share: float = 1  # of the budget
+    stronger: tuple[Term, ...] | None = None  # to take for the hypotheses, which they imply
 
 
 def falsities(claim: Term, hypotheses: Sequence[Term]) -> Iterator[Failure]:
@@ -29,7 +30,50 @@ def falsities(claim: Term, hypotheses: Sequence[Term]) -> Iterator[Failure]:
         sides = (claim.right, claim.left) if claim.flipped else (claim.left, claim.right)
         narrowed = replace(narrowed, sides=sides)
     yield from _witnessed(narrowed, new)
-    yield narrowed
+    stronger = tuple(_strengthened(hypothesis, new) for hypothesis in hypotheses)
+    if stronger != tuple(hypotheses):
+        yield replace(narrowed, stronger=stronger, share=0.5)
+    yield replace(narrowed, share=1 if stronger == tuple(hypotheses) else 0.5)
+
+
+def _strengthened(hypothesis: Term, new: nodes.Symbols) -> Term:
+    """A bound exp(cλ²) on a generating function for all λ follows from being sub-Gaussian."""
+    if not isinstance(hypothesis, terms.Forall):
+        return hypothesis
+    body = hypothesis.predicate(rate := new(hypothesis.predicate.name))
+    guard, bound = body.args if isinstance(body, terms.Implies) else (terms.TRUE, body)
+    match bound:
+        case terms.Le(terms.Expect(variable), Exp(limit)) | terms.Le(
+            terms.Log(terms.Expect(variable)), limit
+        ):
+            exponential = variable(OMEGA)
+            if (
+                isinstance(exponential, Exp)
+                and (_order(rate, exponential.operand), _order(rate, limit)) == (1, 2)
+                and not obligations(guard)
+            ):
+                x, c = (terms.substitute(y, {rate: ONE}) for y in (exponential.operand, limit))
+                return terms.eq(terms.expect(x), 0) & terms.SubGaussian(terms.lam(OMEGA, x), 2 * c)
+    inner = _strengthened(bound, new)
+    return hypothesis if inner is bound else terms.forall(rate, guard >> inner)
+
+
+def _order(x: Sym, term: Term) -> int | None:
+    """k, if the term is xᵏ times something free of x."""
+    if x not in term.symbols:
+        return 0
+    match term, *(_order(x, arg) for arg in term.args):
+        case (Sym(),):
+            return 1
+        case terms.Neg(), order:
+            return order
+        case terms.Mul(), int(first), int(second):
+            return first + second
+        case terms.Div(), order, 0:
+            return order
+        case terms.Pow(_, terms.Num(power)), int(order), _ if power == 2:
+            return 2 * order
+    return None
 
 
 def _narrowed(claim: Term, premises: tuple[Term, ...], new: nodes.Symbols) -> Failure:

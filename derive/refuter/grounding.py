@@ -37,7 +37,12 @@ class Grounding:
         self.work -= 1
         if self.work < 0:
             raise Unsupported
-        result = _RULES.get(type(term), Grounding._plain)(self, term)
+        nested = type(term) in randomness.RULES and any(
+            OMEGA in x.symbols for x in term.args if x.args
+        )
+        result = (Grounding._nested if nested else _RULES.get(type(term), Grounding._plain))(
+            self, term
+        )
         self.memo[term] = result
         return result
 
@@ -49,6 +54,17 @@ class Grounding:
         if not result.symbols and isinstance(result, _FOLDED):
             return {True: TRUE, False: FALSE, None: result}[truth(result)]
         return result
+
+    def _nested(self, term: Term) -> Term:
+        """An expectation that sees the outer sample point, for which that is just a number."""
+        outer = [
+            x for x in nodes.subterms([term]) if isinstance(x, App) and x.arguments[-1] == OMEGA
+        ]
+        if not outer or any(x.loose or x.sort != terms.REAL for x in outer):
+            raise Unsupported
+        held = {x: self.open("y") for x in outer}
+        inner = self(terms.replace(term, held))
+        return terms.substitute(inner, {y: self(x) for x, y in held.items()})
 
     def sample(self, variable: Term) -> Term:
         """A random variable or an event, in terms of placeholders."""

@@ -83,7 +83,7 @@ class _Piece:
     def _tail(self, end: End, inward: int) -> tuple[Number, Number]:
         """Where quadrature stops short of an end, and the integral beyond."""
         infinite, centre = end
-        if not infinite and self.integrand(acb(arb(centre) + arb(0, 1e-9)), True).is_finite():
+        if not infinite and self.integrand(acb(arb(centre) + arb(0, 1e-9)), False).is_finite():
             return centre, NIL
         reach = 16 + int(float(abs(arb(self.low[1]))) + float(abs(arb(self.high[1]))))
         best = None

@@ -32,6 +32,7 @@ class Layout:
     alike: bool = False  # the members of a family have the same values, so its length may be open
     rotated: bool = False  # equal weights, and variables of one law take their values in turn
     standard: bool = False  # a variable with a given variance is mean + deviation·(standard one)
+    extreme: bool = False  # a variable with two given bounds takes only these values
     functions: int = 0  # which candidates stand for function symbols
     formulas: bool = False  # candidates stand for sequences of numbers too
     # A random sequence is its limit plus this. The limit is as given, or else as `limit` says.
@@ -72,6 +73,10 @@ def _has_families(structure: Structure) -> bool:
     return any(len(head.domain) > 1 for head in structure.random)
 
 
+def _is_bounded(structure: Structure) -> bool:
+    return any(len(bounds) == 2 for bounds in structure.bounds.values())
+
+
 def _couplings(structure: Structure) -> list[Layout]:
     if not structure.random:
         return [Layout()]
@@ -85,6 +90,16 @@ def _couplings(structure: Structure) -> list[Layout]:
     if standard:
         found[1:1] = [Layout(alike=True)]
         found += [Layout(states=3, alike=True)]
+    if _is_bounded(structure):
+        extremes = [
+            Layout(coupling="independent", alike=True, extreme=True),
+            Layout(alike=True, extreme=True),
+        ]
+        if structure.pairwise and not structure.mutual and several:
+            extremes = [Layout(coupling="parity", states=k, extreme=True) for k in (4, 8)]
+        elif not (structure.mutual and several):
+            extremes.reverse()
+        found[1:1] = extremes
     if several and any(head.result == terms.BOOL for head in structure.random):
         found += [Layout(coupling="venn", states=k) for k in (4, 8)]
     if several and (structure.identical or structure.twins):
@@ -99,15 +114,17 @@ def _open_ended(structure: Structure) -> list[Layout]:
         return []
     if not structure.random:
         return [Layout(alike=True)]
-    independent = Layout(coupling="independent", alike=True)
-    found = [independent, Layout(alike=True)]
+    bounded = _is_bounded(structure)
+    independent = Layout(coupling="independent", alike=True, extreme=bounded)
+    found = [independent, Layout(alike=True, extreme=bounded)]
     if structure.spread:
-        found.append(replace(independent, standard=True))
-    if len(structure.sizes) > 1:
-        for free in structure.sizes:
-            sizes = tuple((n, 1) for n in structure.sizes if n != free)
-            found.append(replace(independent, sizes=sizes))
-    return found
+        found.append(replace(independent, standard=True, extreme=False))
+    for free in structure.sizes[:3]:
+        ones = tuple((n, 1) for n in structure.sizes if n != free)
+        found += [replace(independent, sizes=sizes) for sizes in (ones, (*ones, (free, 6))) if ones]
+        # A constant that is a little too good fails only for many fair coins.
+        found += [replace(independent, sizes=(*ones, (free, n)), rotated=True) for n in (60, 900)]
+    return [*found, replace(independent, extreme=False)]
 
 
 def _sequences(structure: Structure, sizes: list[Sizes]) -> Iterator[Layout]:

@@ -210,6 +210,11 @@ class Members:
     def _cells(self, head: Sym, count: int, standard: bool) -> tuple[Term, ...]:
         if head.result == BOOL and count == 2 and self.layout.coupling != "joint":
             return FALSE, TRUE
+        if self.layout.extreme and count == 2 and len(bounds := self.structure.bounds[head]) == 2:
+            sizes: dict[Sym, Term] = {n: Num(size) for n, size in self.layout.sizes}
+            low, high = (terms.substitute(bounds[side], sizes) for side in (-1, 1))
+            self.varied.append(terms.ne(low, high))
+            return low, high
         cells = tuple(self.parameter() for _ in range(2 if standard else count))
         if head.result == BOOL:
             self.constraints += [terms.InRange(cell, ZERO, ONE) for cell in cells]

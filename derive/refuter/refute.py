@@ -7,6 +7,7 @@ from functools import lru_cache
 from flint import ctx
 
 from derive import terms
+from derive.kernel.definedness import obligations
 from derive.kernel.numbers import Undefined, Unknown
 from derive.refuter import failures, nodes
 from derive.refuter.analyst import FullAnalyst
@@ -31,8 +32,8 @@ class _Budget:
     nodes: int  # grounded in one layout
 
 
-_QUICK = _Budget(Effort(256, 1, 3, 48, 0, (64, 256)), 2500, 32, 1500)
-_THOROUGH = _Budget(Effort(384, 2, 8, 160, 12, (64, 256, 2048)), 80_000, 256, 6000)
+_QUICK = _Budget(Effort(256, 1, 3, 48, 0, (64, 256), 1500), 2500, 32, 1500)
+_THOROUGH = _Budget(Effort(384, 2, 8, 160, 12, (64, 256, 2048), 8000), 80_000, 256, 6000)
 
 
 def refute(
@@ -121,10 +122,13 @@ class _Hunt:
             return self.constant
         if self.undefined.kind != "undefined":
             return self.undefined
-        return replace(self.undefined, defined_somewhere=self.defined_somewhere)
+        if self.defined_somewhere or find_model((*self.hypotheses, *obligations(self.claim))):
+            return self.undefined
+        return replace(self.undefined, defined_somewhere=False)
 
     def _try(self, failure: failures.Failure) -> Counterexample | None:
-        structure = Structure(failure.claim, (*self.hypotheses, *failure.premises))
+        stated = self.hypotheses if failure.stronger is None else failure.stronger
+        structure = Structure(failure.claim, (*stated, *failure.premises))
         self.defined_somewhere |= bool(failure.premises)  # perhaps where they are false
         limit = self.work + self.budget.work * failure.share
         for layout in layouts(structure):
@@ -145,13 +149,15 @@ class _Hunt:
         self.work += 3 * instance.work
         effort = self.budget.search
         if instance.plain and self.thorough and failure.share == 1:
-            effort = replace(effort, starts=4, rounds=14, attempts=2 * effort.attempts)
+            effort = replace(effort, starts=4, rounds=14, attempts=24, work=30_000)
+        if (longest := max((size for _, size in layout.sizes), default=0)) > effort.longest:
+            effort = replace(effort, longest=longest + 1, points=96)
 
         def search(*more: Term) -> tuple[Search, Hit | None]:
             hypotheses = [*instance.hypotheses, *more]
             search = Search(instance.claim, hypotheses, instance.variables, effort, self.analyst)
             hit = search.run()
-            self.work += search.work
+            self.work += search.meter.work
             self.defined_somewhere |= search.defined_somewhere
             if search.undefined and not (hit or self.undefined):
                 self.undefined = self._report(failure, ground, search.simplest(search.undefined))

@@ -1,9 +1,11 @@
 """Looking for a point where a ground statement fails: floats suggest, and `Point` certifies."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from flint import ctx
@@ -18,14 +20,18 @@ from derive.terms import Lam, Term
 
 _LINEAGES = 32
 # Nodes that floats cannot evaluate. A statement with one is tried exactly at a few simple points.
-_ANALYTIC = (terms.Series, terms.Summable, terms.Integral, terms.HasIntegral, terms.Extremum)
-_ANALYTIC += (
+_ANALYTIC = (
+    terms.Series,
+    terms.Summable,
+    terms.Integral,
+    terms.HasIntegral,
+    terms.Extremum,
     terms.Approach,
     terms.Derivative,
     terms.HasDerivative,
     terms.ContinuousOn,
     terms.Shape,
-)  # type: ignore[assignment]
+)
 _SCALES = (1e-3, 0.03, 0.2, 0.5, 1, 2, 3, 5, 12, 50)
 _GRID = np.array([0, *_SCALES, *(-scale for scale in _SCALES)], dtype=float)
 
@@ -40,6 +46,7 @@ class Effort:
     longest: int  # terms in a sum
     attempts: int  # exact evaluations where floats are blind
     precisions: tuple[int, ...]
+    work: int  # after which no new round starts
 
 
 @dataclass(frozen=True)
@@ -51,17 +58,27 @@ class Hit:
     undefined: bool
 
 
+@dataclass
+class Meter:
+    """Counts roughly the nodes evaluated, so that several searches can share a budget."""
+
+    work: int = 0
+
+
 class Rough(Floats):
     """Tests a quantifier over infinitely many values on a grid. What it cannot compute is nan."""
 
-    work = 0
+    def __init__(
+        self, columns: Columns, size: int, longest: int = 64, meter: Meter | None = None
+    ) -> None:
+        super().__init__(columns, size, longest)
+        self.meter = meter or Meter()
+        self.meter.work += 6 * len(columns) + 30
 
-    def at(self, function: Lam, points: Array) -> Array:
-        self.work += min(function.size, 200) * (
-            1 + points.size * self.size // 2000 // points.shape[-1]
-        )
-        result: Array = super().at(function, points)
-        return result
+    def at(self, function: Lam, points: Array) -> Any:
+        cells = self.size * math.prod(len(axis) for axis in (*self.bound, points))
+        self.meter.work += min(function.size, 120) * (1 + cells // 4000)
+        return super().at(function, points)
 
     def other_estimate(self, term: Term) -> Estimate:
         if isinstance(term, crossing.Crossing):
@@ -75,14 +92,12 @@ class Rough(Floats):
             return np.asarray(np.minimum(self.margin(formula.left), self.margin(formula.right)))
         if not isinstance(formula, terms.Forall) or len(self.bound) > 1:
             return np.full(1, np.nan)
-        grid = self.axis(_GRID)
+        grid = self.axis(_GRID[::3] if self.bound else _GRID)
         margins = self.at(formula.predicate, grid) + 0 * grid
         return np.asarray(np.fmin.reduce(margins))
 
 
 class Search:
-    """`work` counts roughly the nodes evaluated, so that a caller can share a budget."""
-
     def __init__(
         self,
         claim: Term,
@@ -94,7 +109,7 @@ class Search:
         self.claim, self.hypotheses = claim, hypotheses
         self.effort, self.analyst = effort, analyst
         self.rng = np.random.default_rng(0)
-        self.work = 0
+        self.meter = Meter()
         numeric = [h for h in hypotheses if not is_analytic(h)]
         self.blind = is_analytic(claim) or len(numeric) < len(hypotheses)
         turns = (
@@ -108,6 +123,9 @@ class Search:
 
     def run(self) -> Hit | None:
         """A point where the claim is false. One where it is undefined is left in `undefined`."""
+        if self.blind and not self.effort.attempts:
+            self.defined_somewhere = True  # for all that is known
+            return None
         for start in range(self.effort.starts if self.sampler.recipes else 1):
             points = self.sampler.draw(self.effort.points if self.sampler.recipes else 1, self.rng)
             if not len(points.origins):
@@ -119,7 +137,7 @@ class Search:
                 hit = self._first(self._doubts(points, margins))
             if hit is None and self.sampler.recipes and not self.blind:
                 hit = self._descend(points, margins)
-            if hit or self.blind:
+            if hit or self.blind or self.meter.work > self.effort.work:
                 return hit
         return None
 
@@ -127,7 +145,8 @@ class Search:
         """A hit of the same kind at rounder numbers."""
         guess = simple.coordinates(hit.point.values)
         stalls = 2 if self.blind or not guess else 0
-        while stalls < 2 and np.isfinite(list(guess.values())).all():
+        limit = self.meter.work + 2 * self.effort.work + 4000
+        while stalls < 2 and self.meter.work < limit and np.isfinite(list(guess.values())).all():
             rounder = simple.roundings(guess, self.effort.points, self.rng)
             points = self.sampler.vary(rounder, self.effort.points, 0, self.rng)
             margins = self._margins(points)
@@ -147,15 +166,14 @@ class Search:
         return hit
 
     def _floats(self, columns: Columns, size: int) -> Rough:
-        self.work += 6 * len(columns) + 30
-        return Rough(columns, size, self.effort.longest)
+        return Rough(columns, size, self.effort.longest, self.meter)
 
     def _margins(self, points: Points) -> Array:
         if not len(points.origins):
             return np.zeros(0)
         floats = self._floats(points.columns, len(points.origins))
         margins = floats.margins(self.claim)
-        self.work += floats.work + len(floats.known) + 12 * len(points.columns)
+        self.meter.work += len(floats.known) + 12 * len(points.columns)
         return margins
 
     def _guesses(self, points: Points, rows: Iterable[int], limit: int) -> Iterator[Guess]:
@@ -210,6 +228,8 @@ class Search:
         litter = np.arange(self.effort.points) % _LINEAGES
         chance = min(0.7, 2 / len(self.sampler.recipes))
         for _ in range(self.effort.rounds):
+            if self.meter.work > self.effort.work:
+                break
             children = self.sampler.vary(
                 parents.take(litter).columns, len(litter), chance, self.rng
             )
@@ -226,6 +246,8 @@ class Search:
 
     def _first(self, guesses: Iterable[Guess]) -> Hit | None:
         for guess in guesses:
+            if self.meter.work > 3 * self.effort.work:
+                break
             hit = self._judge(guess)
             if hit and not hit.undefined:
                 return hit
@@ -259,7 +281,7 @@ class Search:
             self.defined_somewhere = True  # for all that is known
             raise
         finally:
-            self.work += 10 + (len(point.known) + start - point.work) // 3
+            self.meter.work += 10 + (len(point.known) + start - point.work) // 3
 
 
 def _decided(point: Point, formula: Term) -> bool:

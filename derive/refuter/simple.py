@@ -53,6 +53,9 @@ def roundings(
 ) -> dict[Term, Array]:
     """Points with a few or many coordinates rounded. Equal coordinates often move together."""
     share, together = rng.random(count) ** 2, rng.random(count) < 0.5
+    # Some rows shrink every large coordinate by one factor, as a homogeneous claim allows.
+    shrink = rng.choice([1, 2, 4, 10], count) / max(*map(abs, point.values()), 10.0)
+    shrunk = rng.random(count) < 0.15
     columns: dict[Term, Array] = {}
     twins: dict[float, Array] = {}
     for x, number in point.items():
@@ -63,5 +66,7 @@ def roundings(
         options = np.concatenate([_PLAIN, digits, *near, [number / 2, number / 10, -number]])
         moves = rng.random(count) < np.maximum(share, 1 / len(point))
         column = np.where(moves, rng.choice(options, count), number)
+        if abs(number) > 4:
+            column = np.where(shrunk, np.floor(number * shrink + rng.random(count)), column)
         columns[x] = np.where(together, twins.setdefault(number, column), column)
     return columns

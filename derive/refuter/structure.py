@@ -69,6 +69,7 @@ class Structure:
         self.twins: dict[Sym, Sym] = {}  # a variable that has the same law
         self.mutual = self.pairwise = False
         self.spread: set[Sym] = set()  # variables whose variance is given
+        self.bounds: dict[Sym, dict[int, Term]] = defaultdict(dict)  # below (−1) and above (1)
         self.laws: dict[Sym, tuple[tuple[Term, ...], Term]] = {}
         self.minimisers: dict[Sym, tuple[Term, Term, Lam]] = {}
         self.targets: dict[Sym, Term] = {}
@@ -150,6 +151,8 @@ class Structure:
                     if isinstance(side, terms.Variance):
                         self.spread.update(heads_in(side))
             case terms.Le(left, right):
+                self._read_bound(left, right, guards, 1)
+                self._read_bound(right, left, guards, -1)
                 self._read_minimiser(left, right, guards, 1)
                 self._read_minimiser(right, left, guards, -1)
             case _ if isinstance(core, CONVERGENCE):
@@ -169,6 +172,14 @@ class Structure:
                     self.independent[a.head] |= _differences(a, b)
                 elif b.head not in first.symbols:
                     self.apart.add(frozenset([a.head, b.head]))
+
+    def _read_bound(self, variable: Term, bound: Term, guards: dict[Term, Term], side: int) -> None:
+        if isinstance(variable, terms.Abs) and side == 1:
+            self._read_bound(variable.operand, -bound, guards, -1)
+            variable = variable.operand
+        constant = all(not x.domain and x not in guards for x in bound.symbols)
+        if isinstance(variable, App) and is_random(variable.head) and constant:
+            self.bounds[variable.head][side] = bound
 
     def _read_minimiser(self, best: Term, other: Term, guards: dict[Term, Term], sign: int) -> None:
         for h, guard in guards.items():
