@@ -60,9 +60,10 @@ def antecedents(law: Term) -> tuple[list[Term], Term]:
 
 def follows(context: Context, guards: list[Term], claim: Term, *premises: Theorem) -> Theorem:
     """guards → claim, by arithmetic in which equal arguments give equal values."""
-    law = implication(guards, claim)
-    theorem = context.arith(law, *premises, work=SCHEMA_WORK)
-    return theorem or need(context.arith(law, *premises, integers=True, work=SCHEMA_WORK))
+    given = [*premises, *map(logic.assume, guards)]
+    theorem = context.arith(claim, *given, work=SCHEMA_WORK)
+    theorem = theorem or need(context.arith(claim, *given, integers=True, work=SCHEMA_WORK))
+    return discharge_all(guards, theorem)
 
 
 @lemma
