@@ -82,7 +82,7 @@ class FullAnalyst(Analyst):
 
 
 def concrete(point: Point, term: Term) -> Term:
-    """The term at this point, without symbols or nodes of the refuter's, and with numbers folded."""
+    """The term at this point: no symbols, no nodes of the refuter's, and numbers folded."""
     while term.loose:
         depth, stack = term.loose, point.bound
         if depth > len(stack) or not all(map(numbers.is_exact, stack[-depth:])):

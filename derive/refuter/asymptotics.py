@@ -23,7 +23,7 @@ def running(start: int, factor: int = 1, offset: Number = NIL, power: int = 1) -
 
 
 class Expander:
-    """Expands terms in `x`, which is `course`, a function of y. Success shows that they are defined.
+    """Expands terms in `x`, which is the function `course` of y, and so shows them defined.
 
     With `whole`, y is an integer. With a `phase`, in quarter turns, only those y are meant at which
     the first argument of sin or cos that runs away has that phase.

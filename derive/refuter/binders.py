@@ -80,7 +80,7 @@ def _split(
     ):
         raise Unsupported
     count = ground.members.count(source, i, _length(low, high), (low, high))
-    return count, source.at(0, body), source.at(1, body)
+    return count, ground.space.at(source, 0, body), ground.space.at(source, 1, body)
 
 
 def series(ground: "Grounding", term: terms.Series | terms.Summable) -> Term:

@@ -160,7 +160,9 @@ class Display:
             return text if len(variables) == 1 else f"all equal, {text}"
         masses: dict[str, Term] = {}
         for state, weight in enumerate(source.weights):
-            cells = [self._text(source.at(state, variable)) for variable in variables]
+            cells = [
+                self._text(self.members.space.at(source, state, variable)) for variable in variables
+            ]
             value = cells[0] if len(cells) == 1 else f"({', '.join(cells)})"
             masses[value] = masses[value] + weight if value in masses else weight
         chances = [(value, self._text(mass)) for value, mass in reversed(masses.items())]

@@ -83,9 +83,9 @@ class Expansion:
         return settle(arb(sum(rate * value for rate, value in zip(scale, logs, strict=True))).exp())
 
     def _steepness(self, scale: Scale) -> Number:
-        """For a falling scale m, a bound on x·m′/m at `start`, which holds beyond unless m is (ln x)ᵉ.
+        """Shows that m falls, by a bound on x·m′/m that holds from `start` on unless m is (ln x)ᵉ.
 
-        It is enough to look at `start`, since each slope is an ever smaller share of the one before.
+        Looking at `start` is enough: each slope is an ever smaller share of the one before.
         """
         x, log = self.start, arb(self.start).log()
         slopes = (2 * x * x, x * (log + 1), x, 1, 1 / log)
@@ -254,17 +254,19 @@ class Expansion:
 
 def _insert(ordered: list[Part], part: Part) -> None:
     if numbers.sign(part.factor) == 0:
-        return None
+        return
     for place, other in enumerate(ordered):
         side = compare(part.scale, other.scale)
         if side == 1:
-            return ordered.insert(place, part)
+            ordered.insert(place, part)
+            return
         if side == 0:
             del ordered[place]
             merged = Part(
                 other.scale, settle(part.factor + other.factor), part.steady and other.steady
             )
-            return _insert(ordered, merged)
+            _insert(ordered, merged)
+            return
         if side is None:  # too close to order: both are at most a scale that is above each
             del ordered[place]
             above = (
@@ -272,5 +274,6 @@ def _insert(ordered: list[Part], part: Part) -> None:
                 for a, b in zip(part.scale, other.scale, strict=True)
             )
             factor = hull(NIL, part.factor) + hull(NIL, other.factor)
-            return _insert(ordered, Part(tuple(map(settle, above)), factor, False))
+            _insert(ordered, Part(tuple(map(settle, above)), factor, False))
+            return
     ordered.append(part)

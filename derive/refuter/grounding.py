@@ -25,8 +25,8 @@ from derive.terms import FALSE, OMEGA, ONE, TRUE, App, Lam, Num, Sym, Term, eq, 
 class Grounding:
     """Call it on a closed term. Inside a random variable, the sample point is OMEGA."""
 
-    def __init__(self, members: Members, work: int) -> None:
-        self.members, self.space, self.work = members, members.space, work
+    def __init__(self, members: Members) -> None:
+        self.members, self.space = members, members.space
         self.memo: dict[Term, Term] = {n: Num(size) for n, size in members.layout.sizes}
         self.opened: dict[Sym, Fraction | float] = {}  # bound variables, each with its `least`
         self.laws: dict[Term, Term] = {}  # of the placeholders that were given one
@@ -34,9 +34,7 @@ class Grounding:
     def __call__(self, term: Term) -> Term:
         if (known := self.memo.get(term)) is not None:
             return known
-        self.work -= 1
-        if self.work < 0:
-            raise Unsupported
+        self.space.spend()
         nested = type(term) in randomness.RULES and any(
             OMEGA in x.symbols for x in term.args if x.args
         )

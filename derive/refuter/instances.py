@@ -18,8 +18,8 @@ class Instance:
     """
 
     def __init__(self, structure: Structure, layout: Layout, outcomes: int, work: int) -> None:
-        members = Members(structure, layout, outcomes)
-        self.ground = ground = Grounding(members, work)
+        members = Members(structure, layout, outcomes, work)
+        self.ground = ground = Grounding(members)
         self.plain = not (structure.probabilistic or structure.fixed)
         self.claim, *stated = (
             structure.statement if self.plain else map(ground, structure.statement)
@@ -29,7 +29,8 @@ class Instance:
             raise nodes.Unsupported
         self.variables = [*members.parameters, *(x for x in structure.scalars if ground(x) == x)]
         self.varied = list(dict.fromkeys(members.varied))
-        self.work = work - ground.work
+        self.work = work - members.space.work
+        members.space.work = work  # for showing the result
 
 
 def _sufficient(hypothesis: Term) -> Iterator[Term]:

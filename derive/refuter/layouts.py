@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import combinations, islice, product
 from typing import Literal
 
 from derive import terms
@@ -46,15 +46,35 @@ def layouts(structure: Structure) -> list[Layout]:
     functions = any(f not in structure.tables and f.result == terms.REAL for f in structure.fixed)
     sizes = list(islice(_sizes(structure), 12))
     for (i, size), (j, layout) in product(enumerate(sizes), enumerate(couplings)):
+        if (
+            layout.coupling == "parity"
+            and not layout.states // 2 < _variables(structure, size) < layout.states
+        ):
+            continue
         for choice in range(2 * len(FUNCTIONS) if functions else 1):
-            rank = (1 + i) * (1 + j) * (1 + choice / 4)
+            rank = (1 + i) * (1 + j * 0.6) * (1 + choice / 4)
             ranked.append((rank, replace(layout, sizes=size, functions=choice)))
     # A claim about numbers alone needs only some model, for families of any length.
     early = -1 if not any(symbol.domain for symbol in claim.symbols) else 3.5
-    ranked += [(early + 2 * k, layout) for k, layout in enumerate(_open_ended(structure))]
+    ranked += [(early + k * 0.6, layout) for k, layout in enumerate(_open_ended(structure))]
     if structure.endless:
         ranked += [(1.5 + k / 3, layout) for k, layout in enumerate(_sequences(structure, sizes))]
-    return list(dict.fromkeys(layout for _, layout in sorted(ranked, key=lambda pair: pair[0])))
+    ordered = [layout for _, layout in sorted(ranked, key=lambda pair: pair[0])]
+    if _all_independent(structure):
+        ordered = [
+            replace(x, coupling="independent") if x.coupling == "joint" else x for x in ordered
+        ]
+    return list(dict.fromkeys(ordered))
+
+
+def _all_independent(structure: Structure) -> bool:
+    """Whether the joint coupling could share nothing."""
+    heads = structure.random
+    return (
+        (structure.mutual or structure.pairwise)
+        and all({a, b} in structure.apart for a, b in combinations(heads, 2))
+        and all(len(structure.independent[head]) == len(head.domain) - 1 for head in heads)
+    )
 
 
 def _sizes(structure: Structure) -> Iterator[Sizes]:
@@ -67,6 +87,11 @@ def _sizes(structure: Structure) -> Iterator[Sizes]:
         values = {n: Num(value) for n, value in chosen}
         if all(truth(terms.substitute(rule, values)) is not False for rule in rules):
             yield chosen
+
+
+def _variables(structure: Structure, sizes: Sizes) -> int:
+    longest = max((size for _, size in sizes), default=3)
+    return sum(longest if len(head.domain) > 1 else 1 for head in structure.random)
 
 
 def _has_families(structure: Structure) -> bool:
@@ -96,7 +121,11 @@ def _couplings(structure: Structure) -> list[Layout]:
             Layout(alike=True, extreme=True),
         ]
         if structure.pairwise and not structure.mutual and several:
-            extremes = [Layout(coupling="parity", states=k, extreme=True) for k in (4, 8)]
+            extremes = [
+                Layout(coupling="parity", states=k, extreme=True, rotated=flip)
+                for k in (4, 8)
+                for flip in (True, False)
+            ]
         elif not (structure.mutual and several):
             extremes.reverse()
         found[1:1] = extremes
@@ -121,9 +150,14 @@ def _open_ended(structure: Structure) -> list[Layout]:
         found.append(replace(independent, standard=True, extreme=False))
     for free in structure.sizes[:3]:
         ones = tuple((n, 1) for n in structure.sizes if n != free)
-        found += [replace(independent, sizes=sizes) for sizes in (ones, (*ones, (free, 6))) if ones]
-        # A constant that is a little too good fails only for many fair coins.
-        found += [replace(independent, sizes=(*ones, (free, n)), rotated=True) for n in (60, 900)]
+        if ones:
+            found.append(replace(independent, sizes=ones))
+        if free in structure.samples:  # a constant that is a little too good fails for many coins
+            found += [
+                replace(independent, sizes=(*ones, (free, n)), rotated=True) for n in (60, 900)
+            ]
+        elif ones:
+            found.insert(0, replace(independent, sizes=(*ones, (free, 5))))
     return [*found, replace(independent, extreme=False)]
 
 

@@ -122,7 +122,7 @@ def slope(point: Point, term: terms.Derivative) -> Number:
 
 
 def _written_out(term: Term) -> Term:
-    """With inner derivatives replaced by their formulas, where these hold everywhere or are guarded."""
+    """With inner derivatives replaced by formulas that are undefined where they do not hold."""
     if isinstance(term, Lam):
         return term
     if isinstance(term, terms.Derivative):

@@ -21,19 +21,18 @@ Index = tuple[Term, ...]
 class Members:
     """A model is valid where `constraints` hold, and has no constant variable where `varied` do."""
 
-    def __init__(self, structure: Structure, layout: Layout, outcomes: int) -> None:
+    def __init__(self, structure: Structure, layout: Layout, outcomes: int, work: int) -> None:
         self.structure, self.layout = structure, layout
-        self.space = Space(outcomes)
+        self.space = Space(outcomes, work)
         self.new = structure.new
         self.parameters: list[Sym] = []
         self.constraints: list[Term] = []
         self.varied: list[Term] = []
         self.terms: dict[tuple[Sym, Index], Term] = {}
         self.moments: dict[Term, tuple[Term, Term]] = {}  # a placeholder's mean and variance
-        self.top = max([size for _, size in layout.sizes], default=3 - structure.endless)
-        self.top = (
-            max(self.top, 1) + structure.endless
-        )  # later members of a sequence repeat this one
+        longest = max([size for _, size in layout.sizes], default=3 - structure.endless)
+        # The last member that has values of its own. Later members of a sequence repeat it.
+        self.top = min(max(longest, 1), 12) + structure.endless
         self.functions = self._functions()
         self._colours = self._colouring()
         self._sources: dict[Hashable, Source] = {}
@@ -205,7 +204,7 @@ class Members:
         mask = 1 << turn if layout.coupling == "venn" else turn + 1
         if mask >= layout.states:
             raise nodes.Unsupported
-        return [cells[(k & mask).bit_count() % 2] for k in range(layout.states)]
+        return [cells[((k & mask).bit_count() + layout.rotated) % 2] for k in range(layout.states)]
 
     def _cells(self, head: Sym, count: int, standard: bool) -> tuple[Term, ...]:
         if head.result == BOOL and count == 2 and self.layout.coupling != "joint":

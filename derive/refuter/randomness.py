@@ -145,7 +145,7 @@ def _sub_gaussian(ground: "Grounding", formula: terms.SubGaussian) -> Term:
         return necessary
     if any(source.law is not None for source in ground.space.touched(x)):
         return necessary & UNDECIDED
-    values = [value for _, (value,) in ground.space.outcomes_of(x)]
+    values = [value for (value,) in ground.space.atoms([x])]
     if len(values) > 9:
         return necessary & UNDECIDED
     narrow = nodes.each((a - b) ** 2 <= 4 * proxy for a, b in combinations(values, 2))

@@ -17,7 +17,7 @@ from derive.refuter.instances import Instance
 from derive.refuter.layouts import Layout, layouts
 from derive.refuter.point import Analyst
 from derive.refuter.search import Effort, Hit, Search
-from derive.refuter.structure import Structure
+from derive.refuter.structure import Structure, heads_in
 from derive.refuter.witness import Counterexample, Model
 from derive.terms import FALSE, OMEGA, Term
 
@@ -32,8 +32,8 @@ class _Budget:
     nodes: int  # grounded in one layout
 
 
-_QUICK = _Budget(Effort(256, 1, 3, 48, 0, (64, 256), 1500), 2500, 32, 1500)
-_THOROUGH = _Budget(Effort(384, 2, 8, 160, 12, (64, 256, 2048), 8000), 80_000, 256, 6000)
+_QUICK = _Budget(Effort(256, 1, 3, 48, 0, 0, (64, 256), 1500), 2500, 32, 1200)
+_THOROUGH = _Budget(Effort(448, 1, 8, 160, 12, 0, (64, 256, 2048), 5000), 110_000, 256, 8000)
 
 
 def refute(
@@ -49,10 +49,10 @@ def refute(
     With `nonconstant`, no random variable of the model is constant.
     """
     related, others = _related(claim, [part for h in hypotheses for part in terms.conjuncts(h)])
-    numeric = [h for h in related if not any(x.domain for x in h.symbols)]
+    numeric = _about_numbers(related)
     if (
         len(numeric) < len(related)
-        and not any(x.domain for x in claim.symbols)
+        and not heads_in(claim)
         and _Hunt(claim, numeric, thorough, nonconstant).run() is None
     ):
         return None  # a step about numbers that holds without the other hypotheses
@@ -80,6 +80,10 @@ def find_model(
 @lru_cache(maxsize=256)
 def _model(hypotheses: tuple[Term, ...], thorough: bool, nonconstant: bool) -> Model | None:
     return _Hunt(FALSE, hypotheses, thorough, nonconstant).run()
+
+
+def _about_numbers(formulas: Sequence[Term]) -> list[Term]:
+    return [formula for formula in formulas if not heads_in(formula)]
 
 
 def _related(claim: Term, hypotheses: list[Term]) -> tuple[list[Term], list[Term]]:
@@ -114,7 +118,10 @@ class _Hunt:
             if found := self._try(failure):
                 return found
         if self.thorough and not (self.constant or self.undefined):
+            numeric = _about_numbers(self.hypotheses)
             for failure in failures.gaps(self.claim, self.hypotheses):
+                if not find_model([*numeric, *_about_numbers(failure.premises)]):
+                    continue
                 if found := self._try(failure) or self.undefined:
                     self.undefined = found
                     break
@@ -138,7 +145,7 @@ class _Hunt:
                 if found := self._in_layout(failure, structure, layout):
                     return found
             except nodes.Unsupported:
-                self.work += 100
+                self.work += 200
         return None
 
     def _in_layout(
@@ -149,7 +156,9 @@ class _Hunt:
         self.work += 3 * instance.work
         effort = self.budget.search
         if instance.plain and self.thorough and failure.share == 1:
-            effort = replace(effort, starts=4, rounds=14, attempts=24, work=30_000)
+            effort = replace(effort, starts=4, rounds=14, attempts=24, scrutiny=32, work=30_000)
+        if layout.alike and layout.coupling == "independent" and not layout.sizes and self.thorough:
+            effort = replace(effort, rounds=14, work=25_000)
         if (longest := max((size for _, size in layout.sizes), default=0)) > effort.longest:
             effort = replace(effort, longest=longest + 1, points=96)
 

@@ -45,6 +45,7 @@ class Effort:
     rounds: int  # of local search, after each start
     longest: int  # terms in a sum
     attempts: int  # exact evaluations where floats are blind
+    scrutiny: int  # exact evaluations where floats see a tie or overflow
     precisions: tuple[int, ...]
     work: int  # after which no new round starts
 
@@ -77,7 +78,7 @@ class Rough(Floats):
 
     def at(self, function: Lam, points: Array) -> Any:
         cells = self.size * math.prod(len(axis) for axis in (*self.bound, points))
-        self.meter.work += min(function.size, 120) * (1 + cells // 4000)
+        self.meter.work += min(function.size, 120) * (1 + cells // 12_000)
         return super().at(function, points)
 
     def other_estimate(self, term: Term) -> Estimate:
@@ -117,6 +118,7 @@ class Search:
         )
         near = [x for x in islice(turns, 12) if x is not claim or not isinstance(x, terms.Eq)]
         self.sampler = Sampler(numeric, variables, near, self._floats)
+        self.size = sum(1 for _ in nodes.subterms(numeric))
         self.tried: set[tuple[Fraction | Term, ...]] = set()
         self.undefined: Hit | None = None
         self.defined_somewhere = False
@@ -166,6 +168,7 @@ class Search:
         return hit
 
     def _floats(self, columns: Columns, size: int) -> Rough:
+        self.meter.work += self.size * (not columns)  # a new round of the sampler
         return Rough(columns, size, self.effort.longest, self.meter)
 
     def _margins(self, points: Points) -> Array:
@@ -201,12 +204,12 @@ class Search:
 
     def _doubts(self, points: Points, margins: Array) -> Iterator[Guess]:
         """Points at which floats cannot tell: ties, overflow, and what may be undefined."""
-        attempts = self.effort.attempts
+        attempts = self.effort.attempts if self.blind else self.effort.scrutiny
         yield from self._by_cost(points, margins == -TIE, 2 + attempts // 4)
         yield from self._by_cost(points, np.isnan(margins), 1 + attempts)
         if attempts:
             unclear = np.flatnonzero(~(np.abs(margins) > TIE))
-            yield from self._guesses(points, unclear, attempts * (1 if self.blind else 2))
+            yield from self._guesses(points, unclear, attempts)
             yield from self._past_edges(points)
 
     def _past_edges(self, points: Points) -> Iterator[Guess]:

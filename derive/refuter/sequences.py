@@ -110,7 +110,9 @@ def _courses(ground: "Grounding", n: Sym, body: Term, recurring: bool) -> list[T
             if source.index != (n,):
                 raise Unsupported
             states = (0, 1) if recurring and source.independent else (0,)
-            courses = [source.at(state, course) for course in courses for state in states]
+            courses = [
+                ground.space.at(source, state, course) for course in courses for state in states
+            ]
         elif any(
             n in x.symbols for x in (source.index if source.law is not None else source.weights)
         ):
@@ -198,5 +200,7 @@ def _lasts(ground: "Grounding", n: Sym, event: Term) -> Term:
     """Whether the event holds from some n on, in every state of the independent sequences."""
     formula: Term = terms.Eventually(ALONG_INTEGERS, lam(n, event))
     for source in ground.moving(n, event):
-        formula = nodes.each((w > 0) >> source.at(k, formula) for k, w in enumerate(source.weights))
+        formula = nodes.each(
+            (w > 0) >> ground.space.at(source, k, formula) for k, w in enumerate(source.weights)
+        )
     return formula

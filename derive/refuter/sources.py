@@ -3,6 +3,7 @@
 A random variable at the sample point is a placeholder symbol, whose value one source decides.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
@@ -14,7 +15,7 @@ from derive import terms
 from derive.kernel.definedness import obligations
 from derive.refuter.laws import Distribution, merge_normals, weighted
 from derive.refuter.nodes import UNREACHED, Unsupported, each
-from derive.terms import ONE, Num, Sym, Term, conjunction, eq, substitute
+from derive.terms import ONE, Num, Sym, Term, conjunction, eq
 from derive.terms.names import in_order
 
 
@@ -38,17 +39,35 @@ class Source:
         parts = (*self.index, *self.weights, *([] if self.law is None else [self.law]))
         return any(variable in part.symbols for part in parts)
 
-    def at(self, state: int, term: Term) -> Term:
-        return substitute(
-            term, {x: row[state] for x, row in self.values.items() if x in term.symbols}
-        )
-
 
 class Space:
-    def __init__(self, outcomes: int) -> None:
+    def __init__(self, outcomes: int, work: int) -> None:
         self.outcomes = outcomes  # the most that one expectation may range over
+        self.work = work  # nodes that may still be built
         self.source_of: dict[Sym, Source] = {}
         self.distinct: list[set[Term]] = []  # pairs of indices that are known to differ
+        self._states: dict[tuple[Source, int], dict[Term, Term]] = defaultdict(dict)
+
+    def spend(self) -> None:
+        self.work -= 1
+        if self.work < 0:
+            raise Unsupported
+
+    def at(self, source: Source, state: int, term: Term) -> Term:
+        """The term when a source is in this state. Shared subterms are rebuilt once."""
+        known = self._states[source, state]
+
+        def visit(part: Term) -> Term:
+            if part.symbols.isdisjoint(source.values):
+                return part
+            if isinstance(part, Sym):
+                return source.values[part][state]
+            if part not in known:
+                self.spend()
+                known[part] = part.rebuild([visit(arg) for arg in part.args])
+            return known[part]
+
+        return visit(term)
 
     def place(self, placeholder: Sym, source: Source, values: Iterable[Term] = ()) -> Sym:
         source.values[placeholder] = tuple(values)
@@ -91,7 +110,7 @@ class Space:
             else:
                 scale = weighted if source.nullable else mul
                 body = reduce(
-                    add, [scale(w, source.at(k, body)) for k, w in enumerate(source.weights)]
+                    add, [scale(w, self.at(source, k, body)) for k, w in enumerate(source.weights)]
                 )
         return body
 
@@ -106,7 +125,7 @@ class Space:
             if source.law is not None:
                 formula = Distribution(next(iter(source.values)), source.law).surely(formula)
             else:
-                cases = [(w, source.at(k, formula)) for k, w in enumerate(source.weights)]
+                cases = [(w, self.at(source, k, formula)) for k, w in enumerate(source.weights)]
                 formula = each((w > 0) >> x if source.nullable else x for w, x in cases)
         return formula
 
@@ -120,24 +139,26 @@ class Space:
             values = list(bodies)
             for source, state in zip(sources, states, strict=True):
                 weight = weight * source.weights[state]
-                values = [source.at(state, value) for value in values]
+                values = [self.at(source, state, value) for value in values]
             yield weight, values
+
+    def atoms(self, variable: list[Term]) -> list[list[Term]]:
+        return [list(x) for x in dict.fromkeys(tuple(x) for _, x in self.outcomes_of(*variable))]
 
     def mass(self, variable: list[Term], value: list[Term]) -> Term:
         return self.probability(conjunction(map(eq, variable, value)))
 
     def same_law(self, first: list[Term], second: list[Term]) -> Term:
         """The masses of the first sum to 1, so the second can have no others."""
-        atoms = [value for _, value in self.outcomes_of(*first)]
-        return conjunction(eq(self.mass(first, x), self.mass(second, x)) for x in atoms)
+        return conjunction(eq(self.mass(first, x), self.mass(second, x)) for x in self.atoms(first))
 
     def independent(self, first: list[Term], second: list[Term]) -> Term:
-        pairs = list(product(self.outcomes_of(*first), self.outcomes_of(*second)))
+        pairs = list(product(self.atoms(first), self.atoms(second)))
         if len(pairs) > self.outcomes:
             raise Unsupported
         return conjunction(
             eq(self.mass(first + second, x + y), self.mass(first, x) * self.mass(second, y))
-            for (_, x), (_, y) in pairs
+            for x, y in pairs
         )
 
     def disjoint(self, first: list[Term], second: list[Term]) -> bool:

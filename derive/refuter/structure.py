@@ -61,6 +61,7 @@ class Structure:
         self.fixed = [x for x in symbols if x.domain and not is_random(x)]
         self.tables = {x for x in self.fixed if x.subscripts}  # the others are functions
         self.sizes: list[Sym] = []  # integers that say how long a family is
+        self.samples: set[Sym] = set()  # those of independent families
         self.endless = False  # whether a family is a sequence
         self.probabilistic = False
         self.independent: dict[Sym, set[int]] = defaultdict(set)  # along these arguments
@@ -97,6 +98,19 @@ class Structure:
                     elif isinstance(guard, App) and guard.head in self.fixed:
                         self._ranges(term)
             self.endless |= isinstance(term, _ENDLESS)
+        parts = list(nodes.subterms(self.statement)) if self.fixed else []
+        elements = {
+            x.index
+            for x in parts
+            if isinstance(x, terms.InRange) and not isinstance(x.index, Bound)
+        }
+        for part in parts:
+            if (
+                isinstance(part, App)
+                and part.head in self.fixed
+                and elements.issuperset(part.arguments)
+            ):
+                self.tables.add(part.head)
 
     def _ranges(self, body: Term, *ends: Term) -> None:
         if heads := heads_in(body):
@@ -127,7 +141,8 @@ class Structure:
 
     def _read(self, core: Term, guards: dict[Term, Term]) -> None:
         match core:
-            case terms.IndependentFamily(_, _, family):
+            case terms.IndependentFamily(_, high, family):
+                self.samples |= high.symbols
                 self.mutual = True
                 self._vary(family(self.new("i"), OMEGA), family(self.new("i"), OMEGA))
             case terms.Independent(first, second):
