@@ -6,9 +6,24 @@ from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt
 from derive.prover.facts import is_arithmetic
+from derive.prover.guessing import Guess
 from derive.prover.rules import Stuck, mp, need
 from derive.prover.schemas import from_facts, from_lemmas, function_symbols
-from derive.terms import REAL, Connective, Forall, Integrable, Lam, Term
+from derive.terms import REAL, Connective, Forall, Integrable, Lam, Relation, Term
+
+
+def cite_exactly(context: Context, goal: Term) -> Theorem | None:
+    """A comparison that is the conclusion of a lemma, symbol for symbol."""
+    if not isinstance(goal, Relation) or not context.search.problem.lemmas:
+        return None
+    for schema in from_lemmas(context, type(goal), shaped=goal):
+        guess = Guess(schema.unknowns)
+        if guess.exactly(schema.conclusion, goal):
+            inner = context.having_done(schema.name)
+            theorem = attempt(schema.instance, inner, guess)
+            if theorem and theorem.conclusion == goal:
+                return theorem
+    return None
 
 
 def by_lemma(context: Context, goal: Term) -> Theorem | None:

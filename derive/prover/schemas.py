@@ -13,15 +13,26 @@ from derive.prover.problem import Lemma
 from derive.prover.rules import Stuck, discharge_all, mp, need, parts
 from derive.prover.shapes import polarities
 from derive.terms import (
+    And,
+    App,
+    Bound,
+    CondExpect,
+    Eq,
     Exp,
     Forall,
     HasLaw,
     Implies,
     Independent,
     IndependentFamily,
+    Infinity,
+    InRange,
+    Integral,
+    Limit,
     Log,
+    Prob,
     Relation,
     SameLaw,
+    Series,
     SubGaussian,
     Sum,
     Sym,
@@ -37,6 +48,8 @@ _NEEDS: dict[type, tuple[type, ...]] = {
     HasLaw: (HasLaw,),
     SameLaw: (SameLaw, HasLaw),
 }
+_VARIABLE = frozenset([Sym, App, Bound, Forall, Implies, And, InRange])
+_INFINITE = (Series, Integral, Limit, Infinity, CondExpect)
 _TELLING = ((Exp, Log), (Sum,), (Variance,), (SubGaussian,), (HasLaw,), (IndependentFamily,))
 
 
@@ -55,7 +68,14 @@ class Schema:
         """Those with binders, with their polarities, the largest first."""
         if not is_arithmetic(self.conclusion):
             return []
-        return sorted(dict.fromkeys(polarities(self.conclusion)), key=lambda pair: -pair[0].size)
+        found = sorted(dict.fromkeys(polarities(self.conclusion)), key=lambda pair: -pair[0].size)
+        if self.name is None:
+            return found
+        # The normal form knows every identity of the finite kind, and P(A) fits any probability.
+        if isinstance(self.conclusion, Eq) and _kinds(self.conclusion).isdisjoint(_INFINITE):
+            return []
+        found = [pair for pair in found if not _is_bare_probability(pair[0])]
+        return [p for p in found if isinstance(p[0], Prob) or p[0].size == found[0][0].size]
 
     def instance(self, context: Context, guess: Guess) -> Theorem:
         """The conclusion at the guessed values, with every guard proved."""
@@ -96,6 +116,10 @@ class Schema:
         candidates = [*best, *twins, *reversed(context.search.problem.choices)]
         fitting = [each for each in candidates if each is not None and each.sort == free.sort]
         return [{free: value} for value in dict.fromkeys(fitting)][:4]
+
+
+def _is_bare_probability(atom: Term) -> bool:
+    return isinstance(atom, Prob) and isinstance(atom.event.body, App)
 
 
 def _unknown(symbol: Sym) -> Sym:
@@ -155,21 +179,41 @@ def _of_fact(fact: Theorem) -> list[Schema]:
     return list(_peeled(fact, (), (), None))
 
 
-def from_lemmas(context: Context, kind: type) -> Iterator[Schema]:
-    """The lemmas whose conclusion has a node of this kind, the likeliest first."""
-    search = context.search
+@lru_cache(maxsize=1024)
+def _requirements(lemma: Lemma) -> list[tuple[type, ...]]:
+    assumed = frozenset[type]().union(*map(_kinds, lemma.hypotheses))
+    return [needs for each, needs in _NEEDS.items() if each in assumed]
 
-    def usable(lemma: Lemma) -> bool:
-        assumed = frozenset[type]().union(*map(_kinds, lemma.hypotheses))
-        wanted = (needs for each, needs in _NEEDS.items() if each in assumed)
-        return kind in _kinds(lemma.conclusion) and all(search.has(*needs) for needs in wanted)
+
+@remembered
+def _ranked(context: Context) -> list[Lemma]:
+    search = context.search
+    present = [search.has(*group) for group in _TELLING]
 
     def distance(lemma: Lemma) -> int:
         kinds = _kinds(lemma.validity.statement)
-        return sum(kinds.isdisjoint(group) == search.has(*group) for group in _TELLING)
+        return sum(kinds.isdisjoint(g) == here for g, here in zip(_TELLING, present, strict=True))
 
-    for lemma in sorted(filter(usable, search.problem.lemmas), key=distance):
-        if lemma.name not in context.done:
+    usable = (
+        lemma
+        for lemma in search.problem.lemmas
+        if all(search.has(*needs) for needs in _requirements(lemma))
+    )
+    return sorted(usable, key=distance)
+
+
+def from_lemmas(context: Context, kind: type, shaped: Term | None = None) -> Iterator[Schema]:
+    """The lemmas whose conclusion has a node of this kind, the likeliest first.
+
+    With `shaped`, only those whose conclusion may have that term as an instance.
+    """
+    root = context
+    while root.parent is not None:
+        root = root.parent
+    for lemma in _ranked(root):
+        kinds = _kinds(lemma.conclusion)
+        fits = shaped is None or kinds - _VARIABLE <= _kinds(shaped)
+        if kind in kinds and fits and lemma.name not in context.done:
             yield from _of_lemma(lemma)
 
 

@@ -1,9 +1,10 @@
 """The order in which tactics are tried. Each returns at once from a goal that is not its kind."""
 
 from derive.kernel.theorem import Theorem
+from derive.prover.abstraction import by_abstraction
 from derive.prover.absurd import contradiction
 from derive.prover.calculus.limits import prove_limit
-from derive.prover.citing import by_lemma
+from derive.prover.citing import by_lemma, cite_exactly
 from derive.prover.context import Context, Tactic, attempt
 from derive.prover.definitions import by_definition
 from derive.prover.goals import introduce
@@ -24,6 +25,8 @@ TACTICS: tuple[Tactic, ...] = (
     prove_limit,
     prove_integrable,
     prove_independent,
+    cite_exactly,
+    by_abstraction,
     by_normal_form,
     name_indices,
     compare,

@@ -47,8 +47,8 @@ def _is_tail_or_transform(atom: Term) -> bool:
 
 
 def _briefly_merging(context: Context, goal: Term) -> Theorem | None:
-    with context.limited(60):
-        return under_one_expectation(context, goal, slopes=False)
+    with context.limited(100):
+        return under_one_expectation(context, goal, slopes=False) or under_one_sum(context, goal)
 
 
 def _merging(context: Context, goal: Term) -> Theorem | None:
@@ -83,7 +83,7 @@ def _factorwise(context: Context, goal: Term) -> Theorem | None:
         if isinstance(small, Product) and isinstance(large, Product):
             fact = attempt(_of_products, context, relation, small, large)
         else:
-            fact = None if relation == goal else context.prove(relation)
+            fact = None if relation == goal else attempt(_briefly_merging, context, relation)
         facts += [fact] if fact else []
     return settle(context, goal, facts) if facts else None
 

@@ -78,10 +78,12 @@ def _unfolded(context: Context, term: Term) -> Theorem:
     return logic.rewrite(term, *filter(None, changes))
 
 
-def _linear_in(gap: Term, kind: type, operator: Operator) -> tuple[Pairs, Term]:
+def _linear_in(
+    gap: Term, kind: type, operator: Operator, fixed: frozenset[Term] = frozenset()
+) -> tuple[Pairs, Term]:
     """The gap as a combination of the operator's values, by their bodies, the largest first."""
     pairs: list[tuple[Term, Term]] = []
-    leaves = [leaf for leaf in algebra.leaves(gap) if isinstance(leaf, kind)]
+    leaves = [leaf for leaf in algebra.leaves(gap) if isinstance(leaf, kind) and leaf not in fixed]
     for leaf in sorted(leaves, key=algebra.order, reverse=True):
         body = apply(leaf.args[-1], [operator.variable])
         hidden = any(leaf in atoms(other) for other in algebra.leaves(gap) if other != leaf)
@@ -126,11 +128,15 @@ def under_one_expectation(context: Context, goal: Term, slopes: bool = True) -> 
     mean = Expectation(context)
     if not isinstance(goal, Relation):
         raise Stuck
-    pairs, constant = _linear_in(goal.right - goal.left, Expect, mean)
+    gap = goal.right - goal.left
+    pairs, constant = _linear_in(gap, Expect, mean)
     if not pairs:
         return None
-    if theorem := attempt(_compare, mean, goal, pairs, constant):
-        return logic.because("monotonicity of expectation", back(unfolding, theorem))
+    # A mean that also stands inside another is often meant as a mere number.
+    inner = frozenset(part for _, body in pairs for part in body.walk() if isinstance(part, Expect))
+    for each in dict.fromkeys([(pairs, constant), _linear_in(gap, Expect, mean, inner)]):
+        if each[0] and (theorem := attempt(_compare, mean, goal, *each)):
+            return logic.because("monotonicity of expectation", back(unfolding, theorem))
     for reason, slope, source in _lines(mean, combination(pairs, constant)) if slopes else ():
         centred = (*pairs, (-slope, source)), constant + slope * mean.of(source)
         if isinstance(goal, Le) and (theorem := attempt(_compare, mean, goal, *centred)):

@@ -12,7 +12,7 @@ from derive.prover.probability.signs import signs
 from derive.prover.real.decide import prove_real
 from derive.prover.rules import back, mp, right_of
 from derive.prover.shapes import binds
-from derive.terms import Connective, Eq, Not, Relation, Term
+from derive.terms import REAL, Connective, Eq, Exp, Log, Not, Pow, Relation, Term
 
 MOST_FACTS = 12
 
@@ -24,6 +24,12 @@ def by_normal_form(context: Context, goal: Term) -> Theorem | None:
     form = normalise(context, goal)
     same = algebra.identity(context, *right_of(form).args)
     return logic.because("linearity", back(form, same))
+
+
+def _leaves(formula: Term) -> list[Term]:
+    if formula.sort == REAL:
+        return algebra.leaves(formula)
+    return [leaf for arg in formula.args if not binds(formula) for leaf in _leaves(arg)]
 
 
 def signs_in(context: Context, *formulas: Term) -> list[Theorem]:
@@ -61,6 +67,10 @@ def settle(context: Context, goal: Term, known: Sequence[Theorem] = ()) -> Theor
     """`known` are further facts, kept out of the context so that its normal forms are shared."""
     if theorem := as_it_stands(context.knowing(*known), goal, deep=True):
         return theorem
+    if any(isinstance(leaf, Exp | Log | Pow) and not is_elementary(leaf) for leaf in _leaves(goal)):
+        signed = context.knowing(*known, *signs_in(context, goal))
+        if theorem := as_it_stands(signed, goal, deep=True):
+            return theorem
     form = normalise(context, goal)
     normal = right_of(form)
     facts = [*known, *_bearing(context, goal, normal)]

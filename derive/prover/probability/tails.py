@@ -5,6 +5,7 @@ from itertools import chain
 
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
+from derive.prover.citing import cite_exactly
 from derive.prover.context import Context, attempt
 from derive.prover.facts import atoms
 from derive.prover.guessing import stationary
@@ -132,7 +133,9 @@ def _indexed_union(context: Context, event: Exists, outcome: Sym) -> Iterator[Th
     total = Summation(context, low, high, event.predicate.name)
     each = Sum(low, high, total.close(prob(event.predicate(total.variable).args[1], outcome)))
     atom = prob(event, outcome)
-    if union := attempt(_by_inclusion, context, atom <= each):
+    if union := cite_exactly(context, atom <= each) or attempt(
+        _by_inclusion, context, atom <= each
+    ):
         union = logic.because("union bound", union)
         yield union
         for theorem in termwise(context, each, UPPER):
