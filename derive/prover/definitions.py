@@ -4,10 +4,45 @@ from collections.abc import Callable
 
 from derive.kernel import logic
 from derive.kernel.axioms import analysis, probability
+from derive.kernel.schematic import X, X_i, i
 from derive.kernel.theorem import Theorem
-from derive.prover.context import Context, attempt
-from derive.prover.rules import back, instance, mp, need, parts, right_of
-from derive.terms import And, Forall, Implies, Increasing, NonDecreasing, SubGaussian, Term
+from derive.prover.context import Context, attempt, lemma
+from derive.prover.laws.table import plain_consequences
+from derive.prover.rules import back, instance, left_of, mp, need, parts, rewritten, right_of
+from derive.terms import (
+    OMEGA,
+    ONE,
+    TWO,
+    Abs,
+    And,
+    ConvergesAlmostSurely,
+    ConvergesInDistribution,
+    ConvergesInMean,
+    ConvergesInProbability,
+    Expect,
+    Forall,
+    HasLaw,
+    Implies,
+    Increasing,
+    Integrable,
+    NonDecreasing,
+    SubGaussian,
+    Term,
+    eq,
+)
+
+
+@lemma
+def _converges_plainly(context: Context, order: Term) -> Theorem:
+    """Convergence in L¹ or L², with the error written |d| or d²."""
+    rule, error = instance(probability.CONVERGES_IN_MEAN, c=order), X_i - X
+    plain = need(context.arith(eq(Abs(error) ** order, Abs(error) if order == ONE else error**2)))
+    same = logic.abstract(OMEGA, plain)
+    both = (
+        logic.abstract(i, logic.congruence(kind(left_of(same)), same))
+        for kind in (Integrable, Expect)
+    )
+    return rewritten(rule, *both)
 
 
 def meaning(formula: Term) -> Theorem | None:
@@ -18,6 +53,16 @@ def meaning(formula: Term) -> Theorem | None:
             return instance(analysis.NON_DECREASING, f=function)
         case Increasing(function):
             return instance(analysis.INCREASING, f=function)
+        case ConvergesAlmostSurely(sequence, target):
+            return instance(probability.CONVERGES_ALMOST_SURELY, Xs=sequence, X=target)
+        case ConvergesInProbability(sequence, target):
+            return instance(probability.CONVERGES_IN_PROBABILITY, Xs=sequence, X=target)
+        case ConvergesInMean(sequence, target, order):
+            if order in (ONE, TWO):
+                return instance(_converges_plainly(order), Xs=sequence, X=target)
+            return instance(probability.CONVERGES_IN_MEAN, Xs=sequence, X=target, c=order)
+        case ConvergesInDistribution(sequence, cdf):
+            return instance(probability.CONVERGES_IN_DISTRIBUTION, Xs=sequence, f=cdf)
     return None
 
 
@@ -36,6 +81,10 @@ _CONSEQUENCES: dict[type, Callable[[Context, Theorem], list[Theorem]]] = {
     SubGaussian: _unfolded,
     NonDecreasing: _unfolded,
     Increasing: _unfolded,
+    ConvergesAlmostSurely: _unfolded,
+    ConvergesInProbability: _unfolded,
+    ConvergesInMean: _unfolded,
+    HasLaw: plain_consequences,
 }
 
 

@@ -43,7 +43,7 @@ Ends = tuple[Term, Term]
 
 
 @lemma
-def _decisive(context: Context, kind: Callable[[Lam], Term]) -> Theorem:
+def decisive(context: Context, kind: Callable[[Lam], Term]) -> Theorem:
     """Some x decides the quantifier: it holds exactly if p(x) does."""
     whole = kind(P)
     decides = lam(x, Iff(whole, p(x)))
@@ -89,7 +89,7 @@ def _existence(context: Context, atom: Term) -> Theorem:
                 else analysis.MINIMUM_ATTAINED
             )
             return context.apply(rule, m=low, n=high, f=function)
-    return instance(_decisive(type(atom)), p=atom.args[0])
+    return instance(decisive(type(atom)), p=atom.args[0])
 
 
 def _for_all(context: Context, atom: Term, equation: Theorem) -> Theorem:

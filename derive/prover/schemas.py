@@ -29,12 +29,14 @@ from derive.terms import (
     Integral,
     Limit,
     Log,
+    NormalCdf,
     Prob,
     Relation,
     SameLaw,
     Series,
     SubGaussian,
     Sum,
+    Sup,
     Sym,
     Term,
     Variance,
@@ -49,7 +51,7 @@ _NEEDS: dict[type, tuple[type, ...]] = {
     SameLaw: (SameLaw, HasLaw),
 }
 _VARIABLE = frozenset([Sym, App, Bound, Forall, Implies, And, InRange])
-_INFINITE = (Series, Integral, Limit, Infinity, CondExpect)
+_INFINITE = (Series, Integral, Limit, Infinity, CondExpect, NormalCdf, Sup)
 _TELLING = ((Exp, Log), (Sum,), (Variance,), (SubGaussian,), (HasLaw,), (IndependentFamily,))
 
 

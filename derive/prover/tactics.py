@@ -6,10 +6,16 @@ from derive.prover.absurd import contradiction
 from derive.prover.calculus.limits import prove_limit
 from derive.prover.citing import by_lemma, cite_exactly
 from derive.prover.context import Context, Tactic, attempt
+from derive.prover.convergence.modes import prove_convergence, prove_summable
 from derive.prover.definitions import by_definition
+from derive.prover.first_order import by_nested_quantifiers
 from derive.prover.goals import introduce
+from derive.prover.laws.expectation import by_distribution
+from derive.prover.laws.recognise import prove_law
 from derive.prover.normal.independence import prove_independent
 from derive.prover.probability.compare import compare
+from derive.prover.probability.conditioning import by_conditioning
+from derive.prover.probability.families import by_counting
 from derive.prover.probability.integrability import prove_integrable
 from derive.prover.probability.settle import by_normal_form
 from derive.prover.quantifiers import name_indices
@@ -27,7 +33,14 @@ TACTICS: tuple[Tactic, ...] = (
     prove_independent,
     cite_exactly,
     by_abstraction,
+    prove_law,
+    prove_convergence,
+    prove_summable,
     by_normal_form,
+    by_distribution,
+    by_counting,
+    by_conditioning,
+    by_nested_quantifiers,
     name_indices,
     compare,
     prove_real,

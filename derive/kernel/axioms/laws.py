@@ -64,6 +64,10 @@ def _has(law: Term, variable: Term = X) -> Term:
     return HasLaw(lam(OMEGA, variable), law)
 
 
+def _same_law(first: Term, second: Term) -> Term:
+    return SameLaw(lam(OMEGA, first), lam(OMEGA, second))
+
+
 def _has_mean(body: Term, mean: Term) -> Term:
     return integrable(body) & eq(expect(body), mean)
 
@@ -116,7 +120,8 @@ UNIFORM_LAW = axiom(_continuous(UniformLaw(a, b), a < b, a, b, 1 / (b - a)))
 EXPONENTIAL_LAW = axiom(_continuous(_EXPONENTIAL, c > 0, ZERO, INFINITY, c * Exp(-c * x)))
 _BELL = lam(x, Exp(-((x - a) ** 2) / (2 * b)) / sqrt(2 * PI * b))
 NORMAL_LAW = axiom(Iff(_has(_NORMAL), (b > 0) & _has(DensityLaw(_BELL))))
-SAME_NAMED_LAW = axiom(_has(_law, Y), Iff(_has(_law), SameLaw(lam(OMEGA, X), lam(OMEGA, Y))))
+SAME_NAMED_LAW = axiom(_has(_law, Y), Iff(_has(_law), _same_law(X, Y)))
+SAME_LAW_FUNCTIONS = axiom(_same_law(X, Y), _same_law(f(X), f(Y)))
 
 # Densities.
 _DENSITY, _INTEGRAND = _has(DensityLaw(G)), lam(x, _integrand(x))

@@ -1,21 +1,18 @@
 """Passing to the limit under an expectation."""
 
 from derive.kernel.axioms._axiom import axiom
-from derive.kernel.schematic import X, X_i, Y, approach, b, i, m
+from derive.kernel.schematic import X, X_i, Y, approach, b, i
 from derive.terms import (
-    ALONG_INTEGERS,
-    INFINITY,
     Abs,
     Eventually,
     Tends,
     almost_surely,
     expect,
-    for_each,
     integrable,
     lam,
 )
 
-# Every approach is decided by sequences, so the theorem for sequences gives this one.
+# Every approach is decided by sequences, so the theorems for sequences give these.
 DOMINATED_LIMIT = axiom(
     integrable(Y),
     Eventually(approach, lam(i, almost_surely(Abs(X_i) <= Y))),
@@ -23,7 +20,8 @@ DOMINATED_LIMIT = axiom(
     integrable(X) & Tends(approach, lam(i, expect(X_i)), expect(X)),
 )
 FATOU = axiom(
-    for_each(i, m, INFINITY, integrable(X_i) & almost_surely(X_i >= 0) & (expect(X_i) <= b)),
-    almost_surely(Tends(ALONG_INTEGERS, lam(i, X_i), X)),
+    Eventually(approach, lam(i, integrable(X_i) & almost_surely(X_i >= 0))),
+    Tends(approach, lam(i, expect(X_i)), b),
+    almost_surely(Tends(approach, lam(i, X_i), X)),
     integrable(X) & (expect(X) <= b),
 )

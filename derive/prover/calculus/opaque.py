@@ -35,10 +35,12 @@ def stated(limits: "Limits", term: Term) -> list[Theorem]:
 
 
 def limit_of_atom(limits: "Limits", atom: Term) -> Theorem:
+    from derive.prover.convergence.means import limit_of_mean
+
     for fact in stated(limits, atom):
         if isinstance(fact.conclusion, Tends) and body_of(fact, limits.scope.x) == atom:
             return fact
-    if found := attempt(_composed, limits, atom):
+    if found := attempt(_composed, limits, atom) or attempt(limit_of_mean, limits, atom):
         return found
     for equation in equations(limits, atom):
         if limit := attempt(limits.finite, right_of(equation)):

@@ -5,7 +5,7 @@ from derive.kernel.axioms import probability
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt, remembered
 from derive.prover.elementary import exp_of_zero
-from derive.prover.normal import algebra, indexed, moments
+from derive.prover.normal import algebra, conditional, indexed, moments
 from derive.prover.rules import chain, instance, is_trivial, need, right_of, then
 from derive.terms import (
     ONE,
@@ -13,6 +13,7 @@ from derive.terms import (
     ZERO,
     Abs,
     And,
+    CondExpect,
     CondProb,
     Connective,
     Covariance,
@@ -37,6 +38,7 @@ from derive.terms import (
     Truth,
     Variance,
     eq,
+    ne,
 )
 
 
@@ -55,6 +57,8 @@ class Normaliser:
         else:
             changes = []
         changes = [change for change in changes if not is_trivial(change)]
+        if changes and term.sort == REAL:
+            _keep_nonzero(context, term, changes)
         return logic.rewrite(term, *changes) if changes else logic.reflexivity(term)
 
     def canonical(self, context: Context, term: Term) -> Theorem:
@@ -68,6 +72,14 @@ class Normaliser:
 
 
 normalise, _plain = Normaliser(lookup=True), Normaliser(lookup=False)
+
+
+def _keep_nonzero(context: Context, term: Term, changes: list[Theorem]) -> None:
+    """A denominator such as P(B) that is not 0 can still be cancelled in its normal form."""
+    for bottom in algebra.denominators(term):
+        same = logic.rewrite(ne(bottom, 0), *changes)
+        if not is_trivial(same) and (known := algebra.nonzero(context, bottom)):
+            context.remember(logic.modus_ponens(same, known))
 
 
 def unfold(term: Term) -> Theorem | None:
@@ -97,6 +109,8 @@ def _convert(context: Context, term: Term, form: Normaliser) -> Theorem | None:
     match term:
         case Expect(variable):
             return moments.expectation(context, variable, form)
+        case CondExpect():
+            return conditional.conditional_expectation(context, term, form)
         case Sum():
             return indexed.summation(context, term, form)
         case Product():

@@ -37,6 +37,7 @@ from derive.terms import (
     IndependentFamily,
     Indicator,
     Lam,
+    Max,
     Pair,
     Product,
     SameLaw,
@@ -105,7 +106,7 @@ def _stated(context: Context, first: Term, second: Term, outcome: Sym) -> Iterat
         u, v = fact.conclusion.args
         yield mp(instance(probability.INDEPENDENT_SYMMETRIC, X=u, Y=v), fact)
     for a, b in [(a, b) for a in _indices(first, outcome) for b in _indices(second, outcome)]:
-        for top in (a, b) if a != b else ():
+        for top in [Max(a, b)] if a != b else ():
             for fact in _families(context, top, both):
                 m, n, family = fact.conclusion.args
                 rule = instance(probability.FAMILY_PAIRS, m=m, n=n, Xs=family, a=a, b=b)

@@ -9,6 +9,7 @@ from derive.prover import sums
 from derive.prover.context import Context, attempt
 from derive.prover.normal import algebra
 from derive.prover.normal.operators import Summation
+from derive.prover.normal.pairs import over_pairs
 from derive.prover.normal.separate import separate
 from derive.prover.rules import chain, is_trivial, need, right_of, then
 from derive.terms import (
@@ -18,6 +19,7 @@ from derive.terms import (
     Expect,
     Indexed,
     InRange,
+    Ite,
     Num,
     Product,
     Sum,
@@ -62,6 +64,8 @@ def _ends(context: Context, term: Indexed, form: "Normaliser") -> Theorem | None
 
 
 def summation(context: Context, term: Sum, form: "Normaliser") -> Theorem:
+    if isinstance(term.function.body, Sum | Ite) and (full := attempt(over_pairs, context, term)):
+        return then(full, lambda each: form(context, each))
     if first := _ends(context, term, form):
         return first
     total = Summation(context, term.low, term.high, term.function.name)

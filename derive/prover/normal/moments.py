@@ -3,15 +3,25 @@
 from typing import TYPE_CHECKING
 
 from derive.kernel import logic
-from derive.kernel.axioms.probability import TOWER
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt, remembered
 from derive.prover.facts import about, atoms, is_elementary
-from derive.prover.normal import algebra, independence
+from derive.prover.normal import algebra, conditional, independence
 from derive.prover.normal.operators import Expectation, Summation, expect_sum, finite
 from derive.prover.normal.separate import separate
 from derive.prover.rules import Stuck, chain, rewritten, right_of, then
-from derive.terms import ZERO, CondExpect, Eq, Expect, Lam, Sum, Term, eq
+from derive.terms import (
+    ZERO,
+    Eq,
+    Expect,
+    HasLaw,
+    IndependentFamily,
+    Indicator,
+    Lam,
+    Sum,
+    Term,
+    eq,
+)
 
 if TYPE_CHECKING:
     from derive.prover.normal.form import Normaliser
@@ -36,7 +46,14 @@ def _moment(context: Context, variable: Lam, form: "Normaliser") -> Theorem | No
     """The expectation of one core, where more can be said of it."""
     mean = Expectation(context)
     core = variable(mean.variable)
-    for step in (through_sum, _tower, independence.same_law, independence.factorise):
+    for step in (
+        through_sum,
+        conditional.by_tower,
+        named_law,
+        _independent_events,
+        independence.same_law,
+        independence.factorise,
+    ):
         if both := attempt(step, mean, core):
             return then(logic.conjunct(both, 1), lambda value: form(context, value))
     return _known_value(context, Expect(variable), form)
@@ -66,10 +83,20 @@ def expect_of_sum(mean: Expectation, body: Term) -> Theorem:
     return total.law(expect_sum(), total.each(finite(total.inner, term)), Xs=total.close(term))
 
 
-def _tower(mean: Expectation, core: Term) -> Theorem | None:
-    if isinstance(core, CondExpect) and mean.variable not in core.variable.symbols:
-        return mean.context.apply(TOWER, X=core.variable, Z=core.given)
-    return None
+def named_law(mean: Expectation, core: Term) -> Theorem | None:
+    if not mean.context.search.has(HasLaw):
+        return None
+    from derive.prover.laws.expectation import by_law
+
+    return by_law(mean, core)
+
+
+def _independent_events(mean: Expectation, core: Term) -> Theorem | None:
+    if not isinstance(core, Indicator) or not mean.context.search.has(IndependentFamily):
+        return None
+    from derive.prover.probability.families import by_product
+
+    return by_product(mean, core)
 
 
 def _known_value(context: Context, atom: Term, form: "Normaliser") -> Theorem | None:

@@ -9,7 +9,7 @@ from derive.kernel.schematic import A, X, Y
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, attempt, lemma
-from derive.prover.facts import about, atoms
+from derive.prover.facts import about, atoms, relevant
 from derive.prover.normal import algebra, independence, moments
 from derive.prover.normal.form import normalise
 from derive.prover.normal.operators import Expectation, Summation
@@ -32,7 +32,9 @@ from derive.terms import (
     InRange,
     Integrable,
     Ite,
+    Le,
     Log,
+    Lt,
     Max,
     Maximum,
     Min,
@@ -220,9 +222,46 @@ def _by_higher_moment(mean: Expectation, body: Term) -> Theorem | None:
     return None
 
 
+def _size(term: Term) -> tuple[Term, int]:
+    """u and k such that |term| is |u|ᵏ."""
+    power = max(whole_exponent(term) or 1, 1)
+    base = term.args[0] if power > 1 or isinstance(term, Abs) else term
+    if base is term:
+        return algebra.simplified(term), 1
+    core, inner = _size(base)
+    return core, power * inner
+
+
+def _by_known_size(mean: Expectation, body: Term) -> Theorem | None:
+    """|u|ʲ, where |u|ᵏ is said to be integrable for some k ≥ j."""
+    core, power = _size(body)
+    for known in _known(mean, body):
+        other, higher = _size(known)
+        if other == core and higher >= power and body != Abs(known):
+            return _dominated(mean, body, 1 + Abs(known))
+    return None
+
+
+def _by_stated_bound(mean: Expectation, body: Term) -> Theorem | None:
+    """From a fact such as |X| ≤ Y, where Y is integrable."""
+    if not isinstance(body, App):
+        return None
+    for fact in relevant(mean.inner, body, rounds=1):
+        match fact.conclusion:
+            case Le(small, limit) | Lt(small, limit) if small in (body, Abs(body)):
+                if mean.variable in limit.symbols and body not in atoms(limit):
+                    return _dominated(mean, body, limit)
+    return None
+
+
 def _by_law(mean: Expectation, body: Term) -> Theorem | None:
     """Through a sum, a variable with the same law, or independent factors."""
-    for step in (moments.through_sum, independence.factorise, independence.same_law):
+    for step in (
+        moments.through_sum,
+        moments.named_law,
+        independence.factorise,
+        independence.same_law,
+    ):
         if both := attempt(step, mean, body):
             return logic.conjunct(both, 0)
     return None
@@ -278,12 +317,14 @@ def _by_general_fact(mean: Expectation, body: Term) -> Theorem | None:
 
 
 _METHODS = (
+    _by_known_size,
     _by_bound,
     _by_structure,
     _by_closure,
     _by_expansion,
     _by_isolation,
     _by_higher_moment,
+    _by_stated_bound,
     _by_general_fact,
     _by_law,
     _by_product,

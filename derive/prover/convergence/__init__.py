@@ -1,0 +1,1 @@
+"""Limits of probabilities and expectations, and the modes of convergence."""

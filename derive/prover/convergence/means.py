@@ -1,0 +1,138 @@
+"""The limit of a probability or an expectation."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from derive.kernel import logic
+from derive.kernel.theorem import Theorem
+from derive.prover.calculus import laws
+from derive.prover.calculus.deduction import deduce, holds, last_changed
+from derive.prover.calculus.laws import body_of, value_of
+from derive.prover.calculus.limits import Limits
+from derive.prover.context import attempt
+from derive.prover.convergence import squeezing
+from derive.prover.convergence.dominated import by_domination
+from derive.prover.convergence.weak import by_distribution_function
+from derive.prover.facts import (
+    about,
+    atoms,
+    is_elementary,
+)
+from derive.prover.matching import match
+from derive.prover.normal import algebra
+from derive.prover.normal.form import normalise
+from derive.prover.rules import (
+    chain,
+    left_of,
+    need,
+    right_of,
+)
+from derive.prover.shapes import binds
+from derive.terms import (
+    ZERO,
+    Covariance,
+    Eq,
+    Expect,
+    HasLaw,
+    Le,
+    Lt,
+    Near,
+    Prob,
+    Tends,
+    Term,
+    Variance,
+    eq,
+    replace,
+    substitute,
+)
+
+Method = Callable[[Limits, Any], Theorem | None]
+
+
+def limit_of_mean(limits: Limits, atom: Term) -> Theorem | None:
+    """`Tends` for a probability, an expectation or a variance in the moving variable."""
+    if not isinstance(atom, Expect | Prob | Variance | Covariance):
+        return None
+    inner, methods = limits.scope.inner, _OF_PROBABILITY if isinstance(atom, Prob) else _OF_MOMENT
+    if inner.search.has(HasLaw) or not isinstance(atom, Prob):
+        value = right_of(normalise(inner, atom))
+        if not any(binds(each) and limits.scope.x in each.symbols for each in atoms(value)):
+            return None  # its normal form tells
+    return next(filter(None, (attempt(method, limits, atom) for method in methods)), None)
+
+
+def _by_continuity(limits: Limits, atom: Term) -> Theorem | None:
+    """From a fact that the same probability is continuous in its threshold."""
+    context = limits.scope.context
+    point = context.fresh("u")
+    for fact in about(context, Tends, atom):
+        match fact.conclusion:
+            case Tends(Near(place), function, value) if value == function(place):
+                found = match(function(point), atom, [point])
+                if found and (moving := attempt(limits.finite, found[point])):
+                    same = need(holds(context, eq(value_of(moving), place)))
+                    return deduce(context, laws.continuous(), last_changed(moving, same), fact)
+    return None
+
+
+def _bounded_moments(limits: Limits, atom: Term) -> Iterator[Theorem]:
+    """The limit of each moment that a fact bounds by something that tends to 0."""
+    scope = limits.scope
+    for fact in about(scope.inner, (Le, Lt, Eq), atom):
+        moment, bound = fact.conclusion.args
+        if (
+            isinstance(moment, Expect | Variance)
+            and scope.x in bound.symbols
+            and is_elementary(bound)
+        ):
+            yield from filter(
+                None, [attempt(squeezing.squeezed, limits, moment, ZERO, bound, fact)]
+            )
+
+
+def _by_elimination(limits: Limits, atom: Term) -> Theorem | None:
+    """Write the atom's normal form in terms of moments whose limits are given."""
+    scope, inner = limits.scope, limits.scope.inner
+    stated = [
+        f for f in about(scope.context, Tends, atom) if f.conclusion.args[0] == scope.approach
+    ]
+    stated += _bounded_moments(limits, atom)
+    limits.known.update((body_of(fact, scope.x), fact) for fact in stated)
+    own = normalise(inner, atom)
+    forms = [normalise(inner, body_of(fact, scope.x)) for fact in stated]
+    solved = []
+    for form in forms:
+        moving = [a for a in algebra.leaves(right_of(form)) if binds(a) and scope.x in a.symbols]
+        solved += [(max(moving, key=algebra.order), form)] if moving else []
+    value, letters = right_of(own), {}
+    for leaf, form in sorted(solved, key=lambda pair: algebra.order(pair[0]), reverse=True):
+        match algebra.coefficients(right_of(form), leaf):
+            case [rest, weight] if leaf in algebra.leaves(value):
+                letter = scope.context.fresh("u")
+                letters[letter] = form
+                value = algebra.simplified(replace(value, {leaf: (letter - rest) / weight}))
+    if any(binds(leaf) and scope.x in leaf.symbols for leaf in algebra.leaves(value)):
+        return None
+    named = substitute(value, {letter: left_of(form) for letter, form in letters.items()})
+    spread = logic.rewrite(named, *letters.values())
+    same = chain(
+        own, algebra.identity(inner, right_of(own), right_of(spread)), logic.symmetry(spread)
+    )
+    return limits.carried(same, limits.finite(named))
+
+
+_OF_PROBABILITY: tuple[Method, ...] = (
+    _by_continuity,
+    squeezing.by_small_events,
+    by_distribution_function,
+    by_domination,
+    squeezing.by_tolerance,
+    squeezing.by_moments,
+    squeezing.by_estimates,
+)
+_OF_MOMENT: tuple[Method, ...] = (
+    _by_elimination,
+    by_domination,
+    squeezing.by_mean_error,
+    squeezing.by_estimates,
+)

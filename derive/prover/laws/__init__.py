@@ -1,0 +1,1 @@
+"""Random variables with a named law or a density."""
