@@ -17,6 +17,10 @@ from derive.terms import (
     App,
     Bound,
     CondExpect,
+    ConvergesAlmostSurely,
+    ConvergesInDistribution,
+    ConvergesInMean,
+    ConvergesInProbability,
     Eq,
     Exp,
     Forall,
@@ -36,22 +40,32 @@ from derive.terms import (
     Series,
     SubGaussian,
     Sum,
+    Summable,
     Sup,
     Sym,
+    Tends,
     Term,
     Variance,
     lams,
 )
 
+_MODES = (ConvergesAlmostSurely, ConvergesInDistribution, ConvergesInMean, ConvergesInProbability)
 # A lemma that assumes one of the first kinds is useless where nothing of the second is assumed.
 _NEEDS: dict[type, tuple[type, ...]] = {
     IndependentFamily: (IndependentFamily,),
     Independent: (Independent, IndependentFamily),
     HasLaw: (HasLaw,),
     SameLaw: (SameLaw, HasLaw),
+    Infinity: (Infinity, Tends, Series, *_MODES),
+    Summable: (Infinity, Summable, Series, *_MODES),
+    Limit: (Limit, Tends, *_MODES),
+    NormalCdf: (NormalCdf,),
+    Sup: (Sup,),
+    Integral: (Integral,),
 }
+_RARE = frozenset([Infinity, Limit, NormalCdf, Sup, Integral])  # these count in a conclusion too
 _VARIABLE = frozenset([Sym, App, Bound, Forall, Implies, And, InRange])
-_INFINITE = (Series, Integral, Limit, Infinity, CondExpect, NormalCdf, Sup)
+_INFINITE = (Series, Integral, Limit, Infinity, CondExpect)
 _TELLING = ((Exp, Log), (Sum,), (Variance,), (SubGaussian,), (HasLaw,), (IndependentFamily,))
 
 
@@ -184,6 +198,7 @@ def _of_fact(fact: Theorem) -> list[Schema]:
 @lru_cache(maxsize=1024)
 def _requirements(lemma: Lemma) -> list[tuple[type, ...]]:
     assumed = frozenset[type]().union(*map(_kinds, lemma.hypotheses))
+    assumed |= _kinds(lemma.conclusion) & _RARE
     return [needs for each, needs in _NEEDS.items() if each in assumed]
 
 
