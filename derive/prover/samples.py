@@ -167,8 +167,9 @@ def _ordered(recipes: dict[Term, Recipe], parts: Iterable[Term]) -> list[Recipe]
             known = {y: value for y in used if (value := recipes[y].solution) is not None}
             if not free and known and eliminations and equation.size < 400:
                 solve(terms.replace(equation, known), eliminations - 1)
-            if not free or recipes[x := free[0]].integer:
+            if not free or recipes[free[0]].integer:
                 return
+            x = free[0]
         recipes[x].equation, recipes[x].solution = equation, solution
         needs[x] = [y for y in used if y != x]
 

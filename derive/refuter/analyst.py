@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
-from typing import Any
+from typing import Any, cast
 
 from flint import arb, fmpq
 
@@ -13,7 +13,7 @@ from derive.kernel import numbers
 from derive.kernel.definedness import obligations
 from derive.kernel.evaluate import every
 from derive.kernel.intervals import holds_on_box
-from derive.kernel.numbers import Number, OutOfReach, Undefined, Unknown
+from derive.kernel.numbers import Lam, Number, OutOfReach, Undefined, Unknown
 from derive.prover.calculus.closed_form import closed_form
 from derive.prover.context import OutOfWork, attempt
 from derive.prover.problem import Problem
@@ -120,17 +120,13 @@ def _folded(term: Term) -> Term:
 
 
 def _extremum(point: Point, term: terms.Extremum) -> Number:
-    domain, function = (concrete(point, arg) for arg in term.args)
-    if (
-        exponent := _logarithm(function.args[0])
-    ) is not None:  # which stays within reach for longer
+    domain, function = (cast(Lam, concrete(point, arg)) for arg in term.args)
+    if (exponent := _logarithm(function.body)) is not None:  # which stays within reach for longer
         with suppress(Unknown):
-            return arb(_extremum(point, term.rebuild([domain, function.rebuild([exponent])]))).exp()
+            return arb(_extremum(point, type(term)(domain, Lam(exponent, terms.REAL, "x")))).exp()
     x, sign = Sym("x"), 1 if isinstance(term, terms.Sup | terms.MaxOver) else -1
-    body = terms.apply(function, [x])
-    search = Supremum(
-        Point(point.analyst), x, terms.apply(domain, [x]), body if sign > 0 else -body
-    )
+    body = function(x)
+    search = Supremum(Point(point.analyst), x, domain(x), body if sign > 0 else -body)
     upper = search.upper()
     if not isinstance(upper, Fraction) or not isinstance(search.lower, Fraction):
         raise OutOfReach

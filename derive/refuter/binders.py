@@ -39,7 +39,7 @@ def _length(low: Term, high: Term) -> Term:
 def indexed(ground: "Grounding", term: terms.Indexed) -> Term:
     low, high, kind = ground(term.low), ground(term.high), type(term)
     if not heads_in(term.function):
-        return kind(low, high, ground(term.function))
+        return kind(low, high, ground.function(term.function))
     points = _short(low, high)
     if points and all(rational(end) in (points[0].label, points[-1].label) for end in (low, high)):
         return reduce(_STEPS[kind], [ground(term.function(k)) for k in points])
@@ -127,7 +127,7 @@ def quantifier(ground: "Grounding", formula: terms.Forall | terms.Exists) -> Ter
     guarded = isinstance(predicate.body, terms.Implies) == universal
     span = _range(ground, predicate) if guarded and heads_in(predicate) else None
     if span is None:
-        return type(formula)(ground(predicate))
+        return type(formula)(ground.function(predicate))
     join = nodes.each if universal else nodes.any_of
     low, high = span.low, span.high
     if (points := _short(low, high)) is not None:
@@ -171,7 +171,9 @@ def _ever(ground: "Grounding", t: Sym, low: Term, high: Term, event: Term) -> Te
             if low != ONE or source.span != (ONE, t):
                 raise Unsupported
             ground.require_range(low, high)
-            chance = Crossing(high, source.law.success, terms.lams([t, *source.values], event))
+            chance = Crossing(
+                high, source.law.success, lam(t, lam(next(iter(source.values)), event))
+            )
             own = ground.members.source_with(terms.BernoulliLaw(chance), source.tag, source.index)
             return next(iter(own.values)) >= 1
     return None

@@ -123,7 +123,7 @@ class Supremum:
         if slopes is None or inf in (-slopes.low, slopes.high):
             return natural.high
         centre = high if slopes.low >= 0 else low if slopes.high <= 0 else middle
-        rise = max(slopes.high * (high - centre), slopes.low * (low - centre))
+        rise = max(Fraction(slopes.high) * (high - centre), Fraction(slopes.low) * (low - centre))
         self._sample(centre)
         value = enclosure(self.body, {self.x: (centre, centre)})
         return (
@@ -153,7 +153,7 @@ def _cut(low: Fraction, high: Fraction) -> Fraction:
         return -_cut(-high, -low)
     if high > 8 * max(low, 1 if low == 0 else 0):
         ratio = high / (low or 1)
-        return (low or Fraction(1)) * 2 ** (int(ratio).bit_length() // 2)
+        return (low or Fraction(1)) * (1 << int(ratio).bit_length() // 2)
     return (low + high) / 2
 
 

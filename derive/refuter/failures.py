@@ -62,16 +62,15 @@ def _order(x: Sym, term: Term) -> int | None:
     """k, if the term is xᵏ times something free of x."""
     if x not in term.symbols:
         return 0
-    match term, *(_order(x, arg) for arg in term.args):
-        case (Sym(),):
+    orders = [_order(x, arg) for arg in term.args]
+    match term, orders:
+        case Sym(), _:
             return 1
-        case terms.Neg(), order:
+        case (terms.Neg(), [int(order)]) | (terms.Div(), [int(order), 0]):
             return order
-        case terms.Mul(), int(first), int(second):
+        case terms.Mul(), [int(first), int(second)]:
             return first + second
-        case terms.Div(), order, 0:
-            return order
-        case terms.Pow(_, terms.Num(power)), int(order), _ if power == 2:
+        case terms.Pow(_, terms.Num(power)), [int(order), _] if power == 2:
             return 2 * order
     return None
 

@@ -1,6 +1,6 @@
 """Functions and sequences to try for a function symbol. Their listed shapes are trusted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from functools import reduce
 
@@ -27,7 +27,7 @@ class Candidate:
         return self.at(reduce(terms.Sub, arguments))
 
 
-def _candidate(at: Callable[[Term], Term], *shapes: set[tuple[type, bool]]) -> Candidate:
+def _candidate(at: Callable[[Term], Term], *shapes: Set[Property]) -> Candidate:
     return Candidate(at, frozenset().union(*shapes))
 
 

@@ -17,7 +17,7 @@ from derive.refuter import binders, laws, nodes, randomness, sequences
 from derive.refuter.functions import shape_of
 from derive.refuter.members import Index, Members
 from derive.refuter.nodes import Unsupported
-from derive.refuter.sources import Source
+from derive.refuter.sources import Source, Space
 from derive.refuter.structure import CONVERGENCE, indices, is_random
 from derive.terms import FALSE, OMEGA, ONE, TRUE, App, Lam, Num, Sym, Term, eq, rational
 
@@ -26,7 +26,8 @@ class Grounding:
     """Call it on a closed term. Inside a random variable, the sample point is OMEGA."""
 
     def __init__(self, members: Members) -> None:
-        self.members, self.space = members, members.space
+        self.members = members
+        self.space: Space = members.space
         self.memo: dict[Term, Term] = {n: Num(size) for n, size in members.layout.sizes}
         self.opened: dict[Sym, Fraction | float] = {}  # bound variables, each with its `least`
         self.laws: dict[Term, Term] = {}  # of the placeholders that were given one
@@ -60,7 +61,7 @@ class Grounding:
         ]
         if not outer or any(x.loose or x.sort != terms.REAL for x in outer):
             raise Unsupported
-        held = {x: self.open("y") for x in outer}
+        held: dict[Term, Sym] = {x: self.open("y") for x in outer}
         inner = self(terms.replace(term, held))
         return terms.substitute(inner, {y: self(x) for x, y in held.items()})
 
@@ -108,7 +109,7 @@ class Grounding:
     def _is_range(self, low: Term, high: Term) -> bool:
         return isinstance(low, Num) and -inf < self.least(low) <= self.least(high)
 
-    def _function(self, function: Lam) -> Term:
+    def function(self, function: Lam) -> Lam:
         if function.over != terms.REAL:
             raise Unsupported
         variable = self.open(function.name)
@@ -264,7 +265,7 @@ _X = Sym("x")
 _FOLDED = (terms.Relation, terms.InRange, terms.IsInt, terms.Not)
 _RULES: dict[type[Term], Callable[[Grounding, Any], Term]] = {
     App: Grounding._application,
-    Lam: Grounding._function,
+    Lam: Grounding.function,
     terms.Le: Grounding._comparison,
     terms.Lt: Grounding._comparison,
     terms.And: Grounding._guarded,

@@ -9,8 +9,8 @@ from operator import add, mul
 from derive import terms
 from derive.kernel.definedness import obligations
 from derive.prover.isolate import degree
-from derive.refuter.nodes import DIVERGES, UNDECIDED, subterms
-from derive.terms import HALF, ONE, ZERO, Exp, IsInt, Ite, Num, Sym, Term, lam, rational, substitute
+from derive.refuter.nodes import DIVERGES, UNDECIDED, Attempt, subterms
+from derive.terms import HALF, ONE, ZERO, Exp, IsInt, Ite, Num, Sym, Term, lam, substitute
 
 Monomials = list[tuple[Term, int, Term]]  # (c, k, s) for c·xᵏ·eˢˣ
 Spans = list[tuple[int, Term, Term]]  # ± the indicator of a range of quantiles
@@ -83,7 +83,8 @@ class Distribution:
                 return UNDECIDED
         low, high, _ = self._density()
         inside = terms.InRange if self._is_discrete() else terms.Between
-        certain = terms.forall(self.x, inside(self.x, low, high) >> formula)
+        everywhere = terms.forall(self.x, inside(self.x, low, high) >> formula)
+        certain = Attempt(terms.Indicator(everywhere)) >= 1  # it may be undefined on a null set
         try:
             self._spans(formula)
         except _NoClosedForm:
@@ -114,7 +115,7 @@ class Distribution:
                     2 * terms.PI * variance
                 )
                 return terms.MINUS_INFINITY, infinity, height
-        return terms.MINUS_INFINITY, infinity, self.law.args[0](self.x)  # type: ignore[operator]
+        return terms.MINUS_INFINITY, infinity, terms.apply(self.law.args[0], [x])
 
     def _integral(self, body: Term) -> Term:
         low, high, density = self._density()
@@ -134,7 +135,7 @@ class Distribution:
         growth = Exp(rate)
         match self.law:
             case terms.NormalLaw(mean, variance):
-                scale = Exp(mean * rate + variance * rate**2 / 2)
+                scale: Term = Exp(mean * rate + variance * rate**2 / 2)
                 return (
                     factor
                     * scale
@@ -289,7 +290,7 @@ def _expand(x: Sym, term: Term) -> Monomials:
             return _times(_expand(x, left), _expand(x, right))
         case terms.Div(left, right) if x not in right.symbols:
             return [(c / right, k, s) for c, k, s in _expand(x, left)]
-        case terms.Pow(base, exponent) if (power := rational(exponent)) in range(1, _DEGREE + 1):
+        case terms.Pow(base, Num(power)) if power in range(1, _DEGREE + 1):
             even = isinstance(base, terms.Abs) and power % 2 == 0
             return reduce(_times, [_expand(x, base.args[0] if even else base)] * int(power))
         case terms.Pow(Num(base), exponent) if base > 0:

@@ -189,7 +189,11 @@ class Members:
         twin = structure.twins.get(head, head)
         kept = tuple(i for i in self._kept(head, index) if i != nodes.UNREACHED)
         key, bits = (twin, kept), layout.coupling in ("venn", "parity")
-        standard = layout.standard and not structure.spread.isdisjoint([head, twin])
+        spread = {structure.twins.get(x, x) for x in structure.spread if x.result != BOOL}
+        standard = layout.standard and twin in spread
+        numbered = all(isinstance(i, Num | nodes.Unreached) for i in index)
+        if (bits or (layout.rotated and layout.coupling == "joint")) and not numbered:
+            raise nodes.Unsupported  # members take turns, so none stands for them all
         if key not in self._shared:
             self._shared[key] = self._cells(head, 2 if bits else layout.states, standard)
         cells = self._shared[key]

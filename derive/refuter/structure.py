@@ -147,7 +147,7 @@ class Structure:
                 self._vary(family(self.new("i"), OMEGA), family(self.new("i"), OMEGA))
             case terms.Independent(first, second):
                 self.pairwise = True
-                self.mutual |= any(isinstance(x.body, terms.Pair) for x in core.args)  # type: ignore[attr-defined]
+                self.mutual |= any(isinstance(x.body, terms.Pair) for x in (first, second))
                 self._vary(first(OMEGA), second(OMEGA))
             case terms.SameLaw(first, second):
                 for a, b in zip(
