@@ -124,8 +124,12 @@ class _Search:
         if far is not None or self._fails_from(max(failure, 1) << 64):
             reason = f"There is no such {self.name}: the bound fails for all large {self.name}."
         else:
-            state = "fails" if self.condition.holds(1 << LARGEST_BITS) is False else "is undefined"
-            reason = f"No {self.name} was found: the bound still {state} at 2^{LARGEST_BITS}."
+            state = (
+                "still fails"
+                if self.condition.holds(1 << LARGEST_BITS) is False
+                else "is undefined"
+            )
+            reason = f"No {self.name} was found: the bound {state} at 2^{LARGEST_BITS}."
         inside = filter(None, (guess, self.candidate, *_PROBES))
         success = next((count for count in inside if self.holds(count)), None)
         if success is None:

@@ -124,7 +124,7 @@ class Condition:
             if verdict is not None:
                 self.precision = max(self.precision, precision)
                 return verdict
-        raise Undecided(f"the two sides of the bound agree to {PRECISIONS[-1]} bits")
+        raise Undecided(f"{PRECISIONS[-1]} bits do not tell the two sides of the bound apart")
 
     def _closely(self, at: Fraction | int) -> bool | None:
         """An exact tie, or a tie but for a term too small to be seen beside the others."""

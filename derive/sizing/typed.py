@@ -51,6 +51,7 @@ _OPERATORS: dict[type[ast.AST], Callable[[Term, Term], Term]] = {
 _CONSTANTS = {"pi": t.PI, "e": t.Exp(t.ONE), "E": t.Exp(t.ONE)}
 _SPELLED = re.compile(rf"\*|\b(?:{'|'.join(_FUNCTIONS)}|eps|{GREEK.pattern})\b", re.IGNORECASE)
 _PROBABILITY = re.compile(r"\s*(\\Pr|\\mathbb\s*\{?P\}?|P)\s*(\\left|\\[bB]igg?l?)?\s*([(\[]|\\\{)")
+_EVENT = re.compile(r"\\[lg]eq?(?:slant)?(?![A-Za-z])|[<>≤≥]")  # which P(1 − P) is not
 _AT_MOST = re.compile(r"\\leq?(?:slant)?(?![A-Za-z])|≤|<=?")
 
 
@@ -101,7 +102,7 @@ def _after_probability(text: str) -> str:
     for sign in _AT_MOST.finditer(text):
         before = text[: sign.start()]
         if sum(map(before.count, "([{")) == sum(map(before.count, ")]}")):
-            return text[sign.end() :]
+            return text[sign.end() :] if _EVENT.search(before) else text
     return text
 
 
