@@ -13,7 +13,7 @@ from derive.kernel import numbers
 from derive.kernel.definedness import obligations
 from derive.kernel.evaluate import every
 from derive.kernel.intervals import holds_on_box
-from derive.kernel.numbers import Lam, Number, OutOfReach, Undefined, Unknown
+from derive.kernel.numbers import Number, OutOfReach, Undefined, Unknown
 from derive.prover.calculus.closed_form import closed_form
 from derive.prover.context import OutOfWork, attempt
 from derive.prover.problem import Problem
@@ -21,7 +21,7 @@ from derive.prover.prove import prove, start
 from derive.refuter import integrals, limits, nodes
 from derive.refuter.extrema import Supremum, span_of
 from derive.refuter.point import Analyst, Point
-from derive.terms import Num, Sym, Term
+from derive.terms import Lam, Num, Sym, Term
 
 _PROBES = [
     fmpq(0),
