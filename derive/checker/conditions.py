@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
 
-from derive.checker.relevance import by_name, connected, in_order, symbols_of
+from derive.checker.ordering import by_name, in_order, symbols_of
 from derive.checker.search import CHEAP, Proof, Question, answer, contradiction
 from derive.checker.support import conventional, core, random_symbols
 from derive.kernel.definedness import domain, obligations
@@ -274,10 +274,9 @@ def defined_nowhere(question: Question, scope: tuple[Term, ...]) -> Counterexamp
     return None
 
 
-def _has_model(needs: tuple[Term, ...], given: Sequence[Term]) -> bool:
+def _has_model(needs: tuple[Term, ...], scope: tuple[Term, ...]) -> bool:
     if not needs:
         return True
-    scope = tuple(connected(given, symbols_of(needs)))
     if find_model((*scope, *needs)) is not None:
         return True
     # The refuter knows few laws and no unspecified function, so ask of it what it can answer.

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from derive.checker.outline import Claim, Outline
+from derive.checker.claim import Claim
+from derive.checker.ordering import by_name, in_order
+from derive.checker.outline import Outline
 from derive.checker.proving import Argument
-from derive.checker.relevance import by_name, in_order
 from derive.checker.report import CheckedStep, Phrase, Verdict, listed
-from derive.checker.support import core, granted
+from derive.checker.support import core
 from derive.refuter.witness import Counterexample
 from derive.terms import Approx, Integrable
 
@@ -40,7 +41,7 @@ def step_report(outline: Outline, claim: Claim, finding: Finding) -> CheckedStep
     needs: list[Phrase] = [(finding.reading,)] if finding.reading else []
     needs += [(need,) for need in argument.needs]
     needs += [(outline.name(number, claim),) for number in argument.open]
-    assumed = argument.support.formulas.difference(argument.needs, granted(claim.related))
+    assumed = argument.support.formulas.difference(argument.needs, claim.granted)
     finite = any(isinstance(core(formula), Integrable) for formula in assumed)
     return replace(
         shown,

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import ParamSpec, TypeVar
 
+from derive.checker.claim import Claim
 from derive.checker.library import Shelf, library
-from derive.checker.outline import Claim, Outline
+from derive.checker.outline import Outline
 from derive.checker.pool import Pool, Promise
 from derive.checker.report import Verdict
 from derive.checker.search import Screening

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from derive.checker.claim import Claim
 from derive.checker.conditions import MOST_GUESSES, Guess, defined_nowhere, guess, not_constant
 from derive.checker.findings import Finding, step_report
 from derive.checker.inquiry import Case, Inquiry, Standing
-from derive.checker.outline import Claim
 from derive.checker.pool import describe
 from derive.checker.proving import Argument, Prover, best
 from derive.checker.repairs import repair
@@ -58,7 +58,7 @@ async def _with_readings(inquiry: Inquiry, claim: Claim) -> Finding:
     if finding.verdict in ("proved", "conditional") and not _leans_on_unproved(finding):
         return finding
     for reading in claim.step.readings:
-        trial = _Trial(inquiry, Claim(claim.number, claim.step, reading.claim))
+        trial = _Trial(inquiry, replace(claim, formula=reading.claim))
         other = await trial.decide(await trial.look())
         if other.verdict in ("proved", "conditional") and not _leans_on_unproved(other):
             counterexample = finding.counterexample or other.counterexample
@@ -213,7 +213,7 @@ class _Trial:
         )
         if not argument.is_complete:
             return Finding("conditional", argument, counterexample, notes)
-        if counterexample is not None:
+        if counterexample is not None and self.claim.all_related() == self.claim.related:
             note = ("internal error: both a proof and a counterexample were found",)
             return Finding("undecided", notes=(note,), is_fact=False)
         return Finding("proved", argument, None, notes)
@@ -241,9 +241,15 @@ class _Trial:
         if unknown := claim.particulars():
             note = ("not true in general, but the text never says what ", *listed(unknown))
             return Finding("undecided", notes=((*note, " is" if len(unknown) == 1 else " are"),))
-        if claim.unrelated and (clash := await self.run(contradiction, claim.unrelated)):
+        if claim.unrelated() and (clash := await self.run(contradiction, claim.unrelated())):
             return _contradictory(clash)
-        return Finding("refuted", None, found.counterexample)
+        counterexample = found.counterexample
+        if (everything := claim.all_related()) != claim.related:
+            scope = (*everything, *claim.finite, *found.conditions)
+            counterexample = await self.run(refute, claim.formula, scope, thorough=True)
+            if not _is_fatal(counterexample):
+                return Finding("undecided")
+        return Finding("refuted", None, counterexample)
 
 
 def _only_constants(scope: tuple[Term, ...]) -> bool:

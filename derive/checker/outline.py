@@ -3,17 +3,17 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from itertools import islice
 
-from derive.checker.relevance import by_name, connected, symbols_of
-from derive.checker.support import Offer, core, granted, with_finiteness
+from derive.checker.claim import Claim
+from derive.checker.ordering import by_name, symbols_of
+from derive.checker.scopes import ScopeIndex
+from derive.checker.support import Offer
 from derive.kernel.definedness import finiteness
-from derive.reader.model import Document, Result, Step
-from derive.terms import REAL, Approx, Eq, Relation, Sym, Term, conjuncts
+from derive.reader.model import Document, Result
+from derive.terms import REAL, Approx, Sym, Term
 
 # These bounds keep the cost of a step from growing with the document.
-MOST_HYPOTHESES = 48
 MOST_LINES = 12
 MOST_LINES_OF_PROOF = 48
 MOST_RESULTS = 16
@@ -21,91 +21,14 @@ MOST_LINES_AS_LEMMAS = 4
 LOOKBACK = 24  # earlier steps that are considered for each symbol
 
 
-@dataclass(frozen=True)
-class Claim:
-    """A step that was read. `number` is its place in the document."""
-
-    number: int
-    step: Step
-    formula: Term
-
-    @cached_property
-    def assumed(self) -> list[Term]:
-        return [assumption.formula for assumption in self.step.assumptions]
-
-    @cached_property
-    def supposed(self) -> list[Term]:
-        return [a.formula for a in self.step.assumptions if a.kind == "supposition"]
-
-    @cached_property
-    def related(self) -> tuple[Term, ...]:
-        """All assumptions that bear on the claim. A supposition may bear on it by being absurd."""
-        return tuple(connected(self.assumed, symbols_of([self.formula, *self.supposed])))
-
-    @cached_property
-    def unrelated(self) -> tuple[Term, ...]:
-        """The latest of the other assumptions."""
-        return tuple(f for f in self.assumed[-MOST_LINES:] if f not in self.related)
-
-    @property
-    def shown(self) -> Term:
-        return self.formula if self.step.written is None else self.step.written
-
-    @cached_property
-    def undeclared(self) -> frozenset[Sym]:
-        """To say that X has mean μ is to say what μ is."""
-        equations = [part for f in self.related for part in map(core, conjuncts(f))]
-        named = {side for part in equations if isinstance(part, Eq) for side in part.args}
-        return (self.step.undeclared & symbols_of([self.formula, *self.related])) - named
-
-    @property
-    def is_open_ended(self) -> bool:
-        """Whether the author may mean more than the hypotheses say."""
-        return bool(self.undeclared or self.step.doubts)
-
-    def particulars(self) -> list[Sym]:
-        """Undeclared symbols of which the claim seems to say what they are.
-
-        E[X] = np is false of most X, n and p, and is no slip: its sides speak of different things.
-        """
-        relation, unknown = core(self.formula), self.undeclared - symbols_of(self.related)
-        if not isinstance(relation, Relation):
-            return by_name(unknown & self.formula.symbols)
-        return by_name(unknown & (relation.left.symbols ^ relation.right.symbols))
-
-    @cached_property
-    def hypotheses(self) -> tuple[Term, ...]:
-        return self.hypotheses_beside(())
-
-    def hypotheses_beside(self, lines: Sequence[Term]) -> tuple[Term, ...]:
-        """What the prover is given, when it is given these lines."""
-        seeds = symbols_of([self.formula, *self.supposed, *lines])
-        near = connected(self.assumed if lines else self.related, seeds, MOST_HYPOTHESES)
-        return tuple(dict.fromkeys([*granted(near), *self.finite]))
-
-    @cached_property
-    def finite(self) -> tuple[Term, ...]:
-        """What the convention on expectations adds."""
-        hypotheses = granted(self.related)
-        return with_finiteness(self.formula, hypotheses)[len(hypotheses) :]
-
-    @cached_property
-    def scope(self) -> frozenset[Term]:
-        return frozenset([*granted(self.assumed), *self.finite])
-
-    @cached_property
-    def parts(self) -> frozenset[Term]:
-        """The compound subterms, by which related steps are found."""
-        return frozenset(node for node in self.formula.walk() if node.size > 2 and node.symbols)
-
-
 class Outline:
     """A statement comes after its proof. A step is offered only what comes before it."""
 
     def __init__(self, document: Document, strict: bool) -> None:
         self.document, self.strict = document, strict
+        index = ScopeIndex()
         self.claims = {
-            number: Claim(number, step, step.claim)
+            number: Claim(number, step, step.claim, index.scope(step.assumptions))
             for number, step in enumerate(document.steps)
             if step.claim is not None
         }
@@ -156,11 +79,11 @@ class Outline:
         own = [c for c in self.proof_of(claim) if self._rank[c.number] < rank]
         own = own[-MOST_LINES_OF_PROOF:]
         near = self._near(claim, rank)
-        within = [c for c in near if self._reaches(c, claim)][:MOST_LINES]
+        within = list(islice((c for c in near if self._reaches(c, claim)), MOST_LINES))
         lines = sorted({c.number: c for c in own + within}.values(), key=self._moment)
         offers = [offer for line in lines for offer in self._lines(line, claim, lines)]
-        beyond = [c for c in near if c.step.states is None and not self._reaches(c, claim)]
-        beyond = [c for c in beyond if c.parts & claim.parts and not self.strict]
+        beyond = [c for c in near if c.step.states is None and c.parts & claim.parts]
+        beyond = [c for c in beyond if not (self.strict or self._reaches(c, claim))]
         beyond = beyond[:MOST_LINES_AS_LEMMAS]
         end = bisect_left(self._results, rank)
         results = [self.order[r] for r in self._results[max(end - MOST_RESULTS, 0) : end]]
@@ -188,13 +111,12 @@ class Outline:
             return proof in (claim.step.proves, claim.step.states)
         if self.strict and source.step.states not in (None, claim.step.states):
             return False
-        return claim.scope.issuperset(granted(source.related))
+        return all(formula in claim for formula in source.granted)
 
     def _lines(self, source: Claim, claim: Claim, lines: Sequence[Claim]) -> Iterator[Offer]:
-        missing = [f for f in granted(source.related) if f not in claim.scope]
-        local = symbols_of(missing)
-        if missing:
-            local -= claim.formula.symbols | symbols_of(claim.assumed)
+        missing = [formula for formula in source.granted if formula not in claim]
+        outside = symbols_of(missing) - claim.formula.symbols
+        local = frozenset(symbol for symbol in outside if symbol not in claim.scope)
 
         def offer(sources: Sequence[Claim], formula: Term) -> Offer:
             # "Fix λ > 0" is no condition of a line without λ, unless that line is an absurdity.
@@ -206,7 +128,7 @@ class Outline:
             return Offer(tuple(c.number for c in sources), formula, antecedents, variables)
 
         for duty in finiteness(source.formula):
-            if duty not in claim.scope:
+            if duty not in claim:
                 yield offer([source], duty)
         yield offer([source], source.formula)
         chain, so_far = source.step.chain, source.step.so_far

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from derive.checker.claim import Claim
 from derive.checker.conditions import Attempt, attempt
 from derive.checker.inquiry import Inquiry
 from derive.checker.library import Shelf
-from derive.checker.outline import Claim
-from derive.checker.relevance import in_order
+from derive.checker.ordering import in_order
 from derive.checker.search import Proof, Question, answer
 from derive.checker.support import Offer, Support, core, granted, unmet
 from derive.prover.problem import Problem
@@ -197,7 +197,8 @@ class Prover:
         if support.formulas.issubset(claim.hypotheses):
             return ()
         is_statement = claim.step.states is not None
-        return tuple(in_order(unmet(support, claim.scope, granted(claim.assumed), is_statement)))
+        laws = claim.about_laws(support.formulas)
+        return tuple(in_order(unmet(support, claim, laws, is_statement)))
 
 
 def _is_finiteness(formula: Term) -> bool:

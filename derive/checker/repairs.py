@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import chain, islice
 
 from derive.checker.conditions import everywhere, independence
-from derive.checker.relevance import by_name
+from derive.checker.ordering import by_name
 from derive.checker.report import Phrase, listed
 from derive.checker.search import CHEAP, Question, answer
 from derive.checker.support import core, random_symbols, with_finiteness

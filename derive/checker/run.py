@@ -9,9 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
+from derive.checker.claim import Claim
 from derive.checker.inquiry import Case, Options
 from derive.checker.judge import judge
-from derive.checker.outline import Claim, Outline
+from derive.checker.outline import Outline
 from derive.checker.pool import RECURSION_LIMIT, Pool, describe, drive
 from derive.checker.report import CheckedStep, FileReport, Report
 from derive.reader.document import read_claim, read_file, read_text

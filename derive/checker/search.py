@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from derive.checker.library import Shelf, library
-from derive.checker.relevance import in_order
+from derive.checker.ordering import in_order
 from derive.checker.report import Phrase
 from derive.checker.support import core, hypotheses_used, random_symbols
 from derive.prover.explain import methods, reasons
