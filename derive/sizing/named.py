@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 
 CLASS_SIZE = Sym(r"|\mathcal{H}|")
 _LOW, _HIGH = Sym("a"), Sym("b")
-_ALIASES = {"pac": "uniform-deviation", "pac-realizable": "pac-realisable"}
+_ALIASES = {
+    "bennett": "bennett-mean-upper",
+    "pac": "uniform-deviation",
+    "pac-realizable": "pac-realisable",
+}
 _STAND_INS: dict[type[Term], tuple[str, int]] = {t.Expect: (r"\mu", 1), t.Variance: (r"\sigma", 2)}
 _SIDES = {1: "one-sided", 2: "two-sided"}
 

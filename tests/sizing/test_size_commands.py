@@ -92,7 +92,7 @@ def test_no_such_size_has_its_own_status(run):
         (["size", HOEFFDING, "--digits", "0"], "digits must be"),
         (["size", r"\frac{1}{n \le 2"], "cannot read the bound"),
         (["size", "__import__('os').getcwd()*n <= 1"], "cannot read"),
-        (["size", r"P(1-P)/n \le \delta"], "P(1-P) is not"),
+        (["size", r"P(1-P)/n \le \delta"], "every symbol of a bound is a number"),
         (["size", "n = 5"], "must be an inequality"),
         (["size", r"x \le y"], "choose with --for"),
         (["size", "binomial", "epsilon=0.1"], "needs delta"),
