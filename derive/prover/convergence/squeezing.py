@@ -25,6 +25,7 @@ from derive.prover.matching import match
 from derive.prover.normal import algebra
 from derive.prover.probability.estimates import LOWER, UPPER, bound_in, estimates
 from derive.prover.probability.pointwise import under_one_expectation
+from derive.prover.probability.settle import signs_in
 from derive.prover.probability.signs import signs
 from derive.prover.rules import (
     Stuck,
@@ -71,6 +72,8 @@ SLACK = 16  # a threshold is shared among the errors that may add up to it
 def squeezed(limits: Limits, atom: Term, value: Term, size: Term, *facts: Theorem) -> Theorem:
     """atom → value, where the facts give |atom − value| ≤ size, which tends to 0."""
     scope, context = limits.scope, limits.scope.context
+    for fact in signs_in(scope.inner, size):
+        scope.know(fact)
     null = limits.finite(size)
     null = last_changed(null, need(holds(context, logic.equation(value_of(null), ZERO))))
     close = follows(context, Abs(atom - value) <= size, *facts, *signs(scope.inner, atom))

@@ -7,7 +7,7 @@ from derive.kernel.axioms.probability import CONVERGES_IN_DISTRIBUTION
 from derive.kernel.schematic import x
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus import laws
-from derive.prover.calculus.deduction import deduce, holds
+from derive.prover.calculus.deduction import deduce, holds, strict_sign
 from derive.prover.calculus.eventually import Scope
 from derive.prover.calculus.limits import Limits, limit_of
 from derive.prover.citing import same_arguments
@@ -22,6 +22,7 @@ from derive.prover.rules import Stuck, back, chain, instance, mp, need
 from derive.prover.surely import at_outcome
 from derive.terms import (
     ALONG_INTEGERS,
+    HALF,
     ONE,
     TWO,
     ZERO,
@@ -187,13 +188,25 @@ def by_distribution_function(limits: Limits, atom: Prob) -> Theorem | None:
             and event.right.symbols.isdisjoint((scope.x, outcome))
         ):
             return _at_point(context, weak, event.right)
-    scaled = any(isinstance(part, Pow) and part == sqrt(scope.x) for part in event.walk())
-    if not (
-        about(context, ConvergesInDistribution, atom)
-        or (scaled and any(True for _ in sample_sums(event, scope.x, outcome)))
-    ):
+    if not about(context, ConvergesInDistribution, atom) and not _is_central(scope, event, outcome):
         return None
     return _of_interval(limits, atom, event, outcome)
+
+
+def _is_central(scope: Scope, event: Term, outcome: Sym) -> bool:
+    """Whether the event looks at a sample's sum on the scale of √n."""
+    roots = (part for part in event.walk() if isinstance(part, Pow) and part.right == HALF)
+    scaled = any(scope.x in root.symbols for root in roots)
+    return scaled and bool(list(sample_sums(event, scope.x, outcome)))
+
+
+def _standard(scope: Scope, gap: Term, outcome: Sym) -> Term:
+    """A positive multiple of the gap, in which a sample's sum is divided by √n."""
+    for total in sample_sums(gap, scope.x, outcome):
+        match algebra.coefficients(gap, total):
+            case [_, weight] if sign := strict_sign(scope.inner, weight):
+                return gap / (sign * weight * sqrt(scope.x))
+    return gap
 
 
 def _of_interval(limits: Limits, atom: Prob, event: Term, outcome: Sym) -> Theorem | None:
@@ -214,10 +227,9 @@ def _of_interval(limits: Limits, atom: Prob, event: Term, outcome: Sym) -> Theor
         case Lt(left, right):
             value = 1 - chance(right <= left)
         case Le(left, right):
+            fixed = right.symbols.isdisjoint((scope.x, outcome))
             body, point = (
-                (left, right)
-                if right.symbols.isdisjoint((scope.x, outcome))
-                else (left - right, ZERO)
+                (left, right) if fixed else (_standard(scope, left - right, outcome), ZERO)
             )
             limit = _at_point(
                 scope.context, weak_limit(scope.context, lams([scope.x, outcome], body)), point
