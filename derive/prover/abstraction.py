@@ -8,15 +8,15 @@ from derive.prover.context import Context
 from derive.prover.facts import is_arithmetic, is_elementary
 from derive.prover.probability.settle import as_it_stands, signs_in
 from derive.prover.rules import discharge_all, mp, need
-from derive.terms import OUTCOME, REAL, Div, Lam, Log, Pow, Term, rational, replace
+from derive.terms import OUTCOME, REAL, Div, Lam, Log, Pow, Product, Term, rational, replace
 
 
 def _parameters(term: Term, inside: bool = False) -> list[Term]:
-    """The largest closed terms under an expectation that a normal form would blow up."""
+    """The largest closed terms under E or Π that a normal form would blow up."""
     if inside and not term.loose:
         bulky = term.sort == REAL and term.symbols and term.size > 4 and _is_bulky(term)
         return [term] if bulky else []
-    inside = inside or (isinstance(term, Lam) and term.over == OUTCOME)
+    inside = inside or isinstance(term, Product) or (isinstance(term, Lam) and term.over == OUTCOME)
     return [found for arg in term.args for found in _parameters(arg, inside)]
 
 

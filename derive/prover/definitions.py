@@ -24,8 +24,11 @@ from derive.terms import (
     HasLaw,
     Implies,
     Increasing,
+    InRange,
     Integrable,
+    Lam,
     NonDecreasing,
+    Relation,
     SubGaussian,
     Term,
     eq,
@@ -108,7 +111,19 @@ def consequences(context: Context, fact: Theorem) -> list[Theorem]:
     return []
 
 
+def _first_case(context: Context, formula: Term) -> list[Theorem]:
+    """E Xᵢ = μ for each i says something of μ, also where no Xᵢ is in sight."""
+    match formula:
+        case Forall(Lam(Implies(InRange(_, low, _), Relation() as body))) if not low.loose:
+            if any(side.symbols and not side.loose for side in body.args):
+                case = logic.specialise(logic.assume(formula), low)
+                inside = context.easy(case.conclusion.args[0])
+                return [mp(case, inside)] if inside else []
+    return []
+
+
 def supposing(context: Context, *formulas: Term) -> Context:
     """The context with these formulas assumed, and their consequences known."""
     inner = context.assuming(*formulas)
+    inner = inner.knowing(*(case for f in formulas for case in _first_case(inner, f)))
     return inner.knowing(*(c for f in formulas for c in consequences(inner, logic.assume(f))))

@@ -31,6 +31,7 @@ from derive.terms import (
     Indexed,
     InRange,
     Lam,
+    Le,
     Log,
     Mul,
     Pow,
@@ -204,11 +205,22 @@ class Guess:
             return
         outcome = next((v for v in local if v.sort == OUTCOME and v in known.symbols), None)
         if outcome is None:
-            value = None if is_elementary(known) else known
+            value = None if is_elementary(known) else _stated_bound(context, known, end)
         else:
             value = value_range(context, known, outcome)[end]
         if value is not None:
             self._solve(context, bound, _tidy(context, value), local)
+
+
+def _stated_bound(context: Context, term: Term, end: int) -> Term:
+    """The bound that a fact puts on the term, or on each of its summands. Else the term itself."""
+    if isinstance(term, Sum):
+        index, inner = context.ranging(term.low, term.high, term.function.name)
+        each = _stated_bound(inner, term.function(index), end)
+        if each != term.function(index):
+            return Sum(term.low, term.high, lam(index, each))
+    facts = (fact.conclusion for fact in about(context, Le, term))
+    return next((fact.args[end] for fact in facts if fact.args[1 - end] == term), term)
 
 
 def _opened(context: Context, parent: Term, binder: Lam) -> tuple[Sym, Context]:

@@ -23,6 +23,7 @@ from derive.terms import (
     ConvergesInProbability,
     Eq,
     Exp,
+    Expect,
     Forall,
     HasLaw,
     Implies,
@@ -87,10 +88,10 @@ class Schema:
         found = sorted(dict.fromkeys(polarities(self.conclusion)), key=lambda pair: -pair[0].size)
         if self.name is None:
             return found
-        # The normal form knows every identity of the finite kind, and P(A) fits any probability.
+        # The normal form knows every identity of the finite kind, and P(A) or E[X] fits anything.
         if isinstance(self.conclusion, Eq) and _kinds(self.conclusion).isdisjoint(_INFINITE):
             return []
-        found = [pair for pair in found if not _is_bare_probability(pair[0])]
+        found = [pair for pair in found if not _is_bare(pair[0])]
         return [p for p in found if isinstance(p[0], Prob) or p[0].size == found[0][0].size]
 
     def instance(self, context: Context, guess: Guess) -> Theorem:
@@ -134,8 +135,8 @@ class Schema:
         return [{free: value} for value in dict.fromkeys(fitting)][:4]
 
 
-def _is_bare_probability(atom: Term) -> bool:
-    return isinstance(atom, Prob) and isinstance(atom.event.body, App)
+def _is_bare(atom: Term) -> bool:
+    return isinstance(atom, Prob | Expect) and isinstance(atom.args[0].args[0], App)
 
 
 def _unknown(symbol: Sym) -> Sym:

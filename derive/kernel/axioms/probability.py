@@ -118,12 +118,6 @@ EXPECT_FAITHFUL = axiom(
     integrable(X), almost_surely(X >= 0), expect(X) <= 0, almost_surely(eq(X, 0))
 )
 DOMINATED = axiom(integrable(Y), almost_surely(Abs(X) <= Abs(Y)), integrable(X))
-DOMINATED_CONVERGENCE = axiom(
-    integrable(Y),
-    for_each(i, m, INFINITY, almost_surely(Abs(X_i) <= Y)),
-    almost_surely(_tends(X_i, X)),
-    integrable(X) & _tends(expect(X_i), expect(X)),
-)
 
 # Independence and equal laws.
 INDEPENDENT_SYMMETRIC = axiom(_independent(X, Y), _independent(Y, X))

@@ -7,14 +7,14 @@ from itertools import islice
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, Tactic, attempt
-from derive.prover.facts import is_arithmetic, is_elementary, relevant
+from derive.prover.facts import atoms, is_arithmetic, is_elementary, relevant
 from derive.prover.normal.operators import Summation
 from derive.prover.probability.estimates import LOWER, UPPER, estimates, factorwise
 from derive.prover.probability.pointwise import under_one_expectation, under_one_sum
 from derive.prover.probability.settle import as_it_stands, normalised, settle
 from derive.prover.rules import back, is_trivial, need, right_of
 from derive.prover.shapes import polarities
-from derive.terms import Eq, Exp, Expect, Prob, Product, Relation, Term
+from derive.terms import ZERO, Eq, Exp, Expect, Indicator, Prob, Product, Relation, Term, replace
 
 MOST_ESTIMATES = 8  # for one atom
 
@@ -28,15 +28,23 @@ def compare(context: Context, goal: Term) -> Theorem | None:
     if theorem := as_it_stands(context, goal):
         return theorem
     found = list(dict.fromkeys(polarities(goal)))
-    # At one outcome, what is not random there is left to the facts.
-    active = [p for p in found if not context.outcomes or context.outcomes[-1] in p[0].symbols]
+    active = found
+    if context.outcomes:
+        # What is not random here, or only decides an event, is left to the facts.
+        outcome, events = context.outcomes[-1], [t for t in goal.walk() if isinstance(t, Indicator)]
+        visible = atoms(replace(goal, dict.fromkeys((t for t in events if not t.loose), ZERO)))
+        active = [pair for pair in found if outcome in pair[0].symbols and pair[0] in visible]
     methods: list[Tactic] = [settle]
     if active:
-        methods += [_merging, _factorwise, partial(_estimating, active=active)]
-        if len(found) == 1 and _is_tail_or_transform(found[0][0]) and not isinstance(goal, Eq):
+        estimating = partial(_estimating, active=active)
+        methods += [_merging, _factorwise, estimating]
+        kinds, sides = {type(atom) for atom, _ in found}, {polarity for _, polarity in found}
+        if len(sides) == 1 and 0 not in sides and all(_is_tail_or_transform(a) for a, _ in found):
             methods.insert(0, methods.pop())
-        elif not context.outcomes and all(isinstance(atom, Prob | Expect) for atom, _ in found):
+        elif not context.outcomes and kinds <= {Prob, Expect}:
             methods.insert(0, _briefly_merging)
+        elif kinds == {Product} and sides == {UPPER, LOWER}:
+            methods.insert(0, methods.pop(2))
     return next(filter(None, (attempt(method, context, goal) for method in methods)), None)
 
 

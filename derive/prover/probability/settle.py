@@ -4,17 +4,19 @@ from collections.abc import Sequence
 
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
-from derive.prover.context import Context
+from derive.prover.context import Context, attempt
+from derive.prover.easy import from_facts
 from derive.prover.facts import about, atoms, is_arithmetic, is_elementary, relevant
 from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise
 from derive.prover.probability.signs import signs
 from derive.prover.real.decide import prove_real
-from derive.prover.rules import back, mp, right_of
-from derive.prover.shapes import binds
-from derive.terms import REAL, Connective, Eq, Exp, Log, Not, Pow, Relation, Term
+from derive.prover.rules import back, mp, need, right_of
+from derive.prover.shapes import binds, polarities
+from derive.terms import REAL, Connective, Eq, Exp, Log, Not, Pow, Relation, Term, replace
 
 MOST_FACTS = 12
+SHORT_SEARCH = 120
 
 
 def by_normal_form(context: Context, goal: Term) -> Theorem | None:
@@ -63,13 +65,50 @@ def as_it_stands(context: Context, goal: Term, deep: bool = False) -> Theorem | 
     return context.easy(goal) or prove_real(context, goal, deep)
 
 
+def _deeply(context: Context, goal: Term) -> Theorem | None:
+    """With atoms left in it the goal is seldom a hard inequality, and the search is kept short."""
+    if is_elementary(goal):
+        return as_it_stands(context, goal, deep=True)
+    if not any(isinstance(leaf, Exp | Log | Pow) for leaf in _leaves(goal)):
+        return as_it_stands(context, goal)
+    return attempt(_within, context, goal, SHORT_SEARCH)
+
+
+def _within(context: Context, goal: Term, work: int) -> Theorem | None:
+    with context.limited(work):
+        return as_it_stands(context, goal, deep=True)
+
+
+def _by_substitution(context: Context, goal: Term, known: Sequence[Theorem]) -> Theorem | None:
+    """Prove the goal with the known bounds in place of its atoms, and then that this is enough."""
+    bounds: dict[Term, Term] = {}
+    for atom, polarity in polarities(goal):
+        for fact in known:
+            if isinstance(fact.conclusion, Relation) and polarity:
+                own, other = fact.conclusion.args[::-polarity]
+                if own == atom:
+                    bounds[atom] = other
+    if not bounds:
+        return None
+    stronger = need(settle(context, replace(goal, bounds)))
+    facts = [stronger, *known]
+    if theorem := from_facts(context, goal, [*facts, *relevant(context, goal, rounds=1)]):
+        return theorem
+    return _deeply(context.knowing(*facts, *signs_in(context, goal)), goal)
+
+
 def settle(context: Context, goal: Term, known: Sequence[Theorem] = ()) -> Theorem | None:
     """`known` are further facts, kept out of the context so that its normal forms are shared."""
-    if theorem := as_it_stands(context.knowing(*known), goal, deep=True):
+    if theorem := attempt(_by_substitution, context, goal, known):
+        return theorem
+    bounded = {side for fact in known for side in fact.conclusion.args}
+    if known and all(atom in bounded for atom, _ in polarities(goal)):
+        return context.knowing(*known).easy(goal)
+    if theorem := as_it_stands(context.knowing(*known), goal, deep=is_elementary(goal)):
         return theorem
     if any(isinstance(leaf, Exp | Log | Pow) and not is_elementary(leaf) for leaf in _leaves(goal)):
         signed = context.knowing(*known, *signs_in(context, goal))
-        if theorem := as_it_stands(signed, goal, deep=True):
+        if theorem := attempt(_within, signed, goal, 4 * SHORT_SEARCH):
             return theorem
     form = normalise(context, goal)
     normal = right_of(form)
@@ -77,7 +116,8 @@ def settle(context: Context, goal: Term, known: Sequence[Theorem] = ()) -> Theor
     facts += signs_in(context, goal, *(fact.conclusion for fact in facts))
     normals = in_normal_form(context, facts)
     inner = context.knowing(*normals)
-    theorem = as_it_stands(inner, normal, deep=True)
-    if theorem is None and (more := signs_in(context, normal, *(f.conclusion for f in normals))):
-        theorem = as_it_stands(inner.knowing(*more), normal, deep=True)
+    theorem = _deeply(inner, normal)
+    more = [] if theorem else signs_in(context, normal, *(fact.conclusion for fact in normals))
+    if any(fact.conclusion not in inner.known for fact in more):
+        theorem = _deeply(inner.knowing(*more), normal)
     return theorem and back(form, theorem)

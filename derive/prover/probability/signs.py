@@ -17,6 +17,7 @@ from derive.terms import (
     OMEGA,
     ONE,
     ZERO,
+    Exp,
     Expect,
     Indicator,
     Prob,
@@ -75,6 +76,11 @@ def _cheaply(context: Context, goal: Term) -> Theorem | None:
     return context.easy(goal) or prove_real(context.knowing(*inner), goal, deep=False)
 
 
+def _is_simple(end: Term) -> bool:
+    """An involved bound would only slow every query that it is part of."""
+    return not end.symbols or (end.size < 16 and not any(isinstance(p, Exp) for p in end.walk()))
+
+
 def _of_expectation(mean: Expectation, atom: Expect) -> list[Theorem]:
     body = atom.variable(mean.variable)
     low, high = value_range(mean.inner, body, mean.variable)
@@ -82,8 +88,10 @@ def _of_expectation(mean: Expectation, atom: Expect) -> list[Theorem]:
         low = ZERO
     found = []
     for end, below in ((low, True), (high, False)):
-        if end is not None and (
-            there := _cheaply(mean.inner, end <= body if below else body <= end)
+        if (
+            end is not None
+            and _is_simple(end)
+            and (there := _cheaply(mean.inner, end <= body if below else body <= end))
         ):
             found.append(rewritten(mean.monotone(there), mean.linear((), end)))
     if low is not None and (positive := mean.inner.easy(body > 0)):

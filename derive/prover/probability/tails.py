@@ -67,7 +67,9 @@ def tail_estimates(context: Context, atom: Prob, direction: int) -> Iterator[The
 
 
 def _by_inclusion(context: Context, goal: Term) -> Theorem:
-    return need(context.easy(goal) or under_one_expectation(context, goal, slopes=False))
+    if isinstance(goal, Le) and goal.left == goal.right:
+        return need(context.arith(goal))
+    return need(under_one_expectation(context, goal, slopes=False) or context.easy(goal))
 
 
 def _through(context: Context, atom: Term, middle: Term, bound: Term, *facts: Theorem) -> Theorem:
