@@ -261,5 +261,6 @@ def read_items(items: list[Item], path: str) -> Document:
     formulas = (spelled(item.tokens) for item in items if isinstance(item, Math))
     random = {letter for formula in formulas for letter in _UNDER_OPERATOR.findall(formula)}
     scope = Scope(random_letters=(_USUALLY_RANDOM | random) if random else frozenset("XY"))
+    scope.table.decimal_comma = lexicon.languages[0] not in ("english", "chinese")
     Walker(document, lexicon, scope, Output(document)).walk(items)
     return document

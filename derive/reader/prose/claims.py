@@ -157,7 +157,8 @@ class Claimer:
         pieces = self.clause.pieces
         start = max((k for k in range(index) if pieces[k].tag in PAUSES), default=0)
         near = {piece.tag for piece in pieces[min(start, max(index - 4, 0)) : index + 4]}
-        is_open = "goal" in self.setting.tags or bool(near & {"not", "or", "hedge", "otherwise"})
+        is_wish = "goal" in self.setting.tags and len(sides(formula.tokens)[1]) < 2
+        is_open = is_wish or bool(near & {"not", "or", "hedge", "otherwise"})
         is_mention = not asserted and not is_heavy(formula)
         return (self.setting.text,) if letters(formula.tokens) and (is_open or is_mention) else ()
 

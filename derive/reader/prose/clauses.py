@@ -188,6 +188,7 @@ class _Splitter:
         last = current.formulas[-1]
         if last.math is piece.math:
             own = piece.statement.is_condition or current.role in ASSUMING
+            own &= not last.statement.qualifies_next or piece.statement.qualifies_next
             return not (own or (is_short_condition(piece) and not piece.displayed))
         if current.role in ASSUMING:
             if before == "and" or not piece.is_relation:

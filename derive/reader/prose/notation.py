@@ -24,7 +24,7 @@ _GREEK = (
 _GREEK_LETTERS = dict(zip("αβγδεζηθικλμνξρστυφχψℓ", _GREEK, strict=True))
 _LETTER = re.compile(r"\\[A-Za-z]+|[^\W\d_]")
 _HEAVY = re.compile(r"\\(sum|prod|int|mathbb\{[EP]|Pr|operatorname|lim|exp)|[EP](\\left)?[(\[]")
-_NAME = re.compile(r"(\\?[^\W\d]|[\w{}^*',]|\\[A-Za-z]+)+(\([^()]*\))?:?")
+_NAME = re.compile(r"(?!\d|.*\\(?:d?frac|sqrt|log|ln))[\w{}^*',\\]+(\([^()]*\))?:?")
 _SHORT = 24  # tokens
 
 

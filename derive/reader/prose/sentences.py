@@ -156,16 +156,22 @@ class _Cutter:
         self.pause, self.after_display, self.stopped = None, item.display, mark == "stop"
 
     def _pieces(self, item: Math) -> Iterator[Piece]:
+        after_condition = False
         for number, statement in enumerate(split_display(item.tokens)):
             lead = self._inner_words(statement.lead)
-            if number and statement.is_condition and not lead:
+            if statement.qualifies_next:
+                lead = [Word("and")] * bool(number) + (lead or [Word("for")])
+            elif number and statement.is_condition and not lead:
                 lead = [Word("for")]
-            elif number and not lead:
+            elif number and not lead and not after_condition:
                 lead = [Word("and")]
+            after_condition = statement.qualifies_next
             yield from lead
             if statement.tokens:
                 yield Formula(item, statement)
             yield from self._inner_words(statement.trail)
+            if statement.qualifies_next:
+                yield Word("comma")
 
     def _inner_words(self, text: str) -> list[Word]:
         return [word for word in self.lexicon.words(text) if word.tag != "stop"] if text else []
