@@ -130,7 +130,7 @@ def _bar_group(opener: Node, content: list[Node], closer: Node) -> Node:
     group = _group(opener, [node for node in content if node.text not in _LAYOUT], closer)
     group.text = group.note = r"\|" if opener.text == r"\|" else "|"
     inner = only(content, "group")
-    if inner is not None and inner.text == group.text == "|" and inner.bare and not inner.gap:
+    if inner is not None and inner.text == opener.text == "|" and inner.bare and not inner.gap:
         group.text, group.note, group.items = r"\|", r"\|", inner.items
     return group
 

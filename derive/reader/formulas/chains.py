@@ -7,7 +7,7 @@ from derive.reader.formulas import convergence, definitions, logic, numbers, rel
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.context import Notes
 from derive.reader.formulas.declarations import Declarations
-from derive.reader.formulas.nodes import Nodes, cut, has, source, walk
+from derive.reader.formulas.nodes import Nodes, cut, has, source
 from derive.reader.formulas.parser import Parser
 from derive.reader.formulas.plans import Plan, plans_of
 from derive.reader.formulas.readings import other_readings, within_limits
@@ -31,7 +31,7 @@ def read_statement(
     if not plans:
         return _hidden_link(statement)
     parser = Parser(table)
-    parser.endless = any(node.text in (r"\infty", "lim") for node in walk(nodes))
+    parser.endless = any(text in (r"\infty", "∞", r"\lim") for text, _ in statement.tokens)
     read = partial(_read, parser, mode or convergence.mode_of(statement.trail))
 
     def attempt(plan: Plan) -> tuple[Term | FormulaError, Notes]:

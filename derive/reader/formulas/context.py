@@ -29,6 +29,11 @@ class Notes:
     alternatives: dict[Hashable, str] = field(default_factory=dict)
     factors: int = 0
 
+    def include(self, other: "Notes") -> None:
+        self.conventions |= other.conventions
+        self.doubts |= other.doubts
+        self.alternatives |= other.alternatives
+
 
 class Context:
     def __init__(self, table: Declarations) -> None:
@@ -36,6 +41,7 @@ class Context:
         self.inference = Inference(table)
         self.notes = Notes()
         self.bound: dict[str, Declaration] = {}
+        self.sides: dict[tuple[Node, Node, bool], tuple[Term, Notes]] = {}
         self.depth = 0
         self.flipped: Hashable = None  # the doubtful point that is decided the less likely way
         self.outcome = r"\omega"  # the letter of the sample point
@@ -46,7 +52,7 @@ class Context:
         """Read again until every use of a name agrees with what is inferred of it."""
         for _ in range(_MAX_PASSES):
             self.inference.restart()
-            self.notes = Notes()
+            self.notes, self.sides = Notes(), {}
             try:
                 result = read()
             except FormulaError:

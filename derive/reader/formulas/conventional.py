@@ -50,7 +50,7 @@ def meaning(parser: "Parser", node: Node) -> Term | None:
         return _primed_event(parser, node)
     if text.startswith(r"\bar{"):
         return _barred(parser, node)
-    if text in _BY_LETTER and (term := _BY_LETTER[text](parser, node)) is not None:
+    if text in LETTERS and (term := LETTERS[text](parser, node)) is not None:
         return term
     sign = only(node.sub, "sign")
     if sign is not None and sign.text in ("+", "-") and parser.declared(text) is not None:
@@ -234,7 +234,7 @@ def _barred(parser: "Parser", node: Node) -> Term | None:
     return parser.power(ONE / size * total, node.sup, node)
 
 
-_BY_LETTER: dict[str, Callable[["Parser", Node], Term | None]] = {
+LETTERS: dict[str, Callable[["Parser", Node], Term | None]] = {
     "e": _euler,
     r"\pi": _pi,
     r"\Omega": _sure_event,

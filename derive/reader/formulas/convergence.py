@@ -68,6 +68,8 @@ _IN_MEAN = re.compile(r"(?:in)?l(\d|[a-z])(?:omega|p)?|([12r])")
 
 def mode_of(text: str) -> str | None:
     """The mode that these words, or this label of an arrow, name."""
+    if not text:
+        return None
     key = re.sub(r"\\(math\w+|text|operatorname|cal|rm)|[\W_]", "", text.lower())
     if key in _MODES:
         return _MODES[key]

@@ -62,12 +62,13 @@ class Declaration:
 
     @property
     def random(self) -> bool:
-        return OUTCOME in self.symbol.domain
+        return OUTCOME in self.symbol.signature
 
     @property
     def arity(self) -> int:
         """The number of arguments that are written in brackets."""
-        return len(self.symbol.domain) - self.symbol.subscripts - self.random
+        symbol = self.symbol
+        return symbol.signature.count(">") - symbol.subscripts - (OUTCOME in symbol.signature)
 
     @property
     def enumerator(self) -> Sym:

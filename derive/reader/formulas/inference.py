@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Literal
 
 from derive.reader.formulas.declarations import Declaration, Declarations
@@ -18,6 +19,7 @@ _CONSTANT = words(r"a b c d i j k m n p q s t \alpha \beta \delta \lambda \mu \s
 _ESTIMATES = (r"\hat", r"\bar", r"\tilde")
 
 
+@lru_cache(maxsize=4096)
 def base_letter(key: str) -> str:
     """The letter of a name, without its accent, font and scripts."""
     head = key.partition("_")[0].partition("^")[0].rstrip("'")

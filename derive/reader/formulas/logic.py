@@ -93,11 +93,11 @@ def formula(parser: "Parser", nodes: Nodes, near: Node, mode: str | None = None)
     if (at := find(scope, v.IMPLICATIONS)) is not None:
         left, right = (parser.formula(side, nodes[at]) for side in (nodes[:at], nodes[at + 1 :]))
         return implies(left, nodes[at], right)
+    worded = any(node.text in (v.AND, v.OR) and node.kind == "text" for node in scope)
     for signs, join in (((v.OR, r"\cup"), disjunction), ((v.AND, r"\cap"), conjunction)):
-        worded = any(node.text == signs[0] and node.kind == "text" for node in scope)
         pieces, found = cut(scope, signs[:1] if worded else signs)
         pieces[-1] = [*pieces[-1], *nodes[len(scope) :]]
-        if found and (worded or all(map(_is_statement, pieces))):
+        if found and (found[0].kind == "text" or all(map(_is_statement, pieces))):
             parser.count(near, len(found))
             return join([parser.formula(trimmed(piece), found[0]) for piece in pieces])
     if nodes[0].text == r"\neg" and (has(nodes, _STATED) or nodes[0].kind == "text"):

@@ -15,7 +15,7 @@ from derive.reader.formulas import (
     symbols,
 )
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.context import Context
+from derive.reader.formulas.context import Context, Notes
 from derive.reader.formulas.nodes import Node, Nodes, has, source
 from derive.reader.formulas.results import FormulaError
 from derive.terms import (
@@ -83,17 +83,33 @@ class Parser(Context):
             raise near.error("a term is missing here")
         saved = self.nodes, self.at, self.events, self.dotted, self.depth
         self.nodes, self.at, self.events = nodes, 0, events
-        if len(nodes) > 1:
+        try:
+            if len(nodes) == 1:
+                return self.factor()
             texts = {node.text for node in nodes}
             self.events |= not v.OF_SETS.isdisjoint(texts)
             self.dotted |= v.DOTS in texts
-        try:
             term = self.expression(0)
             if self.at < len(nodes):
                 raise _unexpected(nodes[self.at])
             return term
         finally:
             self.nodes, self.at, self.events, self.dotted, self.depth = saved
+
+    def side(self, nodes: Nodes, sign: Node, events: bool) -> Term:
+        """One side of a relation. The next link of a chain need not read it again."""
+        if self.depth or self.bound or self.flipped is not None:
+            return self.read(nodes, sign, events)
+        key, notes = (nodes[0], nodes[-1], events), self.notes
+        if key not in self.sides:
+            self.notes = Notes()
+            try:
+                self.sides[key] = self.read(nodes, sign, events), self.notes
+            finally:
+                self.notes = notes
+        term, own = self.sides[key]
+        notes.include(own)
+        return term
 
     def number(self, nodes: Nodes, near: Node) -> Term:
         return self.real(self.read(nodes, near), nodes[0])
@@ -159,7 +175,8 @@ class Parser(Context):
 
     def signed_product(self) -> Term:
         """−2a is the product of −2 and a, and −ab the negative of ab."""
-        if self.accept("+") or not self.accept("-"):
+        if not self.accept("-"):
+            self.accept("+")
             return self.product(self.factor())
         sign, start = self.nodes[self.at - 1], self.peek()
         first = self.factor()
@@ -184,6 +201,8 @@ class Parser(Context):
         return node.kind != "text" or node.text == "text"
 
     def product(self, first: Term) -> Term:
+        if self.at == len(self.nodes) or self.nodes[self.at].text in v.SIGNS:
+            return first
         factors: list[Term | None] = [first]
         signs: list[Node] = []
         start = self.at

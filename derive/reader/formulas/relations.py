@@ -77,7 +77,7 @@ def relate(
     if text in ("=", r"\approx") and (shown := numbers.truncated(parser, right)) is not None:
         return shown(parser.number(left, sign))
     events = _are_events(left, sign, right)
-    return compare(parser, parser.read(left, sign, events), sign, parser.read(right, sign, events))
+    return compare(parser, parser.side(left, sign, events), sign, parser.side(right, sign, events))
 
 
 def is_optimiser(sign: Node, right: Nodes) -> bool:

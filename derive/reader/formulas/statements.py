@@ -51,6 +51,8 @@ def split_display(tokens: Sequence[Token]) -> list[Statement]:
         sign = Node("sign", "=", error.offset, 0, len(tokens) - 1)
         bad = Node("bad", "", error.offset, 0, len(tokens) - 1, items=[sign], note=error.reason)
         return [Statement([bad], tokens)]
+    if len(nodes) == 1 and nodes[0].kind not in ("sign", "text"):
+        return [Statement(list(nodes), tokens[nodes[0].first : nodes[0].last + 1])]
     joiner = _Joiner()
     for row in split(nodes, (v.ROW,)):
         joiner.add_row(row)

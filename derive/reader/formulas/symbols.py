@@ -27,6 +27,10 @@ _NOT_AN_INDEX = v.RELATIONS | {":", v.MID, v.DOTS}
 
 
 def letter(parser: "Parser", node: Node) -> Term:
+    following = parser.peek()
+    alone = following is None or (following.kind != "group" and following.text != r"\circ")
+    if alone and node.bare and not (node.text in conventional.LETTERS or "{" in node.text):
+        return applied(parser, node, Spelling(node.text, None, []), [], [])
     if node.primes and (term := derivatives.primed(parser, node)) is not None:
         return term
     undeclared = parser.declared(label(node)) is None
@@ -36,7 +40,7 @@ def letter(parser: "Parser", node: Node) -> Term:
     entry = parser.declared(name.key)
     if not node.bare and (term := _obscure(parser, node, name, entry)) is not None:
         return term
-    if node.text.startswith(calls.VECTOR_STYLES) if entry is None else entry.kind == "unsupported":
+    if entry is None and node.text.startswith(calls.VECTOR_STYLES):
         raise node.unsupported("vectors and matrices")
     indices = [parser.number(index, node) for index in name.indices]
     if parser.accept(r"\circ"):
@@ -66,6 +70,8 @@ def applied(
     entry = parser.declared(name.key)
     if entry is None or _turns_out_random(parser, entry):
         entry = _infer(parser, name, [*indices, *arguments], entry)
+    if entry.kind == "unsupported":
+        raise node.unsupported("vectors and matrices")
     if entry.kind in ("class", "set"):
         raise node.unsupported("sets in the place of numbers")
     if entry.symbol.subscripts != len(indices):
@@ -158,13 +164,14 @@ def _infer(
     else:
         parser.touch(key)
         random = inference.is_random(key)
+    shape = kind, random or kind == "event", arity, count
+    for known in (inference.found.get(key), earlier) if declared is None else ():
+        if known and shape == (known.kind, known.random, known.arity, known.symbol.subscripts):
+            return known
     entry = introduce(Name(name.text, (OMEGA,) * count), kind, random, arity, inferred=True)
     if declared is not None:
         parser.doubt(f"{name.text} is taken to be random, which the text does not say")
         return replace(entry, low=declared.low, high=declared.high)
-    for known in (inference.found.get(key), earlier):
-        if known is not None and known.symbol == entry.symbol:
-            return known
     if parameters:
         entry = replace(entry, over=tuple(class_of(parser, value) for value in parameters))
     inference.found[key] = entry
