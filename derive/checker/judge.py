@@ -244,12 +244,23 @@ class _Trial:
         if claim.unrelated() and (clash := await self.run(contradiction, claim.unrelated())):
             return _contradictory(clash)
         counterexample = found.counterexample
-        if (everything := claim.all_related()) != claim.related:
+        if (everything := (*claim.all_related(), *await self._asserted())) != claim.related:
             scope = (*everything, *claim.finite, *found.conditions)
             counterexample = await self.run(refute, claim.formula, scope, thorough=True)
             if not _is_fatal(counterexample):
-                return Finding("undecided")
+                note = ("not true in general, but it may follow from what the text says earlier",)
+                return Finding("undecided", notes=(note,))
         return Finding("refuted", None, counterexample)
+
+    async def _asserted(self) -> list[Term]:
+        """Earlier lines that are false in general and yet no errors: they say what things are."""
+        found = []
+        for line in self.case.outline.neighbours(self.claim):
+            if _is_fatal((await self.case.screened[line.number]).counterexample):
+                standing = await self.case.settled[line.number]
+                if standing.support is not None and standing.support.unproved:
+                    found.append(line.formula)
+        return found
 
 
 def _only_constants(scope: tuple[Term, ...]) -> bool:

@@ -90,6 +90,11 @@ class Outline:
         offers += [self._lemma(source) for source in beyond[::-1] + results]
         return [offer for offer in offers if not _is_vague(offer.claim)]
 
+    def neighbours(self, claim: Claim) -> list[Claim]:
+        """The nearest earlier steps about the same things."""
+        near = self._near(claim, self._rank[claim.number])
+        return list(islice((c for c in near if self._reaches(c, claim)), MOST_LINES))
+
     def _near(self, claim: Claim, rank: int) -> list[Claim]:
         """Earlier steps that share a symbol with the claim, the most promising first."""
         ranks = set()

@@ -1,6 +1,7 @@
 """Checking files, texts and single formulas."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -71,7 +72,11 @@ class Checker:
 
     def formula(self, latex: str, given: Sequence[str] = ()) -> Report:
         """One formula or chain, under hypotheses in words."""
-        return self._check([_read("<formula>", lambda: read_claim(latex, " ".join(given)), latex)])
+        if len(given) > 1:  # bare formulas would run together
+            given = [
+                text if re.search(r"\$|\\[(\[]", text) else f"Assume ${text}$." for text in given
+            ]
+        return self._check([_read("<formula>", partial(read_claim, latex, " ".join(given)), latex)])
 
     def _check(self, readings: Iterable[_Reading]) -> Report:
         done: list[_Reading] = []
