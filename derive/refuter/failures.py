@@ -20,6 +20,7 @@ class Failure:
     sides: tuple[Term, Term] | None = None  # to show, in the author's order
     remarks: tuple[str, str] = ("", "")
     share: float = 1  # of the budget
+    undefined: bool = False  # whether the premises should make the claim undefined
     stronger: tuple[Term, ...] | None = None  # to take for the hypotheses, which they imply
 
 
@@ -125,7 +126,7 @@ def gaps(claim: Term, hypotheses: Sequence[Term]) -> Iterator[Failure]:
         premises = narrowed.premises
         if not isinstance(narrowed.claim, terms.Not):
             premises = (*premises, ~narrowed.claim)
-        yield Failure(claim, premises, share=0.02)
+        yield Failure(claim, premises, share=0.02, undefined=True)
 
 
 def _is_finiteness(duty: Term) -> bool:

@@ -17,19 +17,22 @@ class Instance:
     Raises `Unsupported` past `outcomes` in one expectation, or `work` nodes in all.
     """
 
-    def __init__(self, structure: Structure, layout: Layout, outcomes: int, work: int) -> None:
+    def __init__(
+        self, structure: Structure, layout: Layout, outcomes: int, work: int, meter: nodes.Meter
+    ) -> None:
         members = Members(structure, layout, outcomes, work)
         self.ground = ground = Grounding(members)
         self.plain = not (structure.probabilistic or structure.fixed)
-        self.claim, *stated = (
-            structure.statement if self.plain else map(ground, structure.statement)
-        )
+        statement = structure.statement
+        try:
+            self.claim, *stated = statement if self.plain else map(ground, statement)
+        finally:
+            meter.work += 50 + 4 * (work - members.space.work)
         self.hypotheses = [x for h in (*members.constraints, *stated) for x in _sufficient(h)]
         if terms.FALSE in self.hypotheses or nodes.UNDECIDED in self.hypotheses:
             raise nodes.Unsupported
         self.variables = [*members.parameters, *(x for x in structure.scalars if ground(x) == x)]
         self.varied = list(dict.fromkeys(members.varied))
-        self.work = work - members.space.work
         members.space.work = work  # for showing the result
 
 

@@ -1,12 +1,20 @@
 """Nodes that exist only inside the refuter, once a statement has been put in a concrete model."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from derive.terms import ONE, TRUE, And, Formula, Sym, Term, Unary
 
 
 class Unsupported(Exception):
     """This model cannot express the statement."""
+
+
+@dataclass
+class Meter:
+    """Counts roughly the nodes evaluated, so that several searches can share a budget."""
+
+    work: int = 0
 
 
 class Unreached(Term):

@@ -108,7 +108,7 @@ class _Hunt:
         self.thorough, self.nonconstant = thorough, nonconstant
         self.budget = _THOROUGH if thorough else _QUICK
         self.analyst = FullAnalyst() if thorough else Analyst()
-        self.work = 0
+        self.meter = nodes.Meter()
         self.constant: Counterexample | None = None
         self.undefined: Counterexample | None = None
         self.defined_somewhere = False
@@ -137,26 +137,27 @@ class _Hunt:
         stated = self.hypotheses if failure.stronger is None else failure.stronger
         structure = Structure(failure.claim, (*stated, *failure.premises))
         self.defined_somewhere |= bool(failure.premises)  # perhaps where they are false
-        limit = self.work + self.budget.work * failure.share
+        limit = self.meter.work + self.budget.work * failure.share
         for layout in layouts(structure):
-            if self.work >= limit:
+            if self.meter.work >= limit:
                 break
             try:
                 if found := self._in_layout(failure, structure, layout):
                     return found
             except nodes.Unsupported:
-                self.work += 200
+                continue
         return None
 
     def _in_layout(
         self, failure: failures.Failure, structure: Structure, layout: Layout
     ) -> Counterexample | None:
-        instance = Instance(structure, layout, self.budget.outcomes, self.budget.nodes)
+        instance = Instance(structure, layout, self.budget.outcomes, self.budget.nodes, self.meter)
         ground, varied = instance.ground, instance.varied
-        self.work += 3 * instance.work
         effort = self.budget.search
         if instance.plain and self.thorough and failure.share == 1:
             effort = replace(effort, starts=4, rounds=14, attempts=24, scrutiny=32, work=30_000)
+        if failure.undefined:
+            effort = replace(effort, rounds=0, scrutiny=4)
         if layout.alike and layout.coupling == "independent" and not layout.sizes and self.thorough:
             effort = replace(effort, rounds=14, work=25_000)
         if (longest := max((size for _, size in layout.sizes), default=0)) > effort.longest:
@@ -166,7 +167,7 @@ class _Hunt:
             hypotheses = [*instance.hypotheses, *more]
             search = Search(instance.claim, hypotheses, instance.variables, effort, self.analyst)
             hit = search.run()
-            self.work += search.meter.work
+            self.meter.work += search.meter.work
             self.defined_somewhere |= search.defined_somewhere
             if search.undefined and not (hit or self.undefined):
                 self.undefined = self._report(failure, ground, search.simplest(search.undefined))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -15,6 +16,7 @@ from derive.kernel.numbers import OutOfReach, Undefined, Unknown
 from derive.prover.floats import TIE, Array, Columns, Estimate, Floats
 from derive.prover.samples import Points, Sampler
 from derive.refuter import crossing, nodes, simple
+from derive.refuter.nodes import Meter
 from derive.refuter.point import Analyst, Point, locate
 from derive.terms import Lam, Term
 
@@ -57,13 +59,6 @@ class Hit:
     point: Point
     precision: int
     undefined: bool
-
-
-@dataclass
-class Meter:
-    """Counts roughly the nodes evaluated, so that several searches can share a budget."""
-
-    work: int = 0
 
 
 class Rough(Floats):
@@ -111,14 +106,14 @@ class Search:
         self.effort, self.analyst = effort, analyst
         self.rng = np.random.default_rng(0)
         self.meter = Meter()
-        numeric = [h for h in hypotheses if not is_analytic(h)]
-        self.blind = is_analytic(claim) or len(numeric) < len(hypotheses)
+        usable = numeric(hypotheses)
+        self.blind = len(usable) < len(hypotheses) or not numeric([claim])
         turns = (
             x for x in nodes.subterms([claim]) if isinstance(x, terms.Relation) and not x.loose
         )
         near = [x for x in islice(turns, 12) if x is not claim or not isinstance(x, terms.Eq)]
-        self.sampler = Sampler(numeric, variables, near, self._floats)
-        self.size = sum(1 for _ in nodes.subterms(numeric))
+        self.sampler = Sampler(usable, variables, near, self._floats)
+        self.size = sum(1 for _ in nodes.subterms(usable))
         self.tried: set[tuple[Fraction | Term, ...]] = set()
         self.undefined: Hit | None = None
         self.defined_somewhere = False
@@ -210,6 +205,7 @@ class Search:
         if attempts:
             unclear = np.flatnonzero(~(np.abs(margins) > TIE))
             yield from self._guesses(points, unclear, attempts)
+            yield from self._by_cost(points, np.full(len(margins), True), 2)
             yield from self._past_edges(points)
 
     def _past_edges(self, points: Points) -> Iterator[Guess]:
@@ -294,5 +290,11 @@ def _decided(point: Point, formula: Term) -> bool:
     return verdict
 
 
-def is_analytic(term: Term) -> bool:
-    return any(isinstance(part, _ANALYTIC) for part in nodes.subterms([term]))
+def numeric(formulas: Sequence[Term]) -> list[Term]:
+    """Those that floats can evaluate."""
+
+    @cache
+    def is_analytic(term: Term) -> bool:
+        return isinstance(term, _ANALYTIC) or any(map(is_analytic, term.args))
+
+    return [formula for formula in formulas if not is_analytic(formula)]

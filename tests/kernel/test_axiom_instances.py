@@ -17,9 +17,9 @@ from derive.refuter import simple
 from derive.refuter.analyst import FullAnalyst
 from derive.refuter.instances import Instance
 from derive.refuter.layouts import layouts
-from derive.refuter.nodes import Unsupported
+from derive.refuter.nodes import Meter, Unsupported
 from derive.refuter.point import locate
-from derive.refuter.search import Rough, is_analytic
+from derive.refuter.search import Rough, numeric
 from derive.refuter.structure import Structure
 
 AXIOMS = trusted()
@@ -47,11 +47,10 @@ def outcomes(guards, claim):
     structure, analyst = Structure(claim, guards), FullAnalyst(fuel=40_000, proofs=0)
     for layout in islice(layouts(structure), 10):
         try:
-            instance = Instance(structure, layout, 16, 1500)
+            instance = Instance(structure, layout, 16, 1500, Meter())
         except Unsupported:
             continue
-        numeric = [h for h in instance.hypotheses if not is_analytic(h)]
-        sampler = Sampler(numeric, instance.variables, floats=Rough)
+        sampler = Sampler(numeric(instance.hypotheses), instance.variables, floats=Rough)
         points = sampler.draw(64, np.random.default_rng(0))
         rows = np.argsort(simple.costs(points), kind="stable")
         for row in rows[: 48 : 2 if instance.plain else 16]:
