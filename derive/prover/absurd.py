@@ -1,15 +1,25 @@
 """Showing that the facts contradict each other."""
 
+from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt
 from derive.prover.easy import from_facts
-from derive.prover.facts import MOST_FACTS, atoms, instances, is_arithmetic, specialised
+from derive.prover.facts import (
+    MOST_FACTS,
+    atoms,
+    instances,
+    is_arithmetic,
+    is_elementary,
+    relevant,
+    specialised,
+)
 from derive.prover.normal.operators import Expectation
 from derive.prover.probability.settle import in_normal_form, signs_in
 from derive.prover.quantifiers import range_of
 from derive.prover.real.decide import prove_real
 from derive.prover.rules import need
-from derive.terms import FALSE, ONE, ZERO, AlmostSurely, Forall, Term
+from derive.prover.surely import at_outcome
+from derive.terms import FALSE, ONE, ZERO, AlmostSurely, Forall, Not, Relation, Term
 
 
 def contradiction(context: Context, goal: Term) -> Theorem | None:
@@ -18,6 +28,26 @@ def contradiction(context: Context, goal: Term) -> Theorem | None:
         return None
     absurd = _absurd(context) or attempt(_absurd_at_an_outcome, context)
     return absurd and context.arith(goal, absurd)
+
+
+def at_some_outcome(context: Context, goal: Term) -> Theorem | None:
+    """What is not random may follow from almost sure facts, as a ≤ b does from a ≤ X ≤ b."""
+    if context.outcomes or not (isinstance(goal, Relation | Not) and is_elementary(goal)):
+        return None
+    if not context.search.has(AlmostSurely):
+        return None
+    outcome, inner = at_outcome(context)
+    if not any(outcome in fact.conclusion.symbols for fact in relevant(inner, goal, rounds=1)):
+        return None
+    mean = Expectation(context)
+    there = need(inner.arith(ONE <= ZERO, need(inner.easy(goal)), logic.assume(~goal)))
+    return context.arith(goal, logic.discharge(~goal, _on_average(mean, there)))
+
+
+def _on_average(mean: Expectation, there: Theorem) -> Theorem:
+    """1 ≤ 0 at an outcome is absurd."""
+    constants = mean.linear((), ZERO), mean.linear((), ONE)
+    return need(mean.context.arith(FALSE, *constants, mean.monotone(there)))
 
 
 def _absurd(context: Context) -> Theorem | None:
@@ -42,4 +72,4 @@ def _absurd_at_an_outcome(context: Context) -> Theorem | None:
         return None
     mean = Expectation(context)
     there = need(mean.inner.arith(ONE <= ZERO, need(_absurd(mean.inner))))
-    return context.arith(FALSE, mean.linear((), ZERO), mean.linear((), ONE), mean.monotone(there))
+    return _on_average(mean, there)

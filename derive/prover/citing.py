@@ -8,15 +8,18 @@ from derive.prover.context import Context, attempt
 from derive.prover.facts import is_arithmetic
 from derive.prover.guessing import Guess
 from derive.prover.rules import Stuck, mp, need
-from derive.prover.schemas import from_facts, from_lemmas, function_symbols
+from derive.prover.schemas import from_facts, from_lemmas, function_symbols, of_fact
 from derive.terms import REAL, Connective, Forall, Integrable, Lam, Relation, Term
 
 
 def cite_exactly(context: Context, goal: Term) -> Theorem | None:
     """A comparison that is the conclusion of a lemma, symbol for symbol."""
-    if not isinstance(goal, Relation) or not context.search.problem.lemmas:
+    if not isinstance(goal, Relation):
         return None
-    for schema in from_lemmas(context, type(goal), shaped=goal):
+    schemas = [
+        s for fact in context.facts if isinstance(fact.conclusion, Forall) for s in of_fact(fact)
+    ]
+    for schema in chain(schemas, from_lemmas(context, type(goal), shaped=goal)):
         guess = Guess(schema.unknowns)
         if guess.exactly(schema.conclusion, goal):
             inner = context.having_done(schema.name)

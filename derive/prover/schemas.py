@@ -187,12 +187,12 @@ def from_facts(context: Context, symbols: frozenset[Sym]) -> list[Schema]:
         schema
         for fact in reversed(context.facts)
         if not symbols.isdisjoint(fact.conclusion.symbols) and not is_elementary(fact.conclusion)
-        for schema in _of_fact(fact)
+        for schema in of_fact(fact)
     ]
 
 
 @lru_cache(maxsize=1024)
-def _of_fact(fact: Theorem) -> list[Schema]:
+def of_fact(fact: Theorem) -> list[Schema]:
     return list(_peeled(fact, (), (), None))
 
 

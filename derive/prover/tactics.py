@@ -2,7 +2,7 @@
 
 from derive.kernel.theorem import Theorem
 from derive.prover.abstraction import by_abstraction
-from derive.prover.absurd import contradiction
+from derive.prover.absurd import at_some_outcome, contradiction
 from derive.prover.calculus.limits import prove_limit
 from derive.prover.citing import by_lemma, cite_exactly
 from derive.prover.context import Context, Tactic, attempt
@@ -26,12 +26,12 @@ DEEPEST = 24
 
 TACTICS: tuple[Tactic, ...] = (
     Context.easy,
+    cite_exactly,
     prove_elementary,
     introduce,
     prove_limit,
     prove_integrable,
     prove_independent,
-    cite_exactly,
     by_abstraction,
     prove_law,
     prove_convergence,
@@ -46,6 +46,7 @@ TACTICS: tuple[Tactic, ...] = (
     prove_real,
     by_lemma,
     by_definition,
+    at_some_outcome,
     contradiction,
 )
 

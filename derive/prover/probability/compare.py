@@ -9,12 +9,24 @@ from derive.prover import sums
 from derive.prover.context import Context, Tactic, attempt
 from derive.prover.facts import atoms, is_arithmetic, is_elementary, relevant
 from derive.prover.normal.operators import Summation
-from derive.prover.probability.estimates import LOWER, UPPER, estimates, factorwise
+from derive.prover.probability.estimates import LOWER, UPPER, estimates, factorwise, single_terms
 from derive.prover.probability.pointwise import under_one_expectation, under_one_sum
 from derive.prover.probability.settle import as_it_stands, normalised, settle
 from derive.prover.rules import back, is_trivial, need, right_of
 from derive.prover.shapes import polarities
-from derive.terms import ZERO, Eq, Exp, Expect, Indicator, Prob, Product, Relation, Term, replace
+from derive.terms import (
+    ZERO,
+    Eq,
+    Exp,
+    Expect,
+    Indicator,
+    Prob,
+    Product,
+    Relation,
+    Sum,
+    Term,
+    replace,
+)
 
 MOST_ESTIMATES = 8  # for one atom
 
@@ -24,7 +36,14 @@ def compare(context: Context, goal: Term) -> Theorem | None:
         return None
     if is_elementary(goal):
         near = relevant(context, goal, rounds=1)
-        return None if all(is_elementary(f.conclusion) for f in near) else settle(context, goal)
+        stated = [pair for fact in near for pair in polarities(fact.conclusion, -1)]
+        if not stated:
+            return None
+        totals = [
+            pair for pair in dict.fromkeys(stated) if isinstance(pair[0], Sum) and pair[1] > 0
+        ]
+        terms = (fact for total, _ in totals[:2] for fact in single_terms(context, total))
+        return settle(context, goal) or (context.knowing(*terms).easy(goal) if totals else None)
     if theorem := as_it_stands(context, goal):
         return theorem
     found = list(dict.fromkeys(polarities(goal)))
@@ -43,6 +62,8 @@ def compare(context: Context, goal: Term) -> Theorem | None:
             methods.insert(0, methods.pop())
         elif not context.outcomes and kinds <= {Prob, Expect}:
             methods.insert(0, _briefly_merging)
+        elif kinds == {Sum} and len(found) > 1:
+            methods.insert(1, under_one_sum)
         elif kinds == {Product} and sides == {UPPER, LOWER}:
             methods.insert(0, methods.pop(2))
     return next(filter(None, (attempt(method, context, goal) for method in methods)), None)

@@ -66,8 +66,8 @@ def estimates(context: Context, atom: Term, direction: int) -> Iterator[Theorem]
         yield from _by_schema(context, schema, atom, direction)
     if isinstance(atom, Sum | Product):
         yield from termwise(context, atom, direction)
-    if isinstance(atom, Sum) and direction == LOWER:
-        yield from _single_terms(context, atom)
+    if direction == LOWER:
+        yield from single_terms(context, atom)
     if isinstance(atom, Expect):
         yield from _jensen(context, atom)
     for schema in from_lemmas(context, type(atom)):
@@ -135,8 +135,10 @@ def factorwise(total: Summation, inequality: Theorem) -> Theorem:
     return logic.conjunct(rule, 1)
 
 
-def _single_terms(context: Context, atom: Sum) -> Iterator[Theorem]:
+def single_terms(context: Context, atom: Term) -> Iterator[Theorem]:
     """A sum of non-negative terms is at least each of them."""
+    if not isinstance(atom, Sum):
+        return
     stated = [part for formula in context.known for part in formula.walk()]
     indices = [
         part.index

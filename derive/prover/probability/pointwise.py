@@ -74,7 +74,10 @@ def _as_expectation(context: Context, term: Term) -> Theorem | None:
 
 
 def _unfolded(context: Context, term: Term) -> Theorem:
-    changes = [attempt(_as_expectation, context, atom) for atom in atoms(term)]
+    # A sum that also stands inside another atom must keep its form, to be recognised there.
+    inside = {part for atom in atoms(term) for arg in atom.args for part in arg.walk()}
+    outer = [atom for atom in atoms(term) if not (isinstance(atom, Sum) and atom in inside)]
+    changes = [attempt(_as_expectation, context, atom) for atom in outer]
     return logic.rewrite(term, *filter(None, changes))
 
 
@@ -147,7 +150,7 @@ def under_one_expectation(context: Context, goal: Term, slopes: bool = True) -> 
 def _lines(mean: Expectation, inside: Term) -> Iterator[tuple[str, Term, Term]]:
     """Slopes of lines in the one random variable inside, which change nothing on average."""
     sources = [atom for atom in atoms(inside) if mean.variable in atom.symbols]
-    jumps = any(isinstance(leaf, Indicator) for leaf in algebra.leaves(inside))
+    jumps = any(isinstance(part, Indicator) for part in inside.walk())
     if jumps or len(sources) != 1 or not attempt(mean.finite, sources[0]):
         return
     (source,) = sources

@@ -16,7 +16,7 @@ from derive.prover.shapes import binds, polarities
 from derive.terms import REAL, Connective, Eq, Exp, Log, Not, Pow, Relation, Term, replace
 
 MOST_FACTS = 12
-SHORT_SEARCH = 120
+SHORT_SEARCH, LONG_SEARCH = 120, 1400
 
 
 def by_normal_form(context: Context, goal: Term) -> Theorem | None:
@@ -108,7 +108,7 @@ def settle(context: Context, goal: Term, known: Sequence[Theorem] = ()) -> Theor
         return theorem
     if any(isinstance(leaf, Exp | Log | Pow) and not is_elementary(leaf) for leaf in _leaves(goal)):
         signed = context.knowing(*known, *signs_in(context, goal))
-        if theorem := attempt(_within, signed, goal, 4 * SHORT_SEARCH):
+        if theorem := attempt(_within, signed, goal, LONG_SEARCH):
             return theorem
     form = normalise(context, goal)
     normal = right_of(form)
