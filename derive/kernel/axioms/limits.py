@@ -35,6 +35,7 @@ from derive.terms import (
     Term,
     arrow,
     eq,
+    exists,
     forall,
     lam,
     ne,
@@ -90,6 +91,11 @@ L_HOPITAL = axiom(
     Tends(Near(a), F, ZERO),
     Tends(Near(a), lam(x, g(x) / (x - a) ** n), c),
     Tends(Near(a), lam(x, f(x) / (x - a) ** (n + 1)), c / (n + 1)),
+)
+EXTREME_VALUE = axiom(
+    ContinuousOn(a, b, F),
+    a <= b,
+    exists(y, (a <= y) & (y <= b) & forall(x, ((a <= x) & (x <= b)) >> (f(x) <= f(y)))),
 )
 SERIES_COMPARISON = axiom(
     IsInt(m), Eventually(ALONG_INTEGERS, lam(x, Abs(f(x)) <= g(x))), Summable(m, G), Summable(m, F)

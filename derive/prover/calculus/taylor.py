@@ -40,7 +40,7 @@ def _remainder(context: Context, outer: Lam, point: Term, order: int) -> tuple[l
         apart = [follows(context, ne(t, 0), scope.inner.known[ne(u, point)]) for t in powers]
         return limits.carried(ring(quotient, body_of(limit, u), *apart), limit)
 
-    powers = [(u - point) ** k for k in (order, order - 1, Num(order - 1) + 1)] if order else []
+    powers = [(u - point) ** k for k in (order, max(order - 1, 0), Num(order - 1) + 1)]
     if not order:
         limit, error = limits.regular(outer(u)), outer(u) - 0
     else:

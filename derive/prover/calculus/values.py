@@ -98,10 +98,10 @@ def _special(context: Context, term: Term) -> Theorem | None:
             return context.arith(eq(term, ONE if exponent == ZERO else term.left))
         case Log(Exp(operand)):
             return holds(context, eq(term, operand))
-    return None if term.symbols else _exact(term) or _angle(context, term)
+    return None if term.symbols else exact(term) or _angle(context, term)
 
 
-def _exact(term: Term) -> Theorem | None:
+def exact(term: Term) -> Theorem | None:
     try:
         value = evaluate.value(term)
     except (numbers.Undefined, numbers.Unknown):
