@@ -3,7 +3,12 @@
 from derive.kernel.theorem import Theorem
 from derive.prover.abstraction import by_abstraction
 from derive.prover.absurd import at_some_outcome, contradiction
-from derive.prover.calculus.limits import prove_limit
+from derive.prover.calculus.tactic import (
+    by_closed_form,
+    by_discrete_methods,
+    by_recurrence,
+    prove_analytic,
+)
 from derive.prover.citing import by_lemma, cite_exactly
 from derive.prover.context import Context, Tactic, attempt
 from derive.prover.convergence.modes import prove_convergence, prove_summable
@@ -29,7 +34,7 @@ TACTICS: tuple[Tactic, ...] = (
     cite_exactly,
     prove_elementary,
     introduce,
-    prove_limit,
+    prove_analytic,
     prove_integrable,
     prove_independent,
     by_abstraction,
@@ -42,8 +47,11 @@ TACTICS: tuple[Tactic, ...] = (
     by_conditioning,
     by_nested_quantifiers,
     name_indices,
+    by_closed_form,
     compare,
+    by_recurrence,
     prove_real,
+    by_discrete_methods,
     by_lemma,
     by_definition,
     at_some_outcome,

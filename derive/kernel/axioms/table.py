@@ -91,7 +91,7 @@ GAMMA_OF_HALF = axiom(eq(Gamma(HALF), sqrt(PI)))
 _STIRLING_ERROR = Log(Factorial(n)) - (n * Log(n) - n + Log(n) / 2 + Log(2 * PI) / 2)
 STIRLING = axiom(
     InRange(n, ONE, INFINITY),
-    (1 / (12 * n + 1) < _STIRLING_ERROR) & (_STIRLING_ERROR < 1 / (12 * n)),
+    (1 / (12 * n + 1) < _STIRLING_ERROR) & (1 / (12 * n) > _STIRLING_ERROR),
 )
 ERFC_TAIL = axiom(Tends(UPWARD, lam(x, x * Exp(x**2) * Erfc(x)), 1 / sqrt(PI)))
 ARCTAN_RECIPROCAL = axiom(x > 0, eq(Arctan(x), PI / 2 - Arctan(1 / x)) & eq(Arctan(-x), -Arctan(x)))

@@ -43,7 +43,13 @@ class Integrator:
         return found
 
     def _monomial(self, part: Monomial) -> Term:
-        for method in (self._power, self._exponential, self._rational, self._substituting, self._by_parts):
+        for method in (
+            self._power,
+            self._exponential,
+            self._rational,
+            self._substituting,
+            self._by_parts,
+        ):
             if (found := attempt(method, part)) is not None:
                 return found
         raise Stuck
@@ -58,8 +64,14 @@ class Integrator:
         if len(others) > 1 or x in exponent.symbols:
             return None
         if isinstance(base, terms.Sin | terms.Cos) and part.powers == ((base, ONE),):
-            other = terms.Sin(base.operand) if isinstance(base, terms.Cos) else -terms.Cos(base.operand)
-            return None if (line := linear(base.operand, x)) is None else part.coefficient * other / line[0]
+            other = (
+                terms.Sin(base.operand) if isinstance(base, terms.Cos) else -terms.Cos(base.operand)
+            )
+            return (
+                None
+                if (line := linear(base.operand, x)) is None
+                else part.coefficient * other / line[0]
+            )
         if (line := linear(base, x)) is None:
             return None
         if len(part.powers) > 1:
@@ -98,13 +110,20 @@ class Integrator:
             case [constant, slope, curve]:
                 width = sqrt(plain(-curve))
                 height = part.coefficient * Exp(plain(constant - slope**2 / (4 * curve)))
-                return -height * sqrt(PI) / (2 * width) * terms.Erfc(width * plain(x + slope / (2 * curve)))
+                return (
+                    -height
+                    * sqrt(PI)
+                    / (2 * width)
+                    * terms.Erfc(width * plain(x + slope / (2 * curve)))
+                )
         return None
 
     def _rational(self, part: Monomial) -> Term | None:
         x = self.x
         match part.powers:
-            case [(base, exponent)] if exponent == Num(-1) and len(c := polynomial(base, x) or []) == 3:
+            case [(base, exponent)] if (
+                exponent == Num(-1) and len(c := polynomial(base, x) or []) == 3
+            ):
                 root = sqrt(plain(4 * c[0] * c[2] - c[1] ** 2))
                 return 2 * part.coefficient / root * terms.Arctan((2 * c[2] * x + c[1]) / root)
         pieces = partial_fractions(part.term, x)
@@ -115,7 +134,9 @@ class Integrator:
     def _substituting(self, part: Monomial) -> Term:
         """f(u)·u′, for each u in the term."""
         x, term = self.x, part.term
-        inner = [u for base, power in part.powers for u in (base, *base.args, power, raised(base, power))]
+        inner = [
+            u for base, power in part.powers for u in (base, *base.args, power, raised(base, power))
+        ]
         for u in dict.fromkeys(u for u in inner if x in u.symbols and u.sort == terms.REAL):
             if linear(u, x) or (slope := attempt(derivative, u, x)) is None:
                 continue

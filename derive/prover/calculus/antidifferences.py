@@ -1,9 +1,6 @@
 """Guessing T with T(k + 1) − T(k), or T(k + 1)/T(k), equal to a given term."""
 
-from derive import terms
 from derive.prover.calculus.monomials import (
-    E,
-    Monomial,
     at,
     expanded,
     factored,
@@ -19,7 +16,7 @@ from derive.prover.calculus.monomials import (
 from derive.prover.context import attempt
 from derive.prover.normal import algebra
 from derive.prover.rules import Stuck
-from derive.terms import ONE, ZERO, Binomial, Factorial, Log, Num, Sym, Term, rational, substitute
+from derive.terms import ONE, ZERO, Binomial, Factorial, Log, Sym, Term, rational
 
 FURTHEST_SHIFT = 3
 HIGHEST_DEGREE = 8
@@ -121,7 +118,7 @@ def _hypergeometric(term: Term, k: Sym) -> Term | None:
             case _:
                 step = at(base, k, k + 1) / base
         ratio = ratio * step**exponent
-    factors = [at(f, k, k - (n < 0)) for f, n in factored(plain(ratio)) if k in f.symbols]
+    factors = [at(f, k, k - int(n < 0)) for f, n in factored(plain(ratio)) if k in f.symbols]
     for multiple in [*factors, *(u / v for u in (ONE, *factors) for v in factors)]:
         scale = plain(at(multiple, k, k + 1) * ratio - multiple)
         if k not in scale.symbols and scale != ZERO:
@@ -148,6 +145,10 @@ def antiquotient(term: Term, k: Sym) -> Term | None:
             return None
         falls = rational(base - k) is None and (rational(plain(constant)) or 0) < 0
         constant = -constant if falls else constant
-        found.append((-exponent, Factorial(plain(-base))) if falls else (exponent, Factorial(plain(base - 1))))
+        found.append(
+            (-exponent, Factorial(plain(-base)))
+            if falls
+            else (exponent, Factorial(plain(base - 1)))
+        )
     powers = [raised(base, exponent) for exponent, base in found]
     return algebra.product([result, raised(plain(constant), k), *powers])

@@ -1,7 +1,7 @@
 """`closed_form`: a sum, product, series, integral, limit, derivative or extremum, worked out."""
 
 from derive import terms
-from derive.kernel import enclose, evaluate, logic, numbers
+from derive.kernel import logic
 from derive.kernel.axioms import analysis
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import deduce
@@ -16,13 +16,21 @@ from derive.prover.calculus.series import series_value
 from derive.prover.calculus.values import exact, tidy
 from derive.prover.context import Context, attempt, remembered
 from derive.prover.facts import atoms
+from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise
 from derive.prover.normal.indexed import MOST_TERMS
-from derive.prover.normal import algebra
-from derive.prover.rules import back, chain, is_trivial, need, right_of, then
+from derive.prover.rules import is_trivial, need, right_of, then
 from derive.terms import Term, rational
 
-OPERATORS = (terms.Sum, terms.Product, terms.Series, terms.Integral, terms.Limit, terms.Derivative, terms.Extremum)
+OPERATORS = (
+    terms.Sum,
+    terms.Product,
+    terms.Series,
+    terms.Integral,
+    terms.Limit,
+    terms.Derivative,
+    terms.Extremum,
+)
 
 
 def closed_form(context: Context, term: Term) -> Theorem | None:
@@ -37,7 +45,9 @@ def _closed_form(context: Context, term: Term) -> Theorem | None:
     if found is None:
         return None
     found = then(found, lambda value: worked_out(context, value))
-    return then(then(found, lambda value: unfolded(context, value)), lambda value: tidy(context, value))
+    return then(
+        then(found, lambda value: unfolded(context, value)), lambda value: tidy(context, value)
+    )
 
 
 def worked_out(context: Context, term: Term) -> Theorem:
@@ -54,7 +64,11 @@ def _outermost(context: Context, term: Term) -> Theorem | None:
                 return None if is_trivial(form := normalise(context, term)) else form
             if not term.symbols and (value := exact(term)):
                 return value
-            return sum_value(context, term) if isinstance(term, terms.Sum) else product_value(context, term)
+            return (
+                sum_value(context, term)
+                if isinstance(term, terms.Sum)
+                else product_value(context, term)
+            )
         case terms.Series(low, function):
             return equation(need(series_value(context, low, function)))
         case terms.Integral(low, high, function):
@@ -62,7 +76,9 @@ def _outermost(context: Context, term: Term) -> Theorem | None:
         case terms.Limit(approach, function):
             return deduce(context, analysis.LIMIT, need(limit_of(context, approach, function)))
         case terms.Derivative(function, point):
-            return deduce(context, analysis.DERIVATIVE, need(derivative_at(context, function, point)))
+            return deduce(
+                context, analysis.DERIVATIVE, need(derivative_at(context, function, point))
+            )
         case terms.Extremum():
             return extremum_value(context, term)
     return None
@@ -70,10 +86,14 @@ def _outermost(context: Context, term: Term) -> Theorem | None:
 
 def _after_inner(context: Context, term: Term) -> Theorem | None:
     """A sum of sums: the inner one first."""
-    if not isinstance(term, terms.Sum) or not any(isinstance(p, OPERATORS) for p in term.function.walk()):
+    if not isinstance(term, terms.Sum) or not any(
+        isinstance(p, OPERATORS) for p in term.function.walk()
+    ):
         return None
     span, body = range_of(context, term)
     inside = worked_out(span.inner, body)
     if is_trivial(inside):
         return None
-    return equation(span.congruent(inside, finite(need(closed_form(context, span.of(right_of(inside)))))))
+    return equation(
+        span.congruent(inside, finite(need(closed_form(context, span.of(right_of(inside))))))
+    )

@@ -36,7 +36,9 @@ def tidied(context: Context, limit: Theorem) -> Theorem:
 def outer_function(context: Context, term: Term, place: int) -> Lam:
     """The term's outermost operation, as a function of one argument."""
     variable = context.fresh("u")
-    return lam(variable, term.rebuild([variable if k == place else a for k, a in enumerate(term.args)]))
+    return lam(
+        variable, term.rebuild([variable if k == place else a for k, a in enumerate(term.args)])
+    )
 
 
 def by_continuity(limits: "Limits", term: Term) -> Theorem:
@@ -59,7 +61,9 @@ def by_continuity(limits: "Limits", term: Term) -> Theorem:
             return limits.through(ring(term, top * (1 / bottom)))
         case terms.Pow(base, exponent) if 1 in moving:
             positive = need(limits.eventual(base > 0))
-            return limits.through(deduce(context, functions.POWER_OF_POSITIVE, positive, y=exponent))
+            return limits.through(
+                deduce(context, functions.POWER_OF_POSITIVE, positive, y=exponent)
+            )
         case terms.LogBase(base, operand):
             return limits.through(instance(functions.LOG_BASE, y=base, x=operand))
         case terms.Ite() | terms.Indicator():
@@ -71,7 +75,9 @@ def by_continuity(limits: "Limits", term: Term) -> Theorem:
     inner = tidied(context, limits.regular(term.args[moving[0]]))
     outer = outer_function(context, term, moving[0])
     if isinstance(term, terms.Pow) and value_of(inner) == ZERO and perhaps(context, term.right > 0):
-        return attempt(_smooth, context, outer, inner) or _root_at_zero(limits, outer, inner, term.left)
+        return attempt(_smooth, context, outer, inner) or _root_at_zero(
+            limits, outer, inner, term.left
+        )
     return _smooth(context, outer, inner)
 
 
@@ -125,7 +131,9 @@ def _rounded(limits: "Limits", term: terms.Unary) -> Theorem:
     centre = right_of(tidy(context, term.rebuild([value])))
     for level in (centre, centre - 1 if down else centre + 1):
         low, high = (level, level + 1) if down else (level - 1, level)
-        between = (low <= operand) & (operand < high) if down else (low < operand) & (operand <= high)
+        between = (
+            (low <= operand) & (operand < high) if down else (low < operand) & (operand <= high)
+        )
         if (known := limits.eventual(between)) and (whole := context.easy(terms.IsInt(level))):
             return follows(context, eq(term, level), known, whole, instance(rule, x=operand))
     raise Stuck

@@ -7,7 +7,7 @@ from derive.prover.facts import is_arithmetic
 from derive.prover.matching import match
 from derive.prover.real.decide import plausible, prove_real
 from derive.prover.rules import Stuck, mp, need
-from derive.terms import Eq, Implies, Operand, Term, as_term, fresh, rational
+from derive.terms import Eq, Implies, Operand, Term, as_term, fresh, rational, replace
 
 SIDE_WORK = 200
 
@@ -50,6 +50,18 @@ def follows(context: Context, goal: Term, *premises: Theorem) -> Theorem:
         context.arith(goal, *premises, work=100_000)
         or context.arith(goal, *premises, integers=True)
     )
+
+
+def by_replacing(context: Context, goal: Term, term: Term, bound: Theorem) -> Theorem | None:
+    """Prove the goal with a bound on the term in the term's place."""
+    value = next(side for side in bound.conclusion.args if side != term)
+    stronger = replace(goal, {term: value})
+    if (
+        not plausible(context, stronger)
+        or (found := within(context, 2 * SIDE_WORK, stronger)) is None
+    ):
+        return None
+    return context.arith(goal, bound, found) or holds(context.knowing(bound, found), goal)
 
 
 def deduce(context: Context, rule: Theorem, /, *premises: Theorem, **named: Operand) -> Theorem:

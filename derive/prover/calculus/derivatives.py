@@ -6,14 +6,36 @@ from derive.kernel.axioms import analysis
 from derive.kernel.schematic import F, a, b, c, f, g, x
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.convergence import differentiated
-from derive.prover.calculus.deduction import deduce, follows, holds, last_changed, within
+from derive.prover.calculus.deduction import deduce, follows, holds, last_changed
 from derive.prover.calculus.limits import limit_of
 from derive.prover.calculus.ranges import Range
 from derive.prover.calculus.values import PIECEWISE, branches
 from derive.prover.context import Context, attempt, lemma
 from derive.prover.facts import atoms
-from derive.prover.rules import Stuck, back, cases, discharge_all, eliminate, instance, mp, need, right_of, under, witness
-from derive.terms import Between, ContinuousOn, Derivative, Exists, HasDerivative, Lam, Term, eq, forall, lam
+from derive.prover.rules import (
+    Stuck,
+    back,
+    discharge_all,
+    eliminate,
+    instance,
+    mp,
+    need,
+    right_of,
+    under,
+    witness,
+)
+from derive.terms import (
+    Between,
+    ContinuousOn,
+    Derivative,
+    Exists,
+    HasDerivative,
+    Lam,
+    Term,
+    eq,
+    forall,
+    lam,
+)
 
 
 def derivative_at(context: Context, function: Lam, point: Term) -> Theorem | None:
@@ -26,12 +48,17 @@ def derivative_at(context: Context, function: Lam, point: Term) -> Theorem | Non
         inside = worked_out(context, body)
         if not any(isinstance(atom, Derivative) for atom in atoms(right_of(inside))):
             known = need(derivative_at(context, lam(variable, right_of(inside)), point))
-            return back(under(HasDerivative(function, point, known.conclusion.args[2]), variable, inside), known)
+            return back(
+                under(HasDerivative(function, point, known.conclusion.args[2]), variable, inside),
+                known,
+            )
     if found := attempt(differentiated, context, function, point):
         return logic.because("differentiation", found)
     quotient = lam(variable, (body - function(point)) / (variable - point))
     limit = need(limit_of(context, terms.Near(point), quotient))
-    return back(instance(analysis.HAS_DERIVATIVE, f=function, a=point, c=limit.conclusion.args[-1]), limit)
+    return back(
+        instance(analysis.HAS_DERIVATIVE, f=function, a=point, c=limit.conclusion.args[-1]), limit
+    )
 
 
 def prove_derivative(context: Context, goal: HasDerivative) -> Theorem | None:
@@ -53,12 +80,17 @@ def _increment(context: Context, above: bool) -> Theorem:
     point = context.fresh("t")
     if not isinstance(mean.conclusion, Exists):
         raise Stuck
-    known = logic.assume(mean.conclusion.predicate(point)), logic.specialise(logic.assume(guards[3]), point)
+    known = (
+        logic.assume(mean.conclusion.predicate(point)),
+        logic.specialise(logic.assume(guards[3]), point),
+    )
     claim = follows(context, compared(f(b) - f(a), c * (b - a)), *known)
     return discharge_all(guards, eliminate(mean, point, claim))
 
 
-def increment(context: Context, function: Lam, low: Term, high: Term, slope: Term, above: bool) -> Theorem:
+def increment(
+    context: Context, function: Lam, low: Term, high: Term, slope: Term, above: bool
+) -> Theorem:
     """f(high) − f(low) ≤ slope·(high − low) if `above`, else ≥, because f′ is so between them."""
     span = Range(context, terms.Integral, low, high, function.name)
     there = differentiated(span.inner, function, span.x)
@@ -69,7 +101,9 @@ def increment(context: Context, function: Lam, low: Term, high: Term, slope: Ter
     return logic.because("the mean value theorem", found)
 
 
-def tangent(context: Context, function: Lam, centre: Term, point: Term, slope: Term, above: bool) -> Theorem:
+def tangent(
+    context: Context, function: Lam, centre: Term, point: Term, slope: Term, above: bool
+) -> Theorem:
     """The line through f(centre) with this slope is above f at the point, or below it."""
     line = function(centre) + slope * (point - centre)
     goal = function(point) <= line if above else line <= function(point)
@@ -79,7 +113,10 @@ def tangent(context: Context, function: Lam, centre: Term, point: Term, slope: T
     for low, high, side in ((centre, point, above), (point, centre, not above)):
         bound = context.easy(~(low < high))
         if bound is None:
-            bound = logic.discharge(low < high, increment(context.assuming(low < high), function, low, high, slope, side))
+            bound = logic.discharge(
+                low < high,
+                increment(context.assuming(low < high), function, low, high, slope, side),
+            )
         known.append(bound)
     return follows(context, goal, *known)
 
@@ -99,8 +136,17 @@ def prove_convex(context: Context, goal: terms.Convex) -> Theorem | None:
 
 
 def _one_sided(term: Term, variable: terms.Sym) -> Term:
-    kink = next((p for p in term.walk() if isinstance(p, PIECEWISE) and variable in p.symbols and not p.loose), None)
+    kink = next(
+        (
+            p
+            for p in term.walk()
+            if isinstance(p, PIECEWISE) and variable in p.symbols and not p.loose
+        ),
+        None,
+    )
     if kink is None:
         return derivative.derivative(term, variable)[0]
     condition, *sides = branches(kink)
-    return terms.Ite(condition, *(_one_sided(terms.replace(term, {kink: side}), variable) for side in sides))
+    return terms.Ite(
+        condition, *(_one_sided(terms.replace(term, {kink: side}), variable) for side in sides)
+    )

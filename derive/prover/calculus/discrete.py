@@ -1,22 +1,21 @@
 """Writing neighbouring factorials, binomials, whole powers and sums in terms of one another."""
 
 from collections.abc import Iterator
-from itertools import permutations
 
 from derive import terms
 from derive.kernel import logic
 from derive.kernel.axioms import analysis, functions, table
-from derive.kernel.ring import ring, whole_exponent
+from derive.kernel.ring import whole_exponent
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.calculus import integers
-from derive.prover.calculus.deduction import deduce, follows, holds
+from derive.prover.calculus.deduction import follows, holds
 from derive.prover.calculus.integers import natural
 from derive.prover.calculus.monomials import natural_number
 from derive.prover.calculus.values import tidy
 from derive.prover.context import Context, attempt
 from derive.prover.normal import algebra
-from derive.prover.rules import Stuck, back, chain, instance, is_trivial, left_of, need, right_of
+from derive.prover.rules import back, chain, instance, is_trivial, need, right_of
 from derive.terms import ONE, ZERO, Binomial, Factorial, Num, Pow, Product, Sum, Term, eq, rational
 
 MOST_ROUNDS = 12
@@ -42,15 +41,19 @@ def _easily(context: Context, rule: Theorem, **values: Term) -> Theorem:
     return theorem
 
 
-def _moved(context: Context, term: Term, *args: Term) -> Theorem:
+def moved(context: Context, term: Term, *args: Term) -> Theorem:
     """The term equals the same node with these first arguments, which equal its own."""
     names = [context.fresh("v") for _ in args]
     others = [context.fresh("w") for _ in args]
     same = [eq(name, other) for name, other in zip(names, others, strict=True)]
-    rule = logic.congruence(term.rebuild([*names, *term.args[len(args) :]]), *map(logic.assume, same))
+    rule = logic.congruence(
+        term.rebuild([*names, *term.args[len(args) :]]), *map(logic.assume, same)
+    )
     for each in reversed(same):
         rule = logic.discharge(each, rule)
-    rule = logic.instantiate(rule, dict(zip([*names, *others], [*term.args[: len(args)], *args], strict=True)))
+    rule = logic.instantiate(
+        rule, dict(zip([*names, *others], [*term.args[: len(args)], *args], strict=True))
+    )
     for old, new in zip(term.args, args, strict=False):
         rule = logic.modus_ponens(rule, algebra.identity(context, old, new))
     return rule
@@ -73,12 +76,15 @@ def _stepped(context: Context, node: Term, other: Term) -> Theorem | None:
     """The node, one step nearer to a smaller neighbour."""
     match node, other:
         case Factorial(count), Factorial(less) if _gap(count, less):
-            return chain(_moved(context, node, count - 1 + 1), _easily(context, functions.FACTORIAL_STEP, n=count - 1))
+            return chain(
+                moved(context, node, count - 1 + 1),
+                _easily(context, functions.FACTORIAL_STEP, n=count - 1),
+            )
         case Pow(base, power), Pow(same, less) if base == same and _gap(power, less):
             if context.easy(base > 0):
                 return None
             step = _easily(context, functions.POWER_STEP, x=base, n=power - 1)
-            return chain(_moved(context, node, base, power - 1 + 1), step)
+            return chain(moved(context, node, base, power - 1 + 1), step)
         case (Sum(), Sum()) | (Product(), Product()) if node.args[2] == other.args[2]:
             return _nested(context, node, other)
     return None
@@ -89,7 +95,7 @@ def _nested(context: Context, node: Term, other: Term) -> Theorem | None:
     if _gap(high, stop):
         rule = analysis.SUM_STEP if isinstance(node, Sum) else analysis.PRODUCT_STEP
         step = _easily(context, rule, m=low, n=high - 1, f=function)
-        return chain(_moved(context, node, low, high - 1 + 1), step)
+        return chain(moved(context, node, low, high - 1 + 1), step)
     if isinstance(node, Sum) and high == stop and low != start:
         return _easily(context, sums.sum_split(), a=low, m=start, n=high, f=function)
     return None
@@ -101,8 +107,10 @@ def _binomial(context: Context, node: Binomial) -> Theorem:
         return _easily(context, integers.binomial_of_zero(), n=top)
     if 0 < (natural_number(bottom) or 0) <= FURTHEST:
         step = _easily(context, integers.binomial_next_bottom(), n=top, k=bottom - 1)
-        same = _moved(context, node, top, bottom - 1 + 1)
-        return follows(context, eq(node, (top - bottom + 1) * Binomial(top, bottom - 1) / bottom), step, same)
+        same = moved(context, node, top, bottom - 1 + 1)
+        return follows(
+            context, eq(node, (top - bottom + 1) * Binomial(top, bottom - 1) / bottom), step, same
+        )
     return _easily(context, functions.BINOMIAL, n=top, k=bottom)
 
 
@@ -123,7 +131,7 @@ def _whole_power(context: Context, node: Pow) -> Theorem | None:
             halves = inner, inner ** (count - 1)
     if halves:
         law = _easily(context, integers.power_of_product(), n=power, a=halves[0], b=halves[1])
-        return chain(_moved(context, node, halves[0] * halves[1]), law)
+        return chain(moved(context, node, halves[0] * halves[1]), law)
     match power:
         case terms.Mul(Num(count), unit) if 1 < count <= FURTHEST:
             halves = unit, (count - 1) * unit
@@ -132,7 +140,7 @@ def _whole_power(context: Context, node: Pow) -> Theorem | None:
     if not halves:
         return None
     law = _easily(context, integers.power_of_sum(), a=base, m=halves[0], n=halves[1])
-    return chain(_moved(context, node, base, halves[0] + halves[1]), law)
+    return chain(moved(context, node, base, halves[0] + halves[1]), law)
 
 
 def _changes(context: Context, node: Term, others: list[Term]) -> Iterator[Theorem | None]:
@@ -171,7 +179,7 @@ def _neighbours(context: Context, node: Binomial) -> Iterator[Theorem]:
     for rule, upper in ((integers.binomial_next_bottom, top), (integers.binomial_next_both, above)):
         if step := attempt(_easily, context, rule(), n=upper, k=before):
             yield step
-            yield _moved(context, node, upper if upper is top else upper + 1, before + 1)
+            yield moved(context, node, upper if upper is top else upper + 1, before + 1)
 
 
 def known_of(context: Context, formula: Term) -> list[Theorem]:
@@ -184,13 +192,19 @@ def known_of(context: Context, formula: Term) -> list[Theorem]:
                 found.append(attempt(_easily, context, integers.factorial_positive(), n=count))
             case terms.Gamma(operand):
                 found.append(attempt(_easily, context, table.GAMMA_STEP, x=operand))
-                found.append(logic.congruence(terms.Gamma(operand + 1), algebra.canonical(context, operand + 1)))
+                found.append(
+                    logic.congruence(
+                        terms.Gamma(operand + 1), algebra.canonical(context, operand + 1)
+                    )
+                )
             case Binomial(top, bottom):
                 found.append(attempt(_easily, context, integers.binomial_sign(), n=top, k=bottom))
                 if sum(isinstance(other, Binomial) for other in every) > 1:
                     found += _neighbours(context, node)
             case Pow(base, power) if base == Num(-1):
-                found.append(attempt(_easily, context, integers.power_bound(), a=base, b=ONE, n=power))
+                found.append(
+                    attempt(_easily, context, integers.power_bound(), a=base, b=ONE, n=power)
+                )
     return list(filter(None, found))
 
 
@@ -206,4 +220,6 @@ def decided(context: Context, goal: Term) -> Theorem | None:
 
 def same(context: Context, left: Term, right: Term) -> Theorem:
     """left = right, for two ways of writing a summand or an integrand."""
-    return attempt(algebra.identity, context, left, right) or need(decided(context, eq(left, right)))
+    return attempt(algebra.identity, context, left, right) or need(
+        decided(context, eq(left, right))
+    )

@@ -45,7 +45,9 @@ def past(context: Context, approach: Term, predicate: Lam, distance: Term) -> Th
     """Eventually P, where P holds past `distance` from 0, or within `distance` of the point."""
     meaning = definition(approach, predicate)
     if isinstance(approach, Near):
-        halves = (past(context, side(approach.point), predicate, distance) for side in (Above, Below))
+        halves = (
+            past(context, side(approach.point), predicate, distance) for side in (Above, Below)
+        )
         return back(meaning, logic.conjoin(*halves))
     existence = right_of(meaning)
     if not isinstance(existence, Exists):
@@ -112,7 +114,9 @@ class Scope:
         for formula in used:
             theorem = logic.discharge(formula, theorem)
             claims.append(theorem.conclusion)
-        always = instance(limits.EVENTUALLY_ALWAYS, approach=self.approach, p=self.close(claims.pop()))
+        always = instance(
+            limits.EVENTUALLY_ALWAYS, approach=self.approach, p=self.close(claims.pop())
+        )
         result = mp(always, logic.generalise(self.x, theorem))
         for formula, claim in zip(reversed(used), reversed(claims), strict=True):
             rule = instance(

@@ -129,7 +129,9 @@ class Expander:
         merged = [(g, u) for g, w in weights.items() if (u := self.canonical(w)) != ZERO]
         merged.sort(key=cmp_to_key(lambda one, other: self.sign(self.canonical(other[0] - one[0]))))
         kept, dropped = merged[: self.order + 3], merged[self.order + 3 :]
-        equation = chain(equation, algebra.identity(self.context, right_of(equation), self.written(merged)))
+        equation = chain(
+            equation, algebra.identity(self.context, right_of(equation), self.written(merged))
+        )
         if dropped:
             last, weight = kept[-1]
             gaps = [(self.canonical(rate - last), u) for rate, u in dropped]
@@ -174,13 +176,20 @@ class Expander:
         found = self.expand(term)
         rate, weight = found.pairs[0] if found.pairs else (ZERO, ZERO)
         if len(found.pairs) < 2:
-            return rate, weight, chain(found.equation, ring(right_of(found.equation), weight * self.scale(rate)))
+            return (
+                rate,
+                weight,
+                chain(found.equation, ring(right_of(found.equation), weight * self.scale(rate))),
+            )
         if rate == ZERO:
             return rate, term, ring(term, term * ONE)
         opposite = self.canonical(-rate)
         cancel = self.times(opposite, rate)[1]
         weight = term * self.scale(opposite)
-        steps = ring(term, term * ONE), logic.symmetry(logic.congruence(term * left_of(cancel), cancel))
+        steps = (
+            ring(term, term * ONE),
+            logic.symmetry(logic.congruence(term * left_of(cancel), cancel)),
+        )
         return rate, weight, chain(*steps, ring(term * left_of(cancel), weight * self.scale(rate)))
 
     def limit(self, term: Term) -> Theorem:

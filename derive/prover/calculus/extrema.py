@@ -9,20 +9,29 @@ from derive.kernel.definedness import domain
 from derive.kernel.schematic import F, P, a, b, f, p, x
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus import laws
-from derive.prover.calculus.deduction import deduce, follows, holds, perhaps, within
+from derive.prover.calculus.deduction import by_replacing, deduce, follows, holds, perhaps, within
 from derive.prover.calculus.derivatives import tangent
 from derive.prover.calculus.laws import value_of
 from derive.prover.calculus.limits import eventually, limit_of, limits_along
 from derive.prover.calculus.optimisers import balance_points, critical_points, ends, plain_points
-from derive.prover.calculus.values import tidy
 from derive.prover.context import Context, attempt, lemma, remembered
 from derive.prover.facts import atoms, is_arithmetic, is_elementary
 from derive.prover.isolate import isolate
 from derive.prover.matching import match
 from derive.prover.real.decide import plausible
-from derive.prover.rules import Stuck, discharge_all, eliminate, instance, mp, need, right_of
+from derive.prover.rules import Stuck, discharge_all, eliminate, instance, mp, need
 from derive.prover.shapes import polarities
-from derive.terms import ZERO, Exists, Extremum, Inf, MaxOver, MinOver, Sup, Term, eq, exists, forall
+from derive.terms import (
+    ZERO,
+    Exists,
+    Extremum,
+    Inf,
+    MaxOver,
+    Sup,
+    Term,
+    eq,
+    forall,
+)
 
 POINT_WORK = 400
 MOST_POINTS = 8
@@ -64,7 +73,13 @@ def _tightest(context: Context, kind: type[Extremum]) -> Theorem:
     """A bound on each value bounds the extremum, over a domain that is not empty."""
     guards = [domain(kind(P, F))[0], forall(x, p(x) >> inward(kind, f(x), b))]
     name, given = _opened(context, guards[0])
-    claim = follows(context, inward(kind, kind(P, F), b), given, logic.assume(guards[1]), *_meaning(kind, name, b))
+    claim = follows(
+        context,
+        inward(kind, kind(P, F), b),
+        given,
+        logic.assume(guards[1]),
+        *_meaning(kind, name, b),
+    )
     return discharge_all(guards, eliminate(logic.assume(guards[0]), name, claim))
 
 
@@ -87,15 +102,21 @@ class Landscape:
     def candidates(self) -> list[Term]:
         lows, highs = ends(self.inside, self.x)
         found = attempt(critical_points, self.body, self.x) or []
-        if any(isinstance(part, terms.IsInt | terms.InRange) for part in terms.conjuncts(self.inside)):
+        if any(
+            isinstance(part, terms.IsInt | terms.InRange) for part in terms.conjuncts(self.inside)
+        ):
             found += [rounded(point) for point in found for rounded in (terms.Ceil, terms.Floor)]
         return list(dict.fromkeys([*found, *lows, *highs]))
 
     def approaches(self) -> list[Term]:
         """The ways out of the domain."""
         lows, highs = ends(self.inside, self.x)
-        whole = any(isinstance(part, terms.IsInt | terms.InRange) for part in terms.conjuncts(self.inside))
-        upward = [terms.Below(high) for high in highs] or [terms.ALONG_INTEGERS if whole else terms.UPWARD]
+        whole = any(
+            isinstance(part, terms.IsInt | terms.InRange) for part in terms.conjuncts(self.inside)
+        )
+        upward = [terms.Below(high) for high in highs] or [
+            terms.ALONG_INTEGERS if whole else terms.UPWARD
+        ]
         return [*upward, *([terms.Above(low) for low in lows] or [terms.DOWNWARD])]
 
     def bound(self, value: Term, point: Term | None = None) -> Theorem | None:
@@ -128,7 +149,11 @@ class Landscape:
 
     def at(self, point: Term, inside: Theorem) -> Theorem:
         defined = need(self.context.prove(domain(self.term)[-1]))
-        return mp(instance(_member(self.kind), p=self.term.domain, f=self.term.function, a=point), defined, inside)
+        return mp(
+            instance(_member(self.kind), p=self.term.domain, f=self.term.function, a=point),
+            defined,
+            inside,
+        )
 
     def within_bound(self, each: Theorem, value: Term) -> Theorem:
         inhabited = need(self.context.prove(domain(self.term)[0]))
@@ -157,21 +182,36 @@ def extremum_value(context: Context, term: Extremum) -> Theorem | None:
         point, inside, bound = best
         value = term.function(point)
         rule = analysis.SUPREMUM if is_upper(type(term)) else analysis.INFIMUM
-        known = [mp(instance(rule, p=term.domain, f=term.function, a=point, b=value), inside, bound)]
-        known += [instance(r, p=term.domain, f=term.function) for r in (analysis.MAX_IS_SUP, analysis.MIN_IS_INF)]
+        known = [
+            mp(instance(rule, p=term.domain, f=term.function, a=point, b=value), inside, bound)
+        ]
+        known += [
+            instance(r, p=term.domain, f=term.function)
+            for r in (analysis.MAX_IS_SUP, analysis.MIN_IS_INF)
+        ]
         return logic.because("optimisation", follows(context, eq(term, value), *known))
     for way in view.approaches() if isinstance(term, Sup | Inf) else ():
         limit = limit_of(context, way, term.function)
-        if limit and isinstance(limit.conclusion, terms.Tends) and (each := view.bound(value_of(limit))):
+        if (
+            limit
+            and isinstance(limit.conclusion, terms.Tends)
+            and (each := view.bound(value_of(limit)))
+        ):
             halves = view.within_bound(each, value_of(limit)), need(view.at_end(way))
-            return logic.because("optimisation", follows(context, eq(term, value_of(limit)), *halves))
+            return logic.because(
+                "optimisation", follows(context, eq(term, value_of(limit)), *halves)
+            )
     return None
 
 
 def _mentioned(view: Landscape, goal: Term) -> list[Term]:
     """Points that the goal, the facts or the author suggest."""
     context, x = view.context, view.x
-    patterns = [part for part in (view.body, *atoms(view.body), view.inside) if x in part.symbols and part != x]
+    patterns = [
+        part
+        for part in (view.body, *atoms(view.body), view.inside)
+        if x in part.symbols and part != x
+    ]
     stated = [goal, *reversed(context.known)]
     closed = dict.fromkeys(part for formula in stated for part in formula.walk() if not part.loose)
     found = [
@@ -188,8 +228,12 @@ def _reached(view: Landscape, goal: Term) -> Iterator[Theorem]:
     points = _mentioned(view, goal)
     if is_elementary(view.body):
         points = [*points[:2], *view.candidates(), *balance_points(view.body, view.x), *points[2:]]
-    points += sorted((s for s in goal.symbols if s.sort == terms.REAL), key=lambda s: (-s.serial, s.name))[:2]
-    for point in list(dict.fromkeys([*points[:MOST_POINTS], *plain_points(view.inside, view.x)[:2]])):
+    points += sorted(
+        (s for s in goal.symbols if s.sort == terms.REAL), key=lambda s: (-s.serial, s.name)
+    )[:2]
+    for point in list(
+        dict.fromkeys([*points[:MOST_POINTS], *plain_points(view.inside, view.x)[:2]])
+    ):
         if point.sort == terms.REAL and (inside := view.member(point)):
             yield view.at(point, inside)
     for way in view.approaches() if is_elementary(view.body) else ():
@@ -197,25 +241,21 @@ def _reached(view: Landscape, goal: Term) -> Iterator[Theorem]:
             yield found
 
 
-def _replacing(context: Context, goal: Term, term: Extremum, fact: Theorem) -> Theorem | None:
-    """Put a bound in the extremum's place."""
-    value = next(side for side in fact.conclusion.args if side != term)
-    stronger = terms.replace(goal, {term: value})
-    if not plausible(context, stronger) or (found := within(context, POINT_WORK, stronger)) is None:
-        return None
-    return context.arith(goal, fact, found) or holds(context.knowing(fact, found), goal)
-
-
 def compare_extremum(context: Context, goal: Term) -> Theorem | None:
     """The tactic for a comparison that holds an extremum."""
-    found = [(atom, sign) for atom, sign in dict.fromkeys(polarities(goal)) if isinstance(atom, Extremum)]
+    found = [
+        (atom, sign) for atom, sign in dict.fromkeys(polarities(goal)) if isinstance(atom, Extremum)
+    ]
     if not found or not isinstance(goal, terms.Relation):
         return None
     if isinstance(goal, terms.Eq):
         halves = [need(context.prove(u <= v)) for u, v in (goal.args, goal.args[::-1])]
         return follows(context, goal, *halves)
     for term, sign in found:
-        if sign == (-1 if is_upper(type(term)) else 1) and (value := isolate(term, *goal.args)) is not None:
+        if (
+            sign == (-1 if is_upper(type(term)) else 1)
+            and (value := isolate(term, *goal.args)) is not None
+        ):
             view = landscape(context, term)
             bound = inward(type(term), view.body, value)
             each = plausible(view.inner, bound) and view.inner.prove(bound)
@@ -225,7 +265,7 @@ def compare_extremum(context: Context, goal: Term) -> Theorem | None:
     for term, sign in found:
         if sign != (-1 if is_upper(type(term)) else 1):
             for fact in _reached(landscape(context, term), goal):
-                if theorem := _replacing(context, goal, term, fact):
+                if theorem := by_replacing(context, goal, term, fact):
                     return logic.because("a value at a chosen point", theorem)
             break
     return None

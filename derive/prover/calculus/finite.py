@@ -10,14 +10,23 @@ from derive.kernel.schematic import F, f, g, i, m, n
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.calculus.antidifferences import antidifference, antiquotient
-from derive.prover.calculus.deduction import deduce, follows, holds
-from derive.prover.calculus.discrete import decided, known_of, same
-from derive.prover.calculus.monomials import Monomial, at, expanded, geometric, linear, natural_number, plain, raised
-from derive.prover.calculus.ranges import Range, equation, finite, function_of, range_of
+from derive.prover.calculus.deduction import deduce, follows
+from derive.prover.calculus.discrete import decided, same
+from derive.prover.calculus.monomials import (
+    Monomial,
+    at,
+    expanded,
+    geometric,
+    linear,
+    natural_number,
+    plain,
+    raised,
+)
+from derive.prover.calculus.ranges import Range, equation, finite, range_of
 from derive.prover.context import Context, attempt, lemma
 from derive.prover.normal import algebra
-from derive.prover.rules import Stuck, chain, left_of, need, right_of
-from derive.terms import ONE, ZERO, Binomial, Num, Product, Sum, Sym, Term, eq, for_each, ne
+from derive.prover.rules import Stuck, left_of, need, right_of
+from derive.terms import ONE, ZERO, Binomial, Product, Sum, Sym, Term, eq, for_each, ne
 
 HIGHEST_MOMENT = 4
 
@@ -37,7 +46,9 @@ def _telescope_product(context: Context) -> Theorem:
 def telescoped(span: Range, total: terms.Lam, agree: Theorem) -> Theorem:
     """From f(k) = T(k + 1) − T(k), the sum of f."""
     values = {"m": span.low, "n": span.high, "f": span.close(left_of(agree)), "g": total}
-    return logic.because("telescoping", deduce(span.context, _telescope(), span.each(agree), **values))
+    return logic.because(
+        "telescoping", deduce(span.context, _telescope(), span.each(agree), **values)
+    )
 
 
 def _by_antidifference(span: Range, body: Term) -> Theorem | None:
@@ -50,7 +61,10 @@ def _by_antidifference(span: Range, body: Term) -> Theorem | None:
 
 def in_binomials(degree: int) -> list[tuple[int, int]]:
     """The j and weights with k^degree = Σ weight·C(k, j)."""
-    weights = [sum((-1) ** (j - s) * comb(j, s) * s**degree for s in range(j + 1)) for j in range(degree + 1)]
+    weights = [
+        sum((-1) ** (j - s) * comb(j, s) * s**degree for s in range(j + 1))
+        for j in range(degree + 1)
+    ]
     return [(j, weight) for j, weight in enumerate(weights) if weight]
 
 
@@ -71,7 +85,9 @@ def _narrowed(span: Range, whole: Theorem) -> Theorem:
     rear = deduce(context, sums.sum_split(), a=span.low, m=span.high + 1, n=high, f=function)
     before, (middle, after) = right_of(front).args[0], right_of(rear).args
     ends = logic.congruence(middle, algebra.identity(context, middle.args[1], span.high))
-    return follows(context, eq(right_of(ends), right_of(whole) - before - after), whole, front, rear, ends)
+    return follows(
+        context, eq(right_of(ends), right_of(whole) - before - after), whole, front, rear, ends
+    )
 
 
 def _binomial_part(span: Range, part: Monomial) -> list[tuple[Term, Theorem]]:
@@ -80,17 +96,25 @@ def _binomial_part(span: Range, part: Monomial) -> list[tuple[Term, Theorem]]:
     if not chosen:
         raise Stuck
     top = chosen[0].top
-    if len(part.without(*chosen).powers) == 0 and sum(natural_number(e) or 3 for _, e in part.powers) == 2:
+    if (
+        len(part.without(*chosen).powers) == 0
+        and sum(natural_number(e) or 3 for _, e in part.powers) == 2
+    ):
         first, second = sorted([chosen[0], chosen[-1]], key=lambda each: each.bottom != k)
         law = deduce(context, table.VANDERMONDE, m=first.top, n=second.top, j=span.high)
         return [(part.coefficient, finite(_narrowed(span, law)))]
-    falling = [(b, line[0]) for b, e in part.powers if k not in b.symbols and (line := linear(e, k))]
+    falling = [
+        (b, line[0]) for b, e in part.powers if k not in b.symbols and (line := linear(e, k))
+    ]
     falling = [(b, slope) for b, slope in falling if at(part.exponent(b), k, top) == ZERO]
     second = plain(algebra.product(raised(base, -slope) for base, slope in falling))
     first, rest = geometric(part.without(*(base for base, _ in falling)), k)
     if rest.without(k).powers != ((chosen[0], ONE),) or k in top.symbols:
         raise Stuck
-    laws = [(w, deduce(context, table.BINOMIAL_THEOREM, n=top, j=j, a=first, b=second)) for j, w in moment(rest, k)]
+    laws = [
+        (w, deduce(context, table.BINOMIAL_THEOREM, n=top, j=j, a=first, b=second))
+        for j, w in moment(rest, k)
+    ]
     return [(weight * rest.coefficient, finite(_narrowed(span, law))) for weight, law in laws]
 
 
@@ -102,7 +126,11 @@ def _by_binomial_theorem(span: Range, body: Term) -> Theorem:
 def sum_value(context: Context, term: Sum) -> Theorem | None:
     span, body = range_of(context, term)
     methods: list[Callable[[Range, Term], Theorem | None]] = [_by_antidifference]
-    tops = [part.top for part in body.walk() if isinstance(part, Binomial) and span.x in part.bottom.symbols]
+    tops = [
+        part.top
+        for part in body.walk()
+        if isinstance(part, Binomial) and span.x in part.bottom.symbols
+    ]
     if tops and natural_number(plain(span.low)) is not None:
         if len(tops) > 1 or natural_number(plain(tops[0] - span.high)) is not None:
             methods.insert(0, _by_binomial_theorem)
@@ -116,7 +144,9 @@ def product_value(context: Context, term: Product) -> Theorem | None:
         return None
     total = span.close(guess)
     agree = span.each(same(span.inner, body * guess, total(span.x + 1)))
-    law = deduce(context, _telescope_product(), agree, m=span.low, n=span.high, f=term.function, g=total)
+    law = deduce(
+        context, _telescope_product(), agree, m=span.low, n=span.high, f=term.function, g=total
+    )
     apart = need(decided(context, ne(total(span.low), 0)))
     value = follows(context, eq(term, total(span.high + 1) / total(span.low)), law, apart)
     return logic.because("telescoping", value)

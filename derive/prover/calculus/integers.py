@@ -78,7 +78,9 @@ def power_bound(context: Context) -> Theorem:
 @lemma
 def power_of_product(context: Context) -> Theorem:
     claim = eq((a * b) ** n, a**n * b**n)
-    return _for_naturals(context, [], claim, [], lambda j: [_next_power(t, j) for t in (a, b, a * b)])
+    return _for_naturals(
+        context, [], claim, [], lambda j: [_next_power(t, j) for t in (a, b, a * b)]
+    )
 
 
 @lemma
@@ -96,8 +98,12 @@ def power_of_sum(context: Context) -> Theorem:
 @lemma
 def power_whole(context: Context) -> Theorem:
     def step(j: Term) -> list[Theorem]:
-        rule = mp(_next_power(a, j), *(follows(context, g, logic.assume(natural(j))) for g in guards(j)))
-        product = follows(context, IsInt(a**j * a), logic.assume(IsInt(a**j)), logic.assume(IsInt(a)))
+        rule = mp(
+            _next_power(a, j), *(follows(context, g, logic.assume(natural(j))) for g in guards(j))
+        )
+        product = follows(
+            context, IsInt(a**j * a), logic.assume(IsInt(a**j)), logic.assume(IsInt(a))
+        )
         return [mp(logic.symmetry(logic.congruence(IsInt(a ** (j + 1)), rule)), product)]
 
     def guards(j: Term) -> list[Term]:
@@ -160,14 +166,19 @@ def _defined(*binomials: tuple[Term, Term]) -> list[Theorem]:
 @lemma
 def binomial_of_zero(context: Context) -> Theorem:
     known = [*_defined((n, ZERO)), _same(context, Factorial(n - 0), n - 0, n)]
-    return follows(context, natural(n) >> eq(Binomial(n, ZERO), ONE), *known, functions.FACTORIAL_OF_ZERO)
+    return follows(
+        context, natural(n) >> eq(Binomial(n, ZERO), ONE), *known, functions.FACTORIAL_OF_ZERO
+    )
 
 
 @lemma
 def binomial_next_bottom(context: Context) -> Theorem:
     """(k + 1)·C(n, k + 1) = (n − k)·C(n, k), for all natural n and k."""
     known = _defined((n, k), (n, k + 1))
-    known += [instance(functions.FACTORIAL_STEP, n=k), *_next_factorial(context, n - k, n - (k + 1))]
+    known += [
+        instance(functions.FACTORIAL_STEP, n=k),
+        *_next_factorial(context, n - k, n - (k + 1)),
+    ]
     return _by_range(context, eq((k + 1) * Binomial(n, k + 1), (n - k) * Binomial(n, k)), n, known)
 
 
@@ -179,3 +190,25 @@ def binomial_next_both(context: Context) -> Theorem:
     known.append(_same(context, Factorial(n + 1 - (k + 1)), n + 1 - (k + 1), n - k))
     claim = eq((k + 1) * Binomial(n + 1, k + 1), (n + 1) * Binomial(n, k))
     return _by_range(context, claim, n, known)
+
+
+@lemma
+def binomial_ratio(context: Context) -> Theorem:
+    """For a ≥ 1 and a·k ≤ m: aⁿ·C(k, n) ≤ C(m, n)."""
+    guards = [natural(m), natural(k), a >= 1, a * k <= m]
+    given = [logic.assume(guard) for guard in guards]
+
+    def step(j: Term) -> list[Theorem]:
+        inner = context.assuming(natural(j), *guards)
+        known = [inner.apply(binomial_next_bottom(), n=top, k=j) for top in (m, k)]
+        known += [inner.apply(binomial_sign(), n=top, k=i) for top, i in ((k, j), (m, j + 1))]
+        known += [inner.apply(functions.POWER_STEP, x=a, n=j), need(inner.easy(a**j > 0))]
+        claim = (a**j * Binomial(k, j) <= Binomial(m, j)) >> (
+            a ** (j + 1) * Binomial(k, j + 1) <= Binomial(m, j + 1)
+        )
+        return [
+            need(context.arith(claim, *known, *given[2:], logic.assume(natural(j)), work=2_000_000))
+        ]
+
+    start = [instance(binomial_of_zero(), n=top) for top in (m, k)]
+    return _for_naturals(context, guards, a**n * Binomial(k, n) <= Binomial(m, n), start, step)

@@ -11,14 +11,14 @@ from derive.prover.calculus.convergence import differentiated
 from derive.prover.calculus.deduction import deduce, follows, holds, last_changed, perhaps, within
 from derive.prover.calculus.discrete import same
 from derive.prover.calculus.limits import limit_of
-from derive.prover.calculus.monomials import E, Monomial, expanded, linear, plain, single
-from derive.prover.calculus.ranges import Range, equation, existence, range_of, using, worth
+from derive.prover.calculus.monomials import E, Monomial, expanded, plain, single
+from derive.prover.calculus.ranges import Range, existence, range_of, using, worth
 from derive.prover.calculus.series import itself
 from derive.prover.calculus.values import PIECEWISE, branches, resolved
 from derive.prover.context import Context, attempt, remembered
 from derive.prover.facts import about, is_opaque, relevant
 from derive.prover.isolate import isolate
-from derive.prover.rules import Stuck, cases, need, right_of
+from derive.prover.rules import Stuck, need, right_of
 from derive.terms import (
     INFINITY,
     MINUS_INFINITY,
@@ -34,7 +34,6 @@ from derive.terms import (
     Log,
     Term,
     eq,
-    lam,
     ne,
 )
 
@@ -57,7 +56,9 @@ def fundamental(span: Range, body: Term, primitive: Term) -> Theorem:
     slope = last_changed(slope, same(span.inner, slope.conclusion.args[2], body))
     ways = [terms.Above(span.low) if span.low.sort == REAL else terms.DOWNWARD]
     ways.append(terms.Below(span.high) if span.high.sort == REAL else terms.UPWARD)
-    rule = limits.FUNDAMENTAL_THEOREM if span.low.sort == REAL else limits.FUNDAMENTAL_THEOREM_DOWNWARD
+    rule = (
+        limits.FUNDAMENTAL_THEOREM if span.low.sort == REAL else limits.FUNDAMENTAL_THEOREM_DOWNWARD
+    )
     rule = rule if span.high.sort == REAL else limits.FUNDAMENTAL_THEOREM_UPWARD
     ends = [need(limit_of(context, way, total)) for way in ways]
     found = deduce(context, rule, span.ordered(), span.each(slope), *ends)
@@ -86,7 +87,12 @@ def _by_pieces(span: Range, body: Term) -> Theorem | None:
             change = logic.rewrite(body, branch)
             simpler = integral_value(context, span.low, span.high, span.close(right_of(change)))
             return span.congruent(change, need(simpler))
-    tests = [p for piece in pieces for p in branches(piece)[0].walk() if isinstance(p, terms.Relation | Between)]
+    tests = [
+        p
+        for piece in pieces
+        for p in branches(piece)[0].walk()
+        if isinstance(p, terms.Relation | Between)
+    ]
     for test in tests:
         for other in test.args[1:] if x in test.symbols else ():
             point = isolate(x, test.args[0], other) if other.sort == REAL else None
@@ -108,7 +114,9 @@ def _entry(span: Range, part: Monomial) -> tuple[Term, Theorem]:
                 values = {"a": first, "b": decay.exponent(x), "c": plain(-decay.coefficient)}
                 return part.coefficient, deduce(context, table.GAMMA_INTEGRAL, **values)
         case [(base, exponent)] if base == plain(1 - x) and span.high == ONE:
-            return part.coefficient, deduce(context, table.BETA_INTEGRAL, a=first, b=plain(exponent + 1))
+            return part.coefficient, deduce(
+                context, table.BETA_INTEGRAL, a=first, b=plain(exponent + 1)
+            )
     raise Stuck
 
 
@@ -132,9 +140,17 @@ def substituted(span: Range, body: Term, inner: Term, target: Range, known: Theo
         bounds = [need(holds(inside, v < w)) for v, w in pairs if v.sort == w.sort]
         return follows(context, Between(point, ends.low, ends.high), *bounds)
 
-    into = logic.conjoin(need(holds(span.inner, ne(slope.conclusion.args[2], 0))), between(span.inner, inner, target))
+    into = logic.conjoin(
+        need(holds(span.inner, ne(slope.conclusion.args[2], 0))), between(span.inner, inner, target)
+    )
     onto = logic.conjoin(between(target.inner, back, span), same(target.inner, forth(back), u))
-    premises = span.each(slope), span.each(into), target.each(onto), span.ordered(), target.ordered()
+    premises = (
+        span.each(slope),
+        span.each(into),
+        target.each(onto),
+        span.ordered(),
+        target.ordered(),
+    )
     law = deduce(context, limits.INTEGRAL_SUBSTITUTION, *premises, existence(known))
     return logic.because("substitution", span.combined(body, [(ONE, using(law, known))]))
 
@@ -148,7 +164,12 @@ def _by_substitution(span: Range, body: Term) -> Theorem | None:
     if span.low == ZERO and span.high.sort == REAL and logs:
         inner, point = Log(span.high / x), span.high * Exp(-u)
         signs = {each: single(each.operand, x).exponent(x) for each in logs}
-        outer = terms.substitute(terms.replace(body, {k: plain(-v * u) for k, v in signs.items()}), {x: point}) * point
+        outer = (
+            terms.substitute(
+                terms.replace(body, {k: plain(-v * u) for k, v in signs.items()}), {x: point}
+            )
+            * point
+        )
     elif span.low == MINUS_INFINITY and span.high == ZERO:
         inner, outer = -x, terms.substitute(body, {x: -u})
     elif span.low == MINUS_INFINITY and span.high == INFINITY:
@@ -163,8 +184,12 @@ def _in_order(context: Context, low: Term, high: Term, function: Lam) -> Theorem
     body = function(span.x)
     if any(isinstance(p, PIECEWISE) and span.x in p.symbols for p in body.walk()):
         return attempt(_by_pieces, span, body)
-    methods = (_by_table, _by_antiderivative) if high == INFINITY else (_by_antiderivative, _by_table)
-    return next(filter(None, (attempt(each, span, body) for each in (*methods, _by_substitution))), None)
+    methods = (
+        (_by_table, _by_antiderivative) if high == INFINITY else (_by_antiderivative, _by_table)
+    )
+    return next(
+        filter(None, (attempt(each, span, body) for each in (*methods, _by_substitution))), None
+    )
 
 
 def _reversed(context: Context, evaluation: Theorem | None) -> Theorem:
@@ -175,8 +200,12 @@ def _reversed(context: Context, evaluation: Theorem | None) -> Theorem:
 @remembered
 def integral_value(context: Context, low: Term, high: Term, function: Lam) -> Theorem | None:
     """An evaluation whose value has no integral."""
-    if INFINITY == low or high == MINUS_INFINITY:
-        return None if low == high else attempt(_reversed, context, integral_value(context, high, low, function))
+    if low == INFINITY or high == MINUS_INFINITY:
+        return (
+            None
+            if low == high
+            else attempt(_reversed, context, integral_value(context, high, low, function))
+        )
     if low.sort != REAL or high.sort != REAL or perhaps(context, low < high):
         return _in_order(context, low, high, function)
     if empty := context.easy(eq(low, high)):
@@ -208,7 +237,9 @@ def _stated(span: Range, body: Term) -> Theorem:
         if other == function and (low, high) == (span.low, span.high):
             return fact
         if other == function and (inside := span.inner.easy(Between(span.x, low, high))):
-            return deduce(context, limits.INTEGRAL_RESTRICTED, fact, span.ordered(), span.each(inside))
+            return deduce(
+                context, limits.INTEGRAL_RESTRICTED, fact, span.ordered(), span.each(inside)
+            )
     raise Stuck
 
 
@@ -234,7 +265,11 @@ def majorants(span: Range, body: Term) -> Iterator[Term]:
     """Guesses of something integrable that is no less than |body|."""
     stated = (span.context.search.problem.claim, *span.context.known)
     for part in dict.fromkeys(p for formula in stated for p in formula.walk()):
-        if isinstance(part, Integral | HasIntegral) and not part.loose and part.function(span.x) != body:
+        if (
+            isinstance(part, Integral | HasIntegral)
+            and not part.loose
+            and part.function(span.x) != body
+        ):
             yield part.function(span.x)
     for piece in (p for p in body.walk() if isinstance(p, terms.Min) and not p.loose):
         yield from (terms.replace(body, {piece: side}) for side in piece.args)
@@ -248,10 +283,14 @@ def _dominated(span: Range, body: Term) -> Theorem | None:
     context = span.context
     for size in list(dict.fromkeys(majorants(span, body)))[:6]:
         exists = attempt(_stated, span, size)
-        if exists is None and (found := integral_value(context, span.low, span.high, span.close(size))):
+        if exists is None and (
+            found := integral_value(context, span.low, span.high, span.close(size))
+        ):
             exists = existence(found)
         if exists and (bound := within(span.inner, 200, Abs(body) <= size)):
-            return deduce(context, limits.INTEGRAL_DOMINATED, span.each(bound), span.ordered(), exists)
+            return deduce(
+                context, limits.INTEGRAL_DOMINATED, span.each(bound), span.ordered(), exists
+            )
     return None
 
 

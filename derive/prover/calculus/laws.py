@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from derive.kernel import logic
 from derive.kernel.axioms import analysis, functions, limits
-from derive.kernel.schematic import F, G, P, a, approach, b, c, f, g, m, p, x
+from derive.kernel.schematic import G, P, a, approach, b, c, f, g, m, p, x
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import deduce, follows, last_changed
 from derive.prover.calculus.eventually import Scope, definition, past
@@ -88,7 +88,9 @@ def _by_definition(context: Context, guards: list[Term], claim: Term, reasons: R
     if not isinstance(function, Lam):
         raise Stuck
     level = context.fresh("level")
-    scope = Scope(context.assuming(*guards, *([level > 0] if isinstance(claim, Tends) else [])), way)
+    scope = Scope(
+        context.assuming(*guards, *([level > 0] if isinstance(claim, Tends) else [])), way
+    )
     body, known = function(scope.x), reasons(scope, level)
     if isinstance(claim, Tends):
         close = follows(context, Abs(body - claim.value) < level, *known, logic.assume(level > 0))
@@ -146,7 +148,10 @@ def congruent(context: Context) -> Theorem:
 def squeezed(context: Context) -> Theorem:
     bound, limit = _eventually(Abs(f(x) - c) <= g(x)), _tends(g(x), ZERO)
     return _by_definition(
-        context, [bound, limit], _tends(f(x), c), lambda s, e: [_using(s, bound), _near(s, limit, e)]
+        context,
+        [bound, limit],
+        _tends(f(x), c),
+        lambda s, e: [_using(s, bound), _near(s, limit, e)],
     )
 
 

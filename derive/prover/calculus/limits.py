@@ -11,7 +11,14 @@ from derive.kernel.schematic import a
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus import laws
 from derive.prover.calculus.convergence import by_continuity, tidied
-from derive.prover.calculus.deduction import deduce, follows, holds, last_changed, perhaps, strict_sign
+from derive.prover.calculus.deduction import (
+    deduce,
+    follows,
+    holds,
+    last_changed,
+    perhaps,
+    strict_sign,
+)
 from derive.prover.calculus.eventually import Scope, definition
 from derive.prover.calculus.expansions import Expander, Indeterminate
 from derive.prover.calculus.laws import body_of, value_of
@@ -51,7 +58,10 @@ class Limits:
         scope = self.scope
         match fact.conclusion:
             case Tends(approach, function) if approach == scope.approach:
-                if not isinstance(fact.conclusion.value, terms.Limit) or function(scope.x) not in self.known:
+                if (
+                    not isinstance(fact.conclusion.value, terms.Limit)
+                    or function(scope.x) not in self.known
+                ):
                     self.known[function(scope.x)] = fact
             case TendsToInfinity(approach, function) if approach == scope.approach:
                 self._outcomes[function(scope.x)] = fact
@@ -151,7 +161,9 @@ class Limits:
         self._base = 1 / gap
         if self._base not in self.large:
             small = last_changed(self.regular(gap), ring(value_of(self.regular(gap)), ZERO))
-            self.large[self._base] = deduce(context, laws.reciprocal_grows(), small, scope.eventually(positive))
+            self.large[self._base] = deduce(
+                context, laws.reciprocal_grows(), small, scope.eventually(positive)
+            )
         value = point + 1 / self._base if above else point - 1 / self._base
         return follows(context, eq(x, value), positive)
 
@@ -197,7 +209,9 @@ class Limits:
             return last
         if (earlier := self._gap(top, middle)) is None:
             return None
-        wider = follows(scope.context, top - middle <= top - bottom, scope.use(laws.at_least(last, ZERO)))
+        wider = follows(
+            scope.context, top - middle <= top - bottom, scope.use(laws.at_least(last, ZERO))
+        )
         return deduce(scope.context, laws.pushed(), scope.eventually(wider), earlier)
 
     def eventual(self, formula: Term) -> Theorem | None:
@@ -210,7 +224,9 @@ class Limits:
         if not self.sealed.intersection(formula.walk()) and (known := inner.easy(formula)):
             return known
         known = attempt(self._by_parts, formula)
-        return known or (None if self.sealed.intersection(formula.walk()) else perhaps(inner, formula))
+        return known or (
+            None if self.sealed.intersection(formula.walk()) else perhaps(inner, formula)
+        )
 
     def _by_parts(self, formula: Term) -> Theorem | None:
         context = self.scope.context
@@ -256,7 +272,10 @@ class Limits:
             return []
         close = self.scope.use(laws.closer_than(context.knowing(apart), limit, terms.Abs(value)))
         sign = strict_sign(context, value)
-        return [close, *([need(holds(context, value > 0 if sign > 0 else value < 0))] if sign else [])]
+        return [
+            close,
+            *([need(holds(context, value > 0 if sign > 0 else value < 0))] if sign else []),
+        ]
 
 
 _RISING = (terms.ALONG_INTEGERS, terms.UPWARD)
@@ -267,7 +286,11 @@ def _starts(guard: Term) -> list[Term]:
     found = []
     for part in terms.conjuncts(guard):
         match part:
-            case terms.InRange(terms.Bound(), low, terms.Infinity()) | terms.Le(low, terms.Bound()) | terms.Lt(low, terms.Bound()):
+            case (
+                terms.InRange(terms.Bound(), low, terms.Infinity())
+                | terms.Le(low, terms.Bound())
+                | terms.Lt(low, terms.Bound())
+            ):
                 found += [] if low.loose or low == ZERO else [low]
     return found
 
@@ -304,7 +327,10 @@ def eventually(context: Context, approach: Term, predicate: Lam) -> Theorem | No
         return limits.scope.eventually(found)
     if not isinstance(approach, Near):
         return None
-    halves = [need(eventually(context, side.scope.approach, predicate)) for side in _sides(context, approach)]
+    halves = [
+        need(eventually(context, side.scope.approach, predicate))
+        for side in _sides(context, approach)
+    ]
     return back(definition(approach, predicate), logic.conjoin(*halves))
 
 
@@ -318,12 +344,18 @@ def prove_limit(context: Context, goal: Term) -> Theorem | None:
             if value == terms.Limit(approach, function):
                 return last_changed(found, logic.symmetry(deduce(context, analysis.LIMIT, found)))
             same = eq(value_of(found), value)
-            return last_changed(found, attempt(equal, context, *same.args) or need(context.prove(same)))
+            return last_changed(
+                found, attempt(equal, context, *same.args) or need(context.prove(same))
+            )
         case TendsToInfinity(approach, function):
             found = need(limit_of(context, approach, function))
             if found.conclusion == goal:
                 return found
             limits = limits_along(context, approach)
             x = limits.scope.x
-            return limits.carried(ring(function(x), body_of(found, x)), found) if found.conclusion.args[2:] == () else None
+            return (
+                limits.carried(ring(function(x), body_of(found, x)), found)
+                if found.conclusion.args[2:] == ()
+                else None
+            )
     return None

@@ -70,7 +70,9 @@ class Monomial:
         powers = dict(self.powers)
         for base, exponent in other.powers:
             powers[base] = plain(powers[base] + exponent) if base in powers else exponent
-        kept = sorted((p for p in powers.items() if p[1] != ZERO), key=lambda p: algebra.order(p[0]))
+        kept = sorted(
+            (p for p in powers.items() if p[1] != ZERO), key=lambda p: algebra.order(p[0])
+        )
         return Monomial(plain(self.coefficient * other.coefficient), tuple(kept))
 
     def to(self, exponent: Term) -> "Monomial":
@@ -119,7 +121,9 @@ def expanded(term: Term, x: Sym) -> list[Monomial]:
             case Pow(base) if 1 <= (power := whole_exponent(term) or 0) <= 8:
                 return expanded(algebra.product([base] * power), x)
             case terms.Cosh(u) | terms.Sinh(u):
-                return expanded((Exp(u) + (1 if isinstance(term, terms.Cosh) else -1) * Exp(-u)) / 2, x)
+                return expanded(
+                    (Exp(u) + (1 if isinstance(term, terms.Cosh) else -1) * Exp(-u)) / 2, x
+                )
     return _merged([single(term, x)])
 
 
@@ -164,7 +168,9 @@ def geometric(part: Monomial, x: Sym) -> tuple[Term, Monomial]:
     for base, exponent in part.powers:
         line = None if x in base.symbols else linear(exponent, x)
         ratio = ratio * raised(base, line[0]) if line else ratio
-        rest = rest.times(Monomial(raised(base, line[1])) if line else Monomial(ONE, ((base, exponent),)))
+        rest = rest.times(
+            Monomial(raised(base, line[1])) if line else Monomial(ONE, ((base, exponent),))
+        )
     return plain(ratio), rest
 
 

@@ -16,7 +16,20 @@ from derive.prover.isolate import isolate, occurs
 from derive.prover.normal.form import normalise
 from derive.prover.probability.signs import signs
 from derive.prover.rules import Stuck, is_trivial, need, right_of
-from derive.terms import ONE, ZERO, Abs, App, Eq, Near, Relation, Tends, TendsToInfinity, Term, eq, lam
+from derive.terms import (
+    ONE,
+    ZERO,
+    Abs,
+    App,
+    Eq,
+    Near,
+    Relation,
+    Tends,
+    TendsToInfinity,
+    Term,
+    eq,
+    lam,
+)
 
 if TYPE_CHECKING:
     from derive.prover.calculus.limits import Limits
@@ -80,7 +93,9 @@ def _continuous(limits: "Limits", outer: terms.Lam, point: Term) -> Theorem | No
         if fact.conclusion == wanted:
             return fact
         if fact.conclusion.args[:2] == (outer, point):
-            return deduce(context, laws.differentiable(), deduce(context, laws.moves(Near), a=point), fact)
+            return deduce(
+                context, laws.differentiable(), deduce(context, laws.moves(Near), a=point), fact
+            )
     return None
 
 

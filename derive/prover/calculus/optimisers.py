@@ -2,7 +2,15 @@
 
 from derive import terms
 from derive.kernel.derivative import derivative
-from derive.prover.calculus.monomials import E, expanded, factored, plain, polynomial, raised, single
+from derive.prover.calculus.monomials import (
+    E,
+    expanded,
+    factored,
+    plain,
+    polynomial,
+    raised,
+    single,
+)
 from derive.prover.calculus.values import PIECEWISE, branches
 from derive.prover.context import attempt
 from derive.prover.isolate import isolate
@@ -24,11 +32,20 @@ def roots(term: Term, x: Sym) -> list[Term]:
             case _, [first, second] if len((ratio := first.times(second.to(Num(-1)))).powers) == 1:
                 (base, exponent), value = ratio.powers[0], plain(-1 / ratio.coefficient)
                 if x in exponent.symbols:
-                    found.append(isolate(x, exponent, Log(value) if base == E else Log(value) / Log(base)))
+                    found.append(
+                        isolate(x, exponent, Log(value) if base == E else Log(value) / Log(base))
+                    )
                 else:
                     inverse = (rational(exponent) or 0) < 0
-                    root = raised(plain(1 / value), -1 / exponent) if inverse else raised(value, 1 / exponent)
-                    found += [isolate(x, base, root), isolate(x, base, -root) if exponent == terms.TWO else None]
+                    root = (
+                        raised(plain(1 / value), -1 / exponent)
+                        if inverse
+                        else raised(value, 1 / exponent)
+                    )
+                    found += [
+                        isolate(x, base, root),
+                        isolate(x, base, -root) if exponent == terms.TWO else None,
+                    ]
             case _:
                 found.append(isolate(x, factor, ZERO))
     return [plain(root) for root in found if root is not None]
@@ -44,11 +61,20 @@ def _flattened(term: Term, x: Sym) -> Term:
 
 def critical_points(term: Term, x: Sym) -> list[Term]:
     """Where the slope is 0, and where the term has a kink."""
-    kink = next((p for p in term.walk() if isinstance(p, PIECEWISE) and x in p.symbols and not p.loose), None)
+    kink = next(
+        (p for p in term.walk() if isinstance(p, PIECEWISE) and x in p.symbols and not p.loose),
+        None,
+    )
     if kink is not None:
         condition, *sides = branches(kink)
-        found = roots(condition.args[0] - condition.args[1], x) if isinstance(condition, terms.Relation) else []
-        return found + [p for side in sides for p in critical_points(terms.replace(term, {kink: side}), x)]
+        found = (
+            roots(condition.args[0] - condition.args[1], x)
+            if isinstance(condition, terms.Relation)
+            else []
+        )
+        return found + [
+            p for side in sides for p in critical_points(terms.replace(term, {kink: side}), x)
+        ]
     found = []
     for form in dict.fromkeys([_flattened(term, x), term]):
         if (slope := attempt(derivative, form, x)) and not found:
@@ -75,8 +101,12 @@ def ends(condition: Term, x: Sym) -> tuple[list[Term], list[Term]]:
             case terms.Between(point, low, high) | terms.InRange(point, low, high):
                 pairs = [(u, v) for u, v in ((low, point), (point, high)) if u.sort == v.sort]
         for left, right in pairs:
-            if (x in left.symbols) != (x in right.symbols) and (edge := isolate(x, left, right)) is not None:
-                (highs if x in left.symbols else lows).append(edge if x in (left, right) else plain(edge))
+            if (x in left.symbols) != (x in right.symbols) and (
+                edge := isolate(x, left, right)
+            ) is not None:
+                (highs if x in left.symbols else lows).append(
+                    edge if x in (left, right) else plain(edge)
+                )
     return lows, highs
 
 

@@ -13,9 +13,18 @@ from derive.prover.calculus import laws
 from derive.prover.calculus.deduction import deduce, follows, holds, last_changed
 from derive.prover.calculus.discrete import same
 from derive.prover.calculus.eventually import Scope
-from derive.prover.calculus.laws import body_of, value_of
 from derive.prover.context import Context, lemma
-from derive.prover.rules import Stuck, back, chain, discharge_all, instance, left_of, mp, need, right_of
+from derive.prover.rules import (
+    Stuck,
+    back,
+    chain,
+    discharge_all,
+    instance,
+    left_of,
+    mp,
+    need,
+    right_of,
+)
 from derive.terms import (
     ALONG_INTEGERS,
     INFINITY,
@@ -93,15 +102,27 @@ def _sum_linear(context: Context) -> Theorem:
 
 
 @lemma
+def sum_nonnegative(context: Context) -> Theorem:
+    return sums.by_induction(context, [for_each(i, m, n, f(i) >= 0)], Sum(m, n, F) >= 0)
+
+
+@lemma
 def _series_linear(context: Context) -> Theorem:
     guards = [IsInt(m), Summable(m, F), Summable(m, G)]
     scope = Scope(context.assuming(*guards), ALONG_INTEGERS)
     halves = [
-        deduce(context, limits.TENDS_PRODUCT, instance(laws.constant(), approach=ALONG_INTEGERS, c=weight), partial_sums(logic.assume(guard)))
+        deduce(
+            context,
+            limits.TENDS_PRODUCT,
+            instance(laws.constant(), approach=ALONG_INTEGERS, c=weight),
+            partial_sums(logic.assume(guard)),
+        )
         for weight, guard in zip((a, b), guards[1:], strict=True)
     ]
     spread = scope.inner.apply(_sum_linear(), n=scope.x)
-    return discharge_all(guards, by_partial_sums(scope, spread, deduce(context, laws.binary(terms.Add), *halves)))
+    return discharge_all(
+        guards, by_partial_sums(scope, spread, deduce(context, laws.binary(terms.Add), *halves))
+    )
 
 
 @lemma
@@ -109,13 +130,26 @@ def _series_congruent(context: Context) -> Theorem:
     guards = [IsInt(m), for_each(i, m, INFINITY, eq(f(i), g(i))), Summable(m, G)]
     scope = Scope(context.assuming(*guards), ALONG_INTEGERS)
     agree = scope.inner.apply(sums.sum_congruent(), n=scope.x)
-    return discharge_all(guards, by_partial_sums(scope, agree, partial_sums(logic.assume(guards[2]))))
+    return discharge_all(
+        guards, by_partial_sums(scope, agree, partial_sums(logic.assume(guards[2])))
+    )
+
+
+@lemma
+def _series_monotone(context: Context) -> Theorem:
+    guards = [IsInt(m), for_each(i, m, INFINITY, f(i) <= g(i)), Summable(m, F), Summable(m, G)]
+    scope = Scope(context.assuming(*guards), ALONG_INTEGERS)
+    below = scope.eventually(scope.inner.apply(sums.sum_monotone(), n=scope.x))
+    both = (partial_sums(logic.assume(guard)) for guard in guards[2:])
+    return discharge_all(guards, deduce(context, laws.order(), *both, below))
 
 
 class Range:
     """An operator over one range. In `inner`, the variable `x` is an arbitrary point of it."""
 
-    def __init__(self, context: Context, kind: type[Term], low: Term, high: Term, name: str) -> None:
+    def __init__(
+        self, context: Context, kind: type[Term], low: Term, high: Term, name: str
+    ) -> None:
         self.context, self.kind, self.low, self.high = context, kind, low, high
         self.guard: Term
         if kind is Integral:
@@ -144,7 +178,11 @@ class Range:
         context, exist = self.context, (existence(first), existence(second))
         if self.kind is Sum:
             functions = {"f": function_of(first), "g": function_of(second)}
-            law = finite(deduce(context, _sum_linear(), m=self.low, n=self.high, a=weight, b=factor, **functions))
+            law = finite(
+                deduce(
+                    context, _sum_linear(), m=self.low, n=self.high, a=weight, b=factor, **functions
+                )
+            )
         else:
             rule = _series_linear() if self.kind is Series else limits.INTEGRAL_LINEAR
             law = deduce(context, rule, *exist, a=weight, b=factor)
@@ -161,10 +199,27 @@ class Range:
             law = deduce(context, _series_congruent(), self.each(agree), existence(evaluation))
         else:
             either = self.guard | Between(self.x, self.high, self.low)
-            inside = follows(context, self.guard, logic.assume(either), logic.specialise(self.ordered(), self.x))
+            inside = follows(
+                context, self.guard, logic.assume(either), logic.specialise(self.ordered(), self.x)
+            )
             there = logic.discharge(either, mp(logic.discharge(self.guard, agree), inside))
-            law = deduce(context, limits.INTEGRAL_CONGRUENT, logic.generalise(self.x, there), existence(evaluation))
+            law = deduce(
+                context,
+                limits.INTEGRAL_CONGRUENT,
+                logic.generalise(self.x, there),
+                existence(evaluation),
+            )
         return using(law, evaluation)
+
+    def monotone(self, below: Theorem, *exist: Theorem) -> Theorem:
+        """From f(x) ≤ g(x) in `inner`, the same of the whole. Existence that is not given is proved."""
+        context, each = self.context, self.each(below)
+        if self.kind is Sum:
+            return deduce(context, sums.sum_monotone(), each)
+        inner = context.knowing(*exist)
+        if self.kind is Series:
+            return deduce(inner, _series_monotone(), each)
+        return deduce(inner, limits.INTEGRAL_MONOTONE, each, self.ordered())
 
     def ordered(self) -> Theorem:
         """That no point lies between the upper end and the lower."""
@@ -190,5 +245,7 @@ def range_of(context: Context, term: Term) -> tuple[Range, Term]:
         raise Stuck
     kinds: dict[type, type[Term]] = {Summable: Series, terms.HasIntegral: Integral}
     kind = kinds.get(type(term), type(term))
-    found = Range(context, kind, term.args[0], INFINITY if kind is Series else term.args[1], function.name)
+    found = Range(
+        context, kind, term.args[0], INFINITY if kind is Series else term.args[1], function.name
+    )
     return found, function(found.x)

@@ -171,7 +171,9 @@ def _exponential(expander: "Expander", exponent: Term) -> "Expansion":
     plain = [
         logic.symmetry(expander.limits.logged(rate.operand, expander))
         for rate, _ in large
-        if isinstance(rate, Log) and isinstance(rate.operand, Log) and rate.operand in expander.limits.large
+        if isinstance(rate, Log)
+        and isinstance(rate.operand, Log)
+        and rate.operand in expander.limits.large
     ]
     head = logic.rewrite(expander.written(large), *plain)
     head = chain(head, algebra.canonical(context, right_of(head)))
@@ -220,7 +222,11 @@ def _factorial(expander: "Expander", count: Term) -> "Expansion":
     small = limits.scope.eventually(follows(context, Abs(error - 0) <= size, low, high, whole))
     name = limits.seal(error, deduce(context, laws.squeezed(), small, limits.finite(size)))
     exponent = follows(context, eq(Log(term), error.args[1] + right_of(name)))
-    known = whole, instance(integers.factorial_positive(), n=count), instance(functions.EXP_LOG, x=term)
+    known = (
+        whole,
+        instance(integers.factorial_positive(), n=count),
+        instance(functions.EXP_LOG, x=term),
+    )
     logged = follows(context, eq(term, Exp(Log(term))), *known)
     return expander.through(chain(logged, logic.congruence(Exp(Log(term)), exponent)))
 
@@ -289,8 +295,12 @@ def _dominated(expander: "Expander", bound: Theorem) -> "Expansion":
     rate = expander.canonical(expander.factor(size)[0] + limits.slowest(expander))
     opposite = expander.canonical(-rate)
     small, scale = expander.scale(opposite), expander.scale(rate)
-    close = follows(context, Abs(term * small - 0) <= size * small, bound, instance(exp_positive(), x=opposite))
-    limit = deduce(context, laws.squeezed(), limits.scope.eventually(close), expander.limit(size * small))
+    close = follows(
+        context, Abs(term * small - 0) <= size * small, bound, instance(exp_positive(), x=opposite)
+    )
+    limit = deduce(
+        context, laws.squeezed(), limits.scope.eventually(close), expander.limit(size * small)
+    )
     name = limits.seal(term * small, limit)
     cancel = expander.times(opposite, rate)[1]
     return expander.through(follows(context, eq(term, right_of(name) * scale), cancel))

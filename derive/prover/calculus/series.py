@@ -3,11 +3,11 @@
 from derive import terms
 from derive.kernel import logic
 from derive.kernel.axioms import analysis, limits, table
-from derive.kernel.schematic import F, G, a, f, g, i, m, n
+from derive.kernel.schematic import F, a, f, i, m, n
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.calculus import laws
-from derive.prover.calculus.deduction import deduce, follows, last_changed, perhaps, within
+from derive.prover.calculus.deduction import deduce, follows, perhaps, within
 from derive.prover.calculus.eventually import Scope
 from derive.prover.calculus.finite import moment, sum_value
 from derive.prover.calculus.laws import body_of, value_of
@@ -22,12 +22,12 @@ from derive.prover.calculus.ranges import (
     partial_sums,
     range_of,
     series_as_limit,
+    sum_nonnegative,
     using,
 )
 from derive.prover.context import Context, attempt, lemma, remembered
 from derive.prover.facts import about, atoms
-from derive.prover.normal import algebra
-from derive.prover.rules import Stuck, back, chain, discharge_all, instance, need, right_of
+from derive.prover.rules import Stuck, back, discharge_all, instance, need, right_of
 from derive.terms import (
     ALONG_INTEGERS,
     INFINITY,
@@ -55,7 +55,7 @@ def _fixed(value: Term) -> Theorem:
     return instance(laws.constant(), approach=ALONG_INTEGERS, c=value)
 
 
-def _large_scope(context: Context, guards: list[Term], start: Term) -> Scope:
+def large_scope(context: Context, guards: list[Term], start: Term) -> Scope:
     scope = Scope(context.assuming(*guards), ALONG_INTEGERS)
     scope.learn(laws.at_least(laws.moves(terms.AlongIntegers), start))
     return scope
@@ -65,11 +65,15 @@ def _large_scope(context: Context, guards: list[Term], start: Term) -> Scope:
 def _tail(context: Context, shorter: bool) -> Theorem:
     """For a ≤ m: the series from m by that from a if `shorter`, else the other way."""
     guards = [IsInt(a), IsInt(m), a <= m, Summable(a if shorter else m, F)]
-    scope, head = _large_scope(context, guards, m), Sum(a, m - 1, F)
+    scope, head = large_scope(context, guards, m), Sum(a, m - 1, F)
     operation = terms.Sub if shorter else terms.Add
-    limit = deduce(context, laws.binary(operation), partial_sums(logic.assume(guards[3])), _fixed(head))
+    limit = deduce(
+        context, laws.binary(operation), partial_sums(logic.assume(guards[3])), _fixed(head)
+    )
     split = scope.inner.apply(sums.sum_split(), n=scope.x)
-    agree = follows(context, eq(Sum(m if shorter else a, scope.x, F), body_of(limit, scope.x)), split)
+    agree = follows(
+        context, eq(Sum(m if shorter else a, scope.x, F), body_of(limit, scope.x)), split
+    )
     return discharge_all(guards, by_partial_sums(scope, agree, limit))
 
 
@@ -77,11 +81,15 @@ def _tail(context: Context, shorter: bool) -> Theorem:
 def _shift(context: Context) -> Theorem:
     """Σ f(i + a) from m is Σ f from m + a."""
     guards = [IsInt(m), IsInt(a), Summable(m + a, F)]
-    scope = _large_scope(context, guards, m)
+    scope = large_scope(context, guards, m)
     far = _by_offset(scope, a)
     whole = scope.eventually(need(scope.inner.easy(IsInt(scope.x + a))))
-    limit = deduce(context, laws.composed(ALONG_INTEGERS), far, partial_sums(logic.assume(guards[2])), whole)
-    return discharge_all(guards, by_partial_sums(scope, scope.inner.apply(sums.sum_shift(), n=scope.x), limit))
+    limit = deduce(
+        context, laws.composed(ALONG_INTEGERS), far, partial_sums(logic.assume(guards[2])), whole
+    )
+    return discharge_all(
+        guards, by_partial_sums(scope, scope.inner.apply(sums.sum_shift(), n=scope.x), limit)
+    )
 
 
 def _by_offset(scope: Scope, offset: Term) -> Theorem:
@@ -89,30 +97,28 @@ def _by_offset(scope: Scope, offset: Term) -> Theorem:
     level, x = scope.context.fresh("level"), scope.x
     far = scope.use(laws.at_least(laws.moves(terms.AlongIntegers), level - offset))
     each = scope.eventually(follows(scope.context, level <= x + offset, far))
-    meaning = instance(analysis.TENDS_TO_INFINITY, approach=ALONG_INTEGERS, f=scope.close(x + offset))
+    meaning = instance(
+        analysis.TENDS_TO_INFINITY, approach=ALONG_INTEGERS, f=scope.close(x + offset)
+    )
     return back(meaning, logic.generalise(level, each))
-
-
-@lemma
-def series_monotone(context: Context) -> Theorem:
-    guards = [IsInt(m), for_each(i, m, INFINITY, f(i) <= g(i)), Summable(m, F), Summable(m, G)]
-    scope = _large_scope(context, guards, m)
-    below = scope.eventually(scope.inner.apply(sums.sum_monotone(), n=scope.x))
-    both = (partial_sums(logic.assume(guard)) for guard in guards[2:])
-    return discharge_all(guards, deduce(context, laws.order(), *both, below))
 
 
 @lemma
 def partial_sum_below(context: Context) -> Theorem:
     """A partial sum of non-negative terms is at most their series."""
     guards = [IsInt(m), IsInt(n), for_each(i, m, INFINITY, f(i) >= 0), Summable(m, F)]
-    scope = _large_scope(context, guards, n)
+    scope = large_scope(context, guards, n)
     start = terms.Max(m, n + 1)
-    known = [scope.inner.apply(sums.sum_of_nonnegative(), m=low, n=scope.x, a=m) for low in (m, start)]
+    known = [
+        scope.inner.apply(sum_nonnegative(), m=low, n=scope.x) for low in (m, start)
+    ]
     known += [instance(sums.sum_split(), a=m, m=start, n=scope.x), analysis.SUM_EMPTY]
     below = follows(context, Sum(m, n, F) <= Sum(m, scope.x, F), *known, *scope.inner.facts)
     sums_tend = partial_sums(logic.assume(guards[3]))
-    return discharge_all(guards, deduce(context, laws.order(), _fixed(Sum(m, n, F)), sums_tend, scope.eventually(below)))
+    return discharge_all(
+        guards,
+        deduce(context, laws.order(), _fixed(Sum(m, n, F)), sums_tend, scope.eventually(below)),
+    )
 
 
 def itself(exists: Theorem) -> Theorem:
@@ -143,7 +149,9 @@ def _entries(context: Context, part: Monomial, k: terms.Sym) -> list[tuple[Term,
         return [(weight, deduce(context, table.LOG_SERIES, x=ratio))]
     if rest.powers == ((Factorial(plain(2 * k)), Num(-1)),):
         square = isinstance(ratio, terms.Pow) and ratio.right == terms.TWO
-        return [(weight, instance(table.COSH_SERIES, x=ratio.args[0] if square else terms.sqrt(ratio)))]
+        return [
+            (weight, instance(table.COSH_SERIES, x=ratio.args[0] if square else terms.sqrt(ratio)))
+        ]
     if others not in ((), ((Factorial(k), Num(-1)),)):
         raise Stuck
     rule = table.EXPONENTIAL_SERIES if others else table.GEOMETRIC_SERIES
@@ -167,7 +175,9 @@ def _by_shifted_table(span: Range, body: Term) -> Theorem:
         if rational(span.low) is not None or any(isinstance(base, Factorial) for base in bases):
             return _by_table(span, body)
     offset = plain(lines[0][1] / lines[0][0] if lines else -span.low)
-    if offset == ZERO or (not lines and rational(offset) is None and attempt(_by_table, span, body) is None):
+    if offset == ZERO or (
+        not lines and rational(offset) is None and attempt(_by_table, span, body) is None
+    ):
         return _by_table(span, body)
     moved = Range(context, Series, span.low + offset, INFINITY, k.name)
     found = _by_table(moved, at(body, k, moved.x - offset))
@@ -176,7 +186,7 @@ def _by_shifted_table(span: Range, body: Term) -> Theorem:
 
 def _by_partial_sums(span: Range, body: Term) -> Theorem:
     context, function = span.context, span.close(body)
-    scope = _large_scope(context, [], span.low)
+    scope = large_scope(context, [], span.low)
     partial = need(sum_value(scope.inner, Sum(span.low, scope.x, function)))
     limit = need(limit_of(context, ALONG_INTEGERS, scope.close(right_of(partial))))
     value_of(limit)
@@ -200,7 +210,11 @@ def series_value(context: Context, low: Term, function: Lam) -> Theorem | None:
     span, body = range_of(context, Series(low, function))
     found = attempt(_by_shifted_table, span, body) or attempt(_by_partial_sums, span, body)
     if found is None and (found := attempt(_stated, span, body)):
-        return None if any(isinstance(p, Series) for p in found.conclusion.args[1].args[1].walk()) else found
+        return (
+            None
+            if any(isinstance(p, Series) for p in found.conclusion.args[1].args[1].walk())
+            else found
+        )
     return found
 
 
@@ -211,7 +225,9 @@ def by_linearity(span: Range, body: Term) -> Theorem:
     parts = expanded(body, span.x)
     pieces = []
     for part in parts:
-        found = attempt(_stated, span, part.core) or series_value(span.context, span.low, span.close(part.core))
+        found = attempt(_stated, span, part.core) or series_value(
+            span.context, span.low, span.close(part.core)
+        )
         if found is None and (len(parts) > 1 or part.coefficient != ONE):
             found = itself(need(span.context.prove(Summable(span.low, span.close(part.core)))))
         pieces.append((part.coefficient, need(found)))
@@ -224,7 +240,9 @@ def _p_series(context: Context, power: Term) -> Theorem:
 
 def _compared(span: Range, bound: Theorem, larger: Theorem) -> Theorem:
     larger = existence(started_at(span.context, itself(larger), span.low))
-    return logic.because("comparison of series", deduce(span.context, limits.SERIES_COMPARISON, bound, larger))
+    return logic.because(
+        "comparison of series", deduce(span.context, limits.SERIES_COMPARISON, bound, larger)
+    )
 
 
 def _by_comparison(span: Range, body: Term) -> Theorem | None:
@@ -246,7 +264,9 @@ def _by_comparison(span: Range, body: Term) -> Theorem | None:
             return _compared(span, scope.eventually(bound), larger)
     for bound in sizes(along, term) if term in atoms(term) else ():
         size = bound.conclusion.args[1]
-        if scope.x in size.symbols and (larger := context.prove(Summable(span.low, scope.close(size)))):
+        if scope.x in size.symbols and (
+            larger := context.prove(Summable(span.low, scope.close(size)))
+        ):
             return _compared(span, scope.eventually(bound), larger)
     return None
 

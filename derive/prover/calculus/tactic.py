@@ -6,18 +6,21 @@ from derive.prover.calculus.closed_form import OPERATORS, worked_out
 from derive.prover.calculus.deduction import within
 from derive.prover.calculus.derivatives import prove_convex, prove_derivative
 from derive.prover.calculus.discrete import decided, nodes
+from derive.prover.calculus.estimates import by_estimates
 from derive.prover.calculus.extrema import compare_extremum
+from derive.prover.calculus.induction import by_induction
 from derive.prover.calculus.integrals import prove_has_integral
 from derive.prover.calculus.limits import prove_limit
+from derive.prover.calculus.rearranging import by_cauchy_schwarz, by_operator_laws, by_reindexing
 from derive.prover.calculus.series import prove_summable
 from derive.prover.calculus.witnesses import prove_exists
 from derive.prover.context import Context, attempt
 from derive.prover.facts import atoms, is_arithmetic
-from derive.prover.real.decide import plausible
 from derive.prover.rules import back, is_trivial, right_of
 from derive.terms import Term
 
 CLOSED_FORM_WORK = 800
+DEEPEST = 6
 
 
 def prove_analytic(context: Context, goal: Term) -> Theorem | None:
@@ -50,5 +53,23 @@ def by_closed_form(context: Context, goal: Term) -> Theorem | None:
 
 def by_recurrence(context: Context, goal: Term) -> Theorem | None:
     """A comparison of neighbouring factorials, binomials, whole powers or sums."""
-    found = [node for node in nodes(goal) if not isinstance(node, terms.App)] if is_arithmetic(goal) else []
+    found = (
+        [node for node in nodes(goal) if not isinstance(node, terms.App)]
+        if is_arithmetic(goal)
+        else []
+    )
     return decided(context, goal) if found else None
+
+
+def by_discrete_methods(context: Context, goal: Term) -> Theorem | None:
+    """The costly methods, which are kept for goals near the root of the search."""
+    if (
+        context.search.depth > DEEPEST
+        or context.outcomes[1:]
+        or not isinstance(goal, terms.Relation)
+    ):
+        return None
+    for method in (by_operator_laws, by_reindexing, by_cauchy_schwarz, by_induction, by_estimates):
+        if theorem := attempt(method, context, goal):
+            return theorem
+    return None

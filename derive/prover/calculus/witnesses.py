@@ -8,19 +8,33 @@ from derive.kernel.axioms.functions import CEILING
 from derive.kernel.axioms.limits import EXTREME_VALUE
 from derive.kernel.definedness import domain
 from derive.kernel.theorem import Theorem
-from derive.prover.calculus.deduction import deduce, follows, holds, perhaps, within
+from derive.prover.calculus.deduction import deduce, follows, perhaps, within
 from derive.prover.calculus.eventually import definition
 from derive.prover.calculus.extrema import POINT_WORK, inward, is_upper, landscape, optimum
 from derive.prover.calculus.limits import eventually, limit_of
 from derive.prover.calculus.optimisers import ends, plain_points, roots
 from derive.prover.context import Context, attempt
-from derive.prover.facts import atoms, is_arithmetic, is_elementary, relevant
+from derive.prover.facts import atoms, is_elementary, relevant
 from derive.prover.isolate import isolate
 from derive.prover.matching import match
 from derive.prover.normal import algebra
 from derive.prover.real.decide import plausible
-from derive.prover.rules import Stuck, eliminate, instance, mp, need, right_of, witness
-from derive.terms import ONE, ZERO, Exists, Extremum, Forall, Implies, Inf, Lam, MaxOver, MinOver, Sup, Term, lam
+from derive.prover.rules import Stuck, eliminate, instance, mp, need, witness
+from derive.terms import (
+    ONE,
+    ZERO,
+    Exists,
+    Extremum,
+    Forall,
+    Implies,
+    Inf,
+    Lam,
+    MaxOver,
+    MinOver,
+    Sup,
+    Term,
+    lam,
+)
 
 MOST_WITNESSES = 12
 
@@ -56,7 +70,9 @@ def _on_closed_interval(context: Context, goal: Exists, term: Extremum) -> Theor
     there = logic.specialise(logic.conjunct(given, 1), view.x)
     attained = isinstance(term, MaxOver | MinOver)
     value = term.function(point)
-    each = view.each(follows(context, inward(type(term), view.body, value), there, logic.assume(view.inside)))
+    each = view.each(
+        follows(context, inward(type(term), view.body, value), there, logic.assume(view.inside))
+    )
     if attained:
         each = logic.conjoin(follows(context, term.domain(point), logic.conjunct(given, 0)), each)
     found = witness(goal.predicate, point if attained else value, each)
@@ -73,13 +89,17 @@ def _bounds(context: Context, term: Extremum) -> Iterator[Term]:
                 yield value
     opaque = [atom for atom in atoms(view.body) if atom.args and view.x in atom.symbols]
     near = [fact.conclusion for fact in relevant(view.inner, view.body, rounds=1)] if opaque else []
-    sizes = [s for f in near if isinstance(f, terms.Relation) for s in f.args if view.x not in s.symbols]
+    sizes = [
+        s for f in near if isinstance(f, terms.Relation) for s in f.args if view.x not in s.symbols
+    ]
     yield from sizes
     if sizes:
         total = (1 + len(opaque)) * algebra.total(terms.Abs(size) for size in dict.fromkeys(sizes))
         yield total if is_upper(type(term)) else -total
     for way in view.approaches() if is_elementary(view.body) else ():
-        if (limit := limit_of(context, way, term.function)) and isinstance(limit.conclusion, terms.Tends):
+        if (limit := limit_of(context, way, term.function)) and isinstance(
+            limit.conclusion, terms.Tends
+        ):
             yield limit.conclusion.value
 
 
@@ -101,22 +121,31 @@ def _defined(context: Context, goal: Exists, term: Extremum) -> Theorem | None:
 
 
 def _from_some_index(context: Context, goal: Exists) -> Theorem | None:
-    """"There is an N past which P holds" is "eventually P"."""
+    """ "There is an N past which P holds" is "eventually P"."""
     start, n = context.fresh("N"), context.fresh("n")
     body = goal.predicate(start)
     every = body.args[1] if isinstance(body, terms.And) else body
     each = every.predicate(n) if isinstance(every, Forall) else None
-    if not isinstance(each, Implies) or start in each.right.symbols or start not in each.left.symbols:
+    if (
+        not isinstance(each, Implies)
+        or start in each.right.symbols
+        or start not in each.left.symbols
+    ):
         return None
     whole = context.arith(terms.IsInt(n), logic.assume(each.left))
     way, predicate = terms.ALONG_INTEGERS if whole else terms.UPWARD, lam(n, each.right)
-    late, threshold = mp(definition(way, predicate), need(eventually(context, way, predicate))), context.fresh("t")
+    late, threshold = (
+        mp(definition(way, predicate), need(eventually(context, way, predicate))),
+        context.fresh("t"),
+    )
     if not isinstance(late.conclusion, Exists):
         raise Stuck
     value = terms.Ceil(terms.Abs(threshold)) + 1
     chosen, rounding = goal.predicate(value), instance(CEILING, x=terms.Abs(threshold))
     there = logic.specialise(logic.assume(late.conclusion.predicate(threshold)), n)
-    found = logic.generalise(n, follows(context, terms.substitute(each, {start: value}), there, rounding))
+    found = logic.generalise(
+        n, follows(context, terms.substitute(each, {start: value}), there, rounding)
+    )
     if isinstance(chosen, terms.And):
         found = logic.conjoin(follows(context, chosen.left, rounding), found)
     return eliminate(late, threshold, witness(goal.predicate, value, found))

@@ -1,0 +1,119 @@
+"""Induction on an integer of the goal."""
+
+from derive import terms
+from derive.kernel import logic
+from derive.kernel.theorem import Theorem
+from derive.prover.calculus.deduction import follows, within
+from derive.prover.calculus.discrete import decided, nodes
+from derive.prover.calculus.integers import induct
+from derive.prover.calculus.monomials import plain
+from derive.prover.calculus.optimisers import ends
+from derive.prover.context import Context, attempt
+from derive.prover.facts import is_elementary, relevant
+from derive.prover.real.decide import plausible
+from derive.prover.rules import Stuck, need
+from derive.terms import App, IsInt, Lam, Sym, Term, eq, lam, rational
+
+STEP_WORK = 400
+MOST_EARLY = 2  # cases that may come before the step starts to work
+
+
+def _recurrences(context: Context) -> set[Sym]:
+    """The sequences that a universal fact mentions at two indices that move together."""
+    found = set()
+    for formula in context.known:
+        if isinstance(formula, terms.Forall):
+            calls = [
+                part for part in formula.walk() if isinstance(part, App) and part.args[0].loose
+            ]
+            found |= {c.head for c in calls if isinstance(c.args[0], terms.Add | terms.Sub)}
+    return found
+
+
+def _counters(context: Context, goal: Term) -> list[Sym]:
+    recurrent = _recurrences(context)
+    places = [
+        part.args[0] for part in goal.walk() if isinstance(part, App) and part.head in recurrent
+    ]
+    if not places and any(symbol.domain[-1:] == (terms.OUTCOME,) for symbol in goal.symbols):
+        return []
+    found = nodes(goal)
+    for kind in (terms.Indexed, terms.Binomial, terms.Factorial, terms.Pow):
+        places += [
+            node.args[1 if len(node.args) > 1 else 0] for node in found if isinstance(node, kind)
+        ]
+    places += [node.top for node in found if isinstance(node, terms.Binomial)]
+    symbols = [
+        s for place in places for s in sorted(place.symbols, key=repr) if s.sort == terms.REAL
+    ]
+    whole = {fact.args[0] for fact in context.known if isinstance(fact, IsInt | terms.InRange)}
+    return [symbol for symbol in dict.fromkeys(symbols) if symbol in whole]
+
+
+def _first(context: Context, counter: Sym) -> Term:
+    """The greatest whole lower bound that the facts plainly give."""
+    facts = terms.conjunction(fact.conclusion for fact in relevant(context, counter, rounds=1))
+    lows = [plain(low + step) for low in ends(facts, counter)[0] for step in (1, 0)]
+    lows.sort(key=lambda low: (rational(low) is not None, -(rational(low) or 0)))
+    for low in [*lows, terms.ONE, terms.ZERO]:
+        if context.easy(terms.InRange(counter, low, terms.INFINITY)):
+            return low
+    raise Stuck
+
+
+def _case(context: Context, claim: Term) -> Theorem:
+    return need(decided(context, claim) or within(context, STEP_WORK, claim))
+
+
+def _from(context: Context, claim: Lam, counter: Sym, low: Term) -> Theorem:
+    """Each case from `low` up to the counter, so that the facts about the counter stay in force."""
+    statement = lam(counter, (counter <= (bound := context.fresh("n"))) >> claim(counter))
+    statement = terms.substitute(statement, {bound: counter})
+    if not isinstance(statement, Lam):
+        raise Stuck
+
+    def step(index: Term, _: Context) -> Theorem:
+        inner = context.assuming(terms.InRange(index, low, terms.INFINITY), index + 1 <= counter)
+        onward = claim(index) >> claim(index + 1)
+        found = decided(inner, onward)
+        if found is None and any(symbol.domain for symbol in onward.symbols):
+            found = within(inner, STEP_WORK, onward)
+        earlier = logic.assume(statement(index))
+        return follows(
+            context,
+            statement(index + 1),
+            logic.discharge(index + 1 <= counter, need(found)),
+            earlier,
+        )
+
+    supposed = logic.assume(statement(low))
+    every = induct(context, statement, supposed, low, step)
+    base = logic.discharge(low <= counter, _case(context.assuming(low <= counter), claim(low)))
+    return logic.modus_ponens(
+        logic.discharge(statement(low), logic.specialise(every, counter)), base
+    )
+
+
+def _on(context: Context, goal: Term, counter: Sym) -> Theorem | None:
+    claim, low = lam(counter, goal), _first(context, counter)
+    for skipped in range(MOST_EARLY + 1 if is_elementary(goal) else 1):
+        if late := attempt(_from, context, claim, counter, plain(low + skipped)):
+            known = [late, need(context.easy(terms.InRange(counter, low, terms.INFINITY)))]
+            for early in (plain(low + k) for k in range(skipped)):
+                there = logic.rewrite(goal, logic.assume(eq(counter, early)))
+                known += [logic.discharge(eq(counter, early), there), _case(context, claim(early))]
+            return logic.because("induction", follows(context, goal, *known))
+    return None
+
+
+def by_induction(context: Context, goal: Term) -> Theorem | None:
+    if (
+        by_induction in context.done
+        or not (counters := _counters(context, goal))
+        or not plausible(context, goal)
+    ):
+        return None
+    inner = context.having_done(by_induction)
+    return next(
+        filter(None, (attempt(_on, inner, goal, counter) for counter in counters[:2])), None
+    )
