@@ -8,7 +8,7 @@ from derive.reader.formulas import Declaration, FormulaError, close, integer_ran
 from derive.reader.model import Assumption
 from derive.reader.prose.clauses import CHANCES, Clause
 from derive.reader.prose.hypotheses import member, read_clause
-from derive.reader.prose.notation import letters, spelled
+from derive.reader.prose.notation import is_approach, letters
 from derive.reader.prose.phrases import tokens_of
 from derive.reader.prose.scope import EVERYTHING, Scope, Setting
 from derive.reader.prose.symbols import Content
@@ -222,9 +222,5 @@ def _dependencies_first(binders: list[Clause]) -> Iterator[Clause]:
 
 
 def is_limit(clause: Clause) -> bool:
-    """ "For n → ∞" says nothing that the arrow before it does not."""
-    return any(spelled(formula.tokens).endswith("\\infty") and _has_arrow(formula.text) for formula in clause.formulas)
-
-
-def _has_arrow(text: str) -> bool:
-    return "\\to" in text or "arrow" in text
+    """ "For n → ∞" belongs to the arrow before it."""
+    return bool(clause.formulas) and all(map(is_approach, clause.formulas))

@@ -186,7 +186,9 @@ class Walker:
             self.is_fresh = True
         if block.result is not None:
             result = self._result(block.result)
-            result = replace(result, choices=tuple(dict.fromkeys(result.choices + self.scope.choices)))
+            result = replace(
+                result, choices=tuple(dict.fromkeys(result.choices + self.scope.choices))
+            )
             text = {"proof" if block.begin.kind == "proof" else "statement": end.body}
             self.document.results[block.result] = replace(result, **text)  # type: ignore[arg-type]
         self.blocks.pop()

@@ -2,29 +2,40 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from derive import terms as t
 from derive.reader.formulas import (
+    Chain,
     FormulaError,
     Link,
     Statement,
     close,
-    read_hypothesis,
     read_names,
     read_statement,
-    read_term,
+    split_display,
 )
 from derive.reader.items import Directive, Math
-from derive.reader.model import Assumption, Document, Place, Reading, Step
+from derive.reader.model import Assumption, Definition, Document, Place, Reading, Step
 from derive.reader.prose.assuming import put_in_force
 from derive.reader.prose.binders import Binding, bind, index_ranges, is_limit, ordered, wrapped
 from derive.reader.prose.clauses import PAUSES, SILENT, Clause
 from derive.reader.prose.hypotheses import ClauseReader
-from derive.reader.prose.notation import is_heavy, is_short_condition, letter_of, letters, sides
+from derive.reader.prose.lexicon import UNKNOWN, Word
+from derive.reader.prose.notation import (
+    is_approach,
+    is_heavy,
+    is_short_condition,
+    joined,
+    letter_of,
+    letters,
+    sides,
+)
 from derive.reader.prose.phrases import NOUNS, Description, descriptions, mode_after
-from derive.reader.prose.scope import Held, Scope, Setting
+from derive.reader.prose.scope import Scope, Setting
 from derive.reader.prose.sentences import Formula, Piece
 from derive.reader.prose.symbols import Content, define, is_new
+from derive.reader.tokens import Token
 from derive.terms import OMEGA, Sym, Term
 
 _BEFORE_CLAIM = {"", "and", "or", "that", "such_that", "that_is", "formula", *PAUSES}
@@ -88,6 +99,9 @@ class Claimer:
             return
         binders = [binder for binder in ordered(self.clause.binders) if not is_limit(binder)]
         self.bindings = [bind(binder, self.setting) for binder in binders]
+        limits = [binder for binder in self.clause.binders if is_limit(binder)]
+        for limit in limits if self.clause.last == "formula" else ():
+            self.clause.pieces += [Word("as"), *limit.formulas]
         for claim in self._claims():
             self._add(claim)
         if self.made:
@@ -130,13 +144,14 @@ class Claimer:
     def _statement(self, formula: Formula, index: int) -> Iterator[_Claim]:
         pieces, scope, output = self.clause.pieces, self.scope, self.output
         before = _tag_before(pieces, index)
-        if before in ("event", "hedge", "as") and not formula.displayed and not is_heavy(formula):
+        is_named = before in ("event", "hedge") and not formula.displayed and not is_heavy(formula)
+        if is_named or (is_approach(formula) and before in ("as", UNKNOWN)):
             return
         statement = formula.statement
         previous = output.previous if statement.continues else None
         mode = mode_after(pieces, index)
-        chain = read_statement(statement, scope.table, previous, mode)
-        scope.table.add(*chain.inferred)
+        statement = _with_limit(statement, pieces[index + 1 : index + 4])
+        chain, conflict = self._chain(statement, previous, mode)
         links = list(chain.links)
         asserted = formula.displayed or _is_asserted(pieces, index, self.clause.role)
         if links and self._defines(links[0], asserted, formula):
@@ -146,11 +161,42 @@ class Claimer:
             return
         output.previous = statement
         output.chains += not statement.continues
-        doubts = self._doubts(formula, index, asserted or len(chain.links) > 1)
+        doubts = conflict + self._doubts(formula, index, asserted or len(chain.links) > 1)
         source = formula.math.span.source
         for link in links:
             text = " ".join(source.text[link.start : _end_of(link, formula)].split())
             yield _Claim(source.place(link.offset), text, link, formula.math, doubts)
+
+    def _chain(
+        self, statement: Statement, previous: Statement | None, mode: str | None
+    ) -> tuple[Chain, tuple[str, ...]]:
+        """Authors reuse letters. One that cannot have its old meaning here is taken as new."""
+        table = self.scope.table
+        chain = read_statement(statement, table, previous, mode)
+        errors = [link.error for link in chain.links if link.error is not None]
+        named = letters(statement.tokens) if errors else set()
+        stale = [
+            entry
+            for entry in (table if named else ())
+            if letter_of(entry.symbol) in named
+            and (entry.inferred or entry.kind == "set" or entry.arity or entry.value is not None)
+        ]
+        blamed = {letter_of(error.token) for error in errors}
+        guesses = [entry for entry in stale if entry.inferred]
+        for dropped in (guesses, [e for e in stale if letter_of(e.symbol) in blamed] + guesses):
+            if not dropped:
+                continue
+            trial = table.copy()
+            for entry in dropped:
+                trial.entries.pop(entry.key, None)
+            other = read_statement(statement, trial, previous, mode)
+            if sum(link.error is not None for link in other.links) < len(errors):
+                self.scope.restore(dict.fromkeys(entry.key for entry in dropped))
+                table.add(*other.inferred)
+                names = [f"${e.symbol.name}$" for e in dropped if not e.inferred]
+                return other, tuple(f"{name} had another meaning before" for name in names)
+        table.add(*chain.inferred)
+        return chain, ()
 
     def _doubts(self, formula: Formula, index: int, asserted: bool) -> tuple[str, ...]:
         """The sentence, if it may only mention the formula, wish for it, or deny it."""
@@ -199,10 +245,15 @@ class Claimer:
     def _claims_in_words(self, used: set[Formula]) -> Iterator[_Claim]:
         """ "X and Y are independent": a claim, or a declaration where the names are new."""
         for segment in _segments(self.clause.pieces):
-            found = [d for d in descriptions(segment) if d.subjects]
-            if not found or not found[0].has_verb or found[0].subjects[0].is_relation:
+            yield from self._described(segment, used)
+
+    def _described(self, segment: list[Piece], used: set[Formula]) -> Iterator[_Claim]:
+        everything = [d for d in descriptions(segment) if d.subjects]
+        for number, first in enumerate(everything):
+            found = [first, *takewhile(lambda d: d.secondary, everything[number + 1 :])]
+            if not first.has_verb or first.subjects[0].is_relation:
                 continue
-            described = [d for d in found if not d.blocked and (d is found[0] or d.secondary)]
+            described = [description for description in found if not description.blocked]
             if found[0].blocked or not found[0].attributes:
                 self._doubt_undeclared(found[0])
                 continue
@@ -230,7 +281,9 @@ class Claimer:
         if self.clause.role != "claim" or self.bindings or "converges" in description.tags:
             return False
         try:
-            names = [n for f in description.subjects for n in read_names(f.tokens, self.scope.table)]
+            names = [
+                n for f in description.subjects for n in read_names(f.tokens, self.scope.table)
+            ]
         except FormulaError:
             return False
         if self.scope.in_proof and description.tags - NOUNS:
@@ -339,7 +392,9 @@ class Claimer:
             self.earlier.append(expanded)
         return step
 
-    def _implicit(self, ranges: dict[Sym, Term], claim: Term, known: list[Assumption]) -> list[Assumption]:
+    def _implicit(
+        self, ranges: dict[Sym, Term], claim: Term, known: list[Assumption]
+    ) -> list[Assumption]:
         """An index lies within the range of its family."""
         found = []
         for index, guard in ranges.items():
@@ -359,14 +414,31 @@ class Claimer:
         is_unsaid = entry is not None and (entry.inferred or symbol in self.scope.loose)
         return is_unsaid and symbol not in ranges
 
-    def _definitions(self, written: Term) -> tuple:  # type: ignore[type-arg]
+    def _definitions(self, written: Term) -> tuple[Definition, ...]:
         found = (self.scope.definitions.get(symbol) for symbol in written.symbols)
         used = [d for d in found if d is not None and self.scope.table.of(d.symbol) is not None]
         return tuple(sorted(used, key=lambda d: (d.place.line, d.symbol.name)))
 
     def _hints(self) -> tuple[str, ...]:
-        words = " ".join(self.setting.text.split("$")[0].split("\\[")[0].split("\\begin")[0].split())
+        words = " ".join(
+            self.setting.text.split("$")[0].split("\\[")[0].split("\\begin")[0].split()
+        )
         return (words[:_LONGEST_HINT],) if len(words.split()) > 1 else ()
+
+
+def _with_limit(statement: Statement, following: list[Piece]) -> Statement:
+    """ "f(x) → 1 as x → 0" is one statement."""
+    match [piece for piece in following if piece.tag != "comma"]:
+        case [Word(tag="as" | "for" | "if"), Formula() as approach, *_] if is_approach(approach):
+            words = joined(statement.tokens, "\\text", "{", *" as ", "}", approach.tokens)
+            found = split_display(words)
+            if "→" in map(_arrow, sides(statement.tokens)[1]) and found[0].conditions:
+                return found[0]
+    return statement
+
+
+def _arrow(sign: Token) -> str:
+    return "→" if sign.text == "\\to" or "arrow" in sign.text else sign.text
 
 
 def _end_of(link: Link, formula: Formula) -> int:

@@ -6,7 +6,7 @@ This looks only at words and punctuation. What the formulas mean is decided late
 from dataclasses import dataclass, field
 
 from derive.reader.prose.lexicon import UNKNOWN, Word
-from derive.reader.prose.notation import is_equation, is_short_condition
+from derive.reader.prose.notation import focus, heads, is_equation, is_short_condition, letters
 from derive.reader.prose.sentences import Formula, Piece, formulas_in
 
 ASSUMING = {"let", "assume", "define", "choose", "wlog", "case", "where"}
@@ -57,11 +57,39 @@ class Clause:
 
 def clauses(pieces: list[Piece], role: str = "claim") -> list[Clause]:
     """The assuming and claiming clauses of a sentence, each with its binders."""
-    pieces, asides = _without_asides(pieces)
+    pieces, asides = _without_asides([_dash(pieces, k) for k in range(len(pieces))])
+    pieces = _with_range_first(pieces)
     found = _attach(_Splitter(pieces, [Clause(role)]).split())
     for aside in asides:
         found += _attach(_Splitter(aside, [Clause("claim")]).split())
     return found
+
+
+def _dash(pieces: list[Piece], index: int) -> Piece:
+    """A dash after a lone name stands for "is". Any other is a colon."""
+    if pieces[index].tag != "dash":
+        return pieces[index]
+    before = pieces[index - 1] if index else None
+    is_name = isinstance(before, Formula) and not before.is_relation
+    return Word("is" if is_name and pieces[index - 2].tag != "in" else "colon", "—")
+
+
+def _with_range_first(pieces: list[Piece]) -> list[Piece]:
+    """ "Let Xᵢ, i = 1, …, n, be …" is "for all i = 1, …, n, let Xᵢ be …"."""
+    for k in range(len(pieces) - 3):
+        family, link, condition = pieces[k : k + 3]
+        if not (isinstance(family, Formula) and isinstance(condition, Formula)):
+            continue
+        if family.is_relation or link.tag not in ("comma", "for", "all", "with"):
+            continue
+        indices = letters(family.tokens) - heads(family.tokens)
+        if is_short_condition(condition) and focus(condition.tokens) <= indices:
+            rest = pieces[k + 3 + (pieces[k + 3].tag == "comma") :]
+            openers = [j for j in range(k) if pieces[j].tag in ASSUMING]
+            start = openers[-1] if openers else k
+            quantifier: list[Piece] = [Word("all"), condition, Word("comma")]
+            return [*pieces[:start], *quantifier, *pieces[start : k + 1], *rest]
+    return pieces
 
 
 def _without_asides(pieces: list[Piece]) -> tuple[list[Piece], list[list[Piece]]]:
@@ -148,6 +176,8 @@ class _Splitter:
             return None
         if tag == "that_is" and current.role not in ASSUMING:
             return "thus"
+        if tag == "iff" and current.role in ASSUMING:
+            return None
         if tag == "as" and at_start and isinstance(following, Formula):
             return None if "\\to" in following.text or "arrow" in following.text else "since"
         return tag if tag in ASSUMING or tag in BINDING or tag in CLAIMING else None

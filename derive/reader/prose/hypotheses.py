@@ -19,7 +19,7 @@ from derive.reader.formulas import (
     read_term,
     subjects,
 )
-from derive.reader.prose.notation import letter_of, letters, sides, spelled
+from derive.reader.prose.notation import focus, heads, letter_of, letters, sides, spelled
 from derive.reader.prose.phrases import FEATURES, NOUNS, Attribute, Description, descriptions
 from derive.reader.prose.properties import (
     RANDOM_WORDS,
@@ -30,7 +30,7 @@ from derive.reader.prose.properties import (
     distribution,
     feature,
 )
-from derive.reader.prose.scope import EVERYTHING, Scope, Setting
+from derive.reader.prose.scope import EVERYTHING, Held, Scope, Setting
 from derive.reader.prose.sentences import Formula, Piece
 from derive.reader.prose.symbols import (
     Content,
@@ -92,6 +92,9 @@ class ClauseReader:
             self.content.unclear |= _letters_of(description) or {EVERYTHING}
 
     def _read(self, description: Description) -> bool:
+        if description.tags & {"density", "mass"}:
+            said_again = ("continuous", "discrete")
+            description.attributes = [a for a in description.attributes if a.tag not in said_again]
         if description.tags & _DEFINING:
             return self._define_by_words(description)
         if "class" in description.tags and not description.tags & {"event", "element"}:
@@ -101,7 +104,9 @@ class ClauseReader:
         extremes = [a for a in description.attributes if a.tag in ("minimiser", "maximiser")]
         if extremes:
             return self._declare_extreme(description, extremes[0])
-        found = [s for formula in description.subjects for s in self._subjects(formula, description)]
+        found = [
+            s for formula in description.subjects for s in self._subjects(formula, description)
+        ]
         if description.attributes and not found:
             return description.tags <= NOUNS
         properties = Properties(description, found, self.scope)
@@ -214,21 +219,24 @@ class ClauseReader:
                 self.content.unclear.add(letter_of(defining.name.text))
             return []
         names = subjects(formula.tokens, table)
-        focus = [name for name in names if letter_of(name.text) in _focus(formula)]
+        chosen = [name for name in names if letter_of(name.text) in focus(formula.tokens)]
         if description.tags & NOUNS and self.role not in _QUANTIFYING:
-            focus = names
+            chosen = names
         elif self.role not in _QUANTIFYING and any(is_new(name, self.scope) for name in names):
-            focus = [name for name in names if is_new(name, self.scope)]
+            chosen = [name for name in names if is_new(name, self.scope)]
         nature = self._nature(description)
-        anew = self._is_anew(description, focus, nature) and not self._repeats(formula, focus)
-        found = [self._subject(name, nature, anew, formula.tokens) for name in focus]
+        anew = self._is_anew(description, chosen, nature) and not self._repeats(formula, chosen)
+        found = [self._subject(name, nature, anew, formula.tokens) for name in chosen]
         if self.role not in _QUANTIFYING:
             for name in names:
                 introduce(name, Nature(), False, self.setting, self.content)
         stated = self._learn(read_hypothesis(formula.tokens, table, mode=description.mode))
         if description.alternative:
+            if not self.content.formulas:
+                raise NotUnderstoodError
             stated = self.content.formulas.pop() | stated
-        self.content.formulas.append(stated)
+        if not (isinstance(stated, t.Eq) and stated.left == stated.right):
+            self.content.formulas.append(stated)
         return found
 
     def _repeats(self, formula: Formula, names: list[Name]) -> bool:
@@ -408,8 +416,8 @@ def member(element: Term, domain: Declaration) -> Term:
     return domain.symbol(element)
 
 
-def _is_value(held: object) -> bool:
-    formula = held.assumption.formula  # type: ignore[attr-defined]
+def _is_value(held: Held) -> bool:
+    formula = held.assumption.formula
     return isinstance(formula, t.Eq) and isinstance(formula.left, Sym) and not formula.right.symbols
 
 
@@ -420,28 +428,8 @@ def _is_signature(formula: Formula) -> bool:
     return is_arrow and any(token.text in (":", "\\colon") for token in parts[0])
 
 
-def _focus(formula: Formula) -> set[str]:
-    """The letters that a condition is about: i in `1 ≤ i ≤ n`, and t in `t < b`."""
-    parts, _ = sides(formula.tokens)
-    named = [letters(part) for part in (parts[1:-1] if len(parts) > 2 else parts)]
-    return set().union(*named) if len(parts) > 2 else next(filter(None, named), set())
-
-
 def _letters_of(description: Description) -> set[str]:
     found: set[str] = set()
     for formula in description.subjects:
-        found |= letters(formula.tokens) if formula.is_relation else _heads(formula.tokens)
+        found |= letters(formula.tokens) if formula.is_relation else heads(formula.tokens)
     return found
-
-
-def _heads(tokens: Sequence[Token]) -> set[str]:
-    """The letters of a list of names, without their indices."""
-    kept = []
-    depth, skip = 0, False
-    for token in tokens:
-        if not (depth or skip):
-            kept.append(token)
-        depth += token.text == "{" and (skip or depth > 0)
-        depth -= token.text == "}" and depth > 0
-        skip = token.text in ("_", "^") and not depth
-    return letters(kept)

@@ -20,7 +20,8 @@ _PUNCTUATION = {
     **dict.fromkeys(".!?。．", "stop"),
     **dict.fromkeys(",，、", "comma"),
     **dict.fromkeys(";；", "semicolon"),
-    **dict.fromkeys([*":：—–-", "--", "---"], "colon"),
+    **dict.fromkeys(":：", "colon"),
+    **dict.fromkeys([*"—–-", "--", "---"], "dash"),
     **dict.fromkeys("(（", "open"),
     **dict.fromkeys(")）", "close"),
 }

@@ -12,15 +12,54 @@ if TYPE_CHECKING:
 
 _SIGNS = {"=", "<", ">", "≤", "≥", "≠", "∈", "∼", "≈", "→"} | {
     "\\" + name
-    for name in (
-        "le leq leqslant ge geq geqslant lt gt ne neq in sim approx to rightarrow subset subseteq "
-        "coloneqq triangleq equiv longrightarrow"
-    ).split()
+    for name in [
+        "le",
+        "leq",
+        "leqslant",
+        "ge",
+        "geq",
+        "geqslant",
+        "lt",
+        "gt",
+        "ne",
+        "neq",
+        "in",
+        "sim",
+        "approx",
+        "to",
+        "rightarrow",
+        "subset",
+        "subseteq",
+        "coloneqq",
+        "triangleq",
+        "equiv",
+        "longrightarrow",
+    ]
 }
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon "
-    "phi chi psi ell"
-).split()
+_GREEK = [
+    "alpha",
+    "beta",
+    "gamma",
+    "delta",
+    "epsilon",
+    "zeta",
+    "eta",
+    "theta",
+    "iota",
+    "kappa",
+    "lambda",
+    "mu",
+    "nu",
+    "xi",
+    "rho",
+    "sigma",
+    "tau",
+    "upsilon",
+    "phi",
+    "chi",
+    "psi",
+    "ell",
+]
 _GREEK_LETTERS = dict(zip("αβγδεζηθικλμνξρστυφχψℓ", _GREEK, strict=True))
 _LETTER = re.compile(r"\\[A-Za-z]+|[^\W\d_]")
 _HEAVY = re.compile(r"\\(sum|prod|int|mathbb\{[EP]|Pr|operatorname|lim|exp)|[EP](\\left)?[(\[]")
@@ -57,6 +96,13 @@ def is_equation(piece: "Piece | None") -> bool:
         return False
     name = spelled(parts[0])
     return _NAME.fullmatch(name) is not None and _HEAVY.match(name) is None
+
+
+def is_approach(formula: "Formula") -> bool:
+    """Whether it is like `n → ∞` or `x → 0`."""
+    parts, signs = sides(formula.tokens)
+    is_arrow = len(signs) == 1 and (signs[0].text in ("\\to", "→") or "arrow" in signs[0].text)
+    return is_arrow and sum(token.text != " " for token in parts[0]) == 1
 
 
 def is_heavy(formula: "Formula") -> bool:
@@ -99,3 +145,23 @@ def joined(*parts: Sequence[Token] | str) -> list[Token]:
         offset = tokens[-1].offset if tokens else 0
         tokens += [Token(part, offset)] if isinstance(part, str) else part
     return tokens
+
+
+def focus(tokens: Sequence[Token]) -> set[str]:
+    """The letters that a condition is about: i in `1 ≤ i ≤ n`, and t in `t < b`."""
+    parts, _ = sides(tokens)
+    named = [letters(part) for part in (parts[1:-1] if len(parts) > 2 else parts)]
+    return set().union(*named) if len(parts) > 2 else next(filter(None, named), set())
+
+
+def heads(tokens: Sequence[Token]) -> set[str]:
+    """The letters of a list of names, without their indices."""
+    kept = []
+    depth, skip = 0, False
+    for token in tokens:
+        if not (depth or skip):
+            kept.append(token)
+        depth += token.text == "{" and (skip or depth > 0)
+        depth -= token.text == "}" and depth > 0
+        skip = token.text in ("_", "^") and not depth
+    return letters(kept)

@@ -24,19 +24,67 @@ LAWS |= {"normal"}
 NOUNS = {"variable", "real", "integer", "event", "function", "class", "element", "sequence"}
 NOUNS |= {"unsupported", "neutral", "partition", "space", "gloss"}
 ADJECTIVES = LAWS | set(
-    """positive negative nonnegative nonpositive nonzero nonempty finite even odd distinct random
-    independent pairwise identical uncorrelated disjoint bounded integrable square_integrable
-    centred unit_variance symmetric subgaussian convex concave increasing decreasing nondecreasing
-    nonincreasing strictly_increasing strictly_decreasing continuous differentiable discrete
-    """.split()
+    [
+        "positive",
+        "negative",
+        "nonnegative",
+        "nonpositive",
+        "nonzero",
+        "nonempty",
+        "finite",
+        "even",
+        "odd",
+        "distinct",
+        "random",
+        "independent",
+        "pairwise",
+        "identical",
+        "uncorrelated",
+        "disjoint",
+        "bounded",
+        "integrable",
+        "square_integrable",
+        "centred",
+        "unit_variance",
+        "symmetric",
+        "subgaussian",
+        "convex",
+        "concave",
+        "increasing",
+        "decreasing",
+        "nondecreasing",
+        "nonincreasing",
+        "strictly_increasing",
+        "strictly_decreasing",
+        "continuous",
+        "differentiable",
+        "discrete",
+    ]
 )
 # "The mean of X" defines its subject, where "with mean μ" describes it.
 FEATURES = {"mean", "variance", "deviation", "density", "mass", "cdf", "mgf", "average", "sum"}
 _TAKING = FEATURES | set(
-    """proxy parameter values between at_most at_least above below bounded_by size converges
-    independent_of minimiser maximiser indicator in to""".split()
+    [
+        "proxy",
+        "parameter",
+        "values",
+        "between",
+        "at_most",
+        "at_least",
+        "above",
+        "below",
+        "bounded_by",
+        "size",
+        "converges",
+        "independent_of",
+        "minimiser",
+        "maximiser",
+        "indicator",
+        "in",
+        "to",
+    ]
 )
-BLOCKERS = {"not", "or", "hedge", "given", "otherwise", "goal"}
+BLOCKERS = {"not", "or", "hedge", "given", "otherwise", "goal", "iff"}
 _LINKS = {"is", "has", "with", "such_that", "defined_as", "that_is", "of", "as", "possessive"}
 _SKIPPED = {*SILENT, "is", "of", "by", "have"}
 
@@ -90,6 +138,10 @@ def _space_mode(piece: Piece) -> str | None:
     return name if isinstance(piece, Formula) and name in ("L1", "L2") else None
 
 
+def _is_law(formula: Formula) -> bool:
+    return formula.text.endswith(")")
+
+
 def tokens_of(piece: Piece) -> list[Token]:
     if isinstance(piece, Formula):
         return list(piece.tokens)
@@ -129,9 +181,9 @@ class _Parser:
             self._block()
         elif tag in MODES:
             current.mode = MODES[tag]
-        elif tag == "in" and self._tag(1) == "formula" and self._in_space():
-            self.index += 1
-        elif tag == "as" and self._tag(1) == "formula" and "\\infty" in self._ahead(1).text:
+        elif (tag == "in" and self._tag(1) == "formula" and self._in_space()) or (
+            tag == "as" and self._tag(1) == "formula" and "\\infty" in self._ahead(1).text
+        ):
             self.index += 1
         elif tag in _TAKING or (tag == "of" and current.tags & {"element", "partition"}):
             self._with_arguments("values" if tag == "of" else tag)
@@ -144,7 +196,7 @@ class _Parser:
                 self.found.append(Description(secondary=current.secondary))
         elif tag in _LINKS:
             current.has_verb |= bool(current.subjects) and tag in ("is", "has", "defined_as")
-        elif tag not in SILENT and tag not in ("have", "number"):
+        elif tag not in SILENT and tag not in ("have", "number", "assume", "let", "if"):
             self._unknown()
 
     def _ahead(self, offset: int) -> Piece:
@@ -169,7 +221,8 @@ class _Parser:
 
     def _event_follows(self) -> bool:
         rest = [piece for piece in self.pieces[self.index + 1 :] if piece.tag != "that"]
-        return self.current.has_verb and bool(rest) and rest[0].tag == "formula"
+        is_owned = len(rest) > 1 and rest[1].tag == "possessive"
+        return self.current.has_verb and bool(rest) and rest[0].tag == "formula" and not is_owned
 
     def _new_subject_follows(self) -> bool:
         """Whether words such as "a positive constant c" come next."""
@@ -184,6 +237,7 @@ class _Parser:
     def _formula(self, formula: Formula) -> None:
         current, before = self.current, self._previous_tag()
         if current.subjects and self._tag(1) == "possessive" and self._tag(2) in _TAKING:
+            current.attributes = [a for a in current.attributes if a.tag not in NOUNS]
             tag = self._tag(2) + "_of" if self._tag(2) in FEATURES else self._tag(2)
             current.attributes.append(Attribute(tag, [list(formula.tokens)]))
             self.index += 2
@@ -199,7 +253,10 @@ class _Parser:
         else:
             tag = "scale" if self._tag(1) == "subgaussian" else "is"
             tag = "parameters" if before in LAWS and formula.text.startswith("(") else tag
-            current.attributes.append(Attribute(tag, [list(formula.tokens)]))
+            if current.tags & NOUNS - {"sequence"} and tag == "is" and not _is_law(formula):
+                current.complete = False
+            else:
+                current.attributes.append(Attribute(tag, [list(formula.tokens)]))
 
     def _previous_tag(self) -> str:
         tags = (piece.tag for piece in reversed(self.pieces[: self.index]))

@@ -160,7 +160,9 @@ class Properties:
             raise NotUnderstoodError
         return self._with_argument(tag, attribute.arguments, subject)
 
-    def _with_argument(self, tag: str, arguments: Sequence[Tokens], subject: Subject) -> Term | None:
+    def _with_argument(
+        self, tag: str, arguments: Sequence[Tokens], subject: Subject
+    ) -> Term | None:
         x, table = subject.term, self.scope.table
         if tag in ("values", "in"):
             if subject.point is not None and tag == "in":

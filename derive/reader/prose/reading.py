@@ -3,15 +3,23 @@
 from dataclasses import replace
 
 from derive import terms as t
-from derive.reader.formulas import FormulaError, read_definition, read_names, subjects
+from derive.reader.formulas import (
+    FormulaError,
+    read_definition,
+    read_names,
+    split_display,
+    subjects,
+)
 from derive.reader.prose.assuming import assume, end_suppositions
 from derive.reader.prose.claims import Claimer, Output
 from derive.reader.prose.clauses import ASSUMING, Clause, clauses
-from derive.reader.prose.lexicon import UNKNOWN
-from derive.reader.prose.notation import is_equation, is_short_condition, sides
+from derive.reader.prose.lexicon import UNKNOWN, Word
+from derive.reader.prose.notation import heads, is_equation, is_short_condition, sides
+from derive.reader.prose.phrases import ADJECTIVES
 from derive.reader.prose.scope import Scope, Setting
 from derive.reader.prose.sentences import Formula, Sentence
 from derive.reader.prose.symbols import is_new
+from derive.reader.tokens import Token
 
 
 def read_sentence(sentence: Sentence, scope: Scope, output: Output, role: str = "claim") -> None:
@@ -25,10 +33,14 @@ def read_sentence(sentence: Sentence, scope: Scope, output: Output, role: str = 
     setting = Setting(scope, first.place, sentence.text, tags, output.document.definitions)
     if sentence.pieces[0].tag == "otherwise" and scope.in_proof:
         end_suppositions(setting)
+    assumed: set[str] = set()
     for clause in _in_effect(clauses(sentence.pieces, role), scope):
         if clause.role in ASSUMING:
             assume(clause, setting)
+            assumed = {letter for formula in clause.formulas for letter in heads(formula.tokens)}
         else:
+            if clause.role == "claim" and not clause.formulas and clause.tags & ADJECTIVES:
+                scope.doubt(assumed, setting.text)
             Claimer(clause, setting, output).read()
 
 
@@ -39,6 +51,9 @@ def _in_effect(found: list[Clause], scope: Scope) -> list[Clause]:
         if clause.role == "implies" and result and _is_antecedent(result[-1]):
             antecedent = result.pop()
             clause.binders = [*antecedent.binders, Clause("if", antecedent.pieces), *clause.binders]
+        if clause.role == "iff" and result and (both := _equivalence(result[-1], clause)):
+            result[-1] = both
+            continue
         if clause.role != "where" or not clause.formulas:
             result.append(clause)
             continue
@@ -58,6 +73,27 @@ def _in_effect(found: list[Clause], scope: Scope) -> list[Clause]:
             clause.binders = [binder for binder in clause.binders if binder.trailing]
             result.insert(_position(result, claims[0]) if claims else len(result), clause)
     return result
+
+
+def _equivalence(left: Clause, right: Clause) -> Clause | None:
+    """ "A if and only if B" is one claim. Neither side is claimed where it is more than a formula."""
+    if left.role in ASSUMING or not (left.formulas and right.formulas):
+        return None
+    first, second = left.formulas[-1], right.formulas[0]
+    is_plain = left.last == right.last == "formula" and len(right.formulas) == 1
+    if (
+        is_plain
+        and left.binders == right.binders
+        and first.math.span.source is second.math.span.source
+    ):
+        sign = Token("\\iff", first.tokens[-1].offset)
+        match split_display([*first.tokens, sign, *second.tokens]):
+            case [statement] if first.is_relation and second.is_relation:
+                pieces = left.pieces[: left.pieces.index(first)]
+                return replace(left, pieces=[*pieces, Formula(second.math, statement)])
+    left.pieces.append(Word("hedge"))
+    right.pieces.insert(0, Word("or"))
+    return None
 
 
 def _position(found: list[Clause], wanted: Clause) -> int:
@@ -90,7 +126,11 @@ def _introduces(formula: Formula, scope: Scope) -> bool:
             entry = scope.table.get(name.key)
             return is_new(name, scope) or (entry is not None and entry.value is not None)
         tokens = formula.tokens if formula.is_relation else sides(formula.tokens)[0][0]
-        names = subjects(tokens, scope.table) if formula.is_relation else read_names(tokens, scope.table)
+        names = (
+            subjects(tokens, scope.table)
+            if formula.is_relation
+            else read_names(tokens, scope.table)
+        )
     except FormulaError:
         return False
     return any(is_new(name, scope) for name in names)

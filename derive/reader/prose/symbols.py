@@ -151,7 +151,9 @@ def define(entry: Declaration, setting: Setting, content: Content, *, chosen: bo
         scope.doubts.pop(letter_of(old.symbol), None)
 
 
-def declared_with(name: Name, body: Term, scope: Scope, points: tuple[Sym, ...] = ()) -> Declaration:
+def declared_with(
+    name: Name, body: Term, scope: Scope, points: tuple[Sym, ...] = ()
+) -> Declaration:
     """A declaration whose value is `body`, for a name that words define."""
     body = scope.table.expand(body)
     parameters = (*name.indices, *(points or name.arguments))
