@@ -14,10 +14,12 @@ from derive.prover.floats import Array
 from derive.prover.real import signs
 from derive.prover.real.leaf import inner_atoms
 from derive.prover.real.lemmas import antecedents, schema
-from derive.prover.real.monotone import at, monotone
-from derive.prover.real.plans import Plan, Planner
+from derive.prover.real.monotone import above_its_limit, at, monotone
+from derive.prover.real.plans import Direction, Plan, Planner
+from derive.prover.real.points import points_of
 from derive.prover.real.scope import Scope, Solve
 from derive.prover.rules import (
+    Stuck,
     back,
     cases,
     conjoin_all,
@@ -26,19 +28,24 @@ from derive.prover.rules import (
     need,
 )
 from derive.terms import (
+    DOWNWARD,
+    UPWARD,
     ZERO,
     Between,
     Le,
     Lt,
     Relation,
     Sym,
+    Tends,
     Term,
     conjuncts,
     lam,
     substitute,
 )
 
-MOST_PLANS = 4
+MOST_PLANS, MOST_LIMITS = 4, 2
+LIMIT_WORK = 500
+FAR = 1e5
 
 
 def by_mean_value(planner: Planner, solve: Solve) -> Theorem | None:
@@ -46,8 +53,43 @@ def by_mean_value(planner: Planner, solve: Solve) -> Theorem | None:
     for plan in islice(planner.plans(), MOST_PLANS):
         order = Lt if isinstance(planner.goal, Lt) else Le
         if theorem := attempt(_follow, planner.scope, order, plan, solve):
-            return logic.because("mean value theorem", back(planner.equivalence(plan), theorem))
+            return logic.because(
+                "mean value theorem", back(planner.equivalence(plan.direction), theorem)
+            )
     return None
+
+
+def from_infinity(planner: Planner, solve: Solve) -> Theorem | None:
+    """The anchor is infinity, where the function tends to 0."""
+    for side in (1, -1):
+        for direction in islice(planner.falling(side), MOST_LIMITS):
+            if theorem := attempt(_falls_to_zero, planner, direction, side, solve):
+                return logic.because(
+                    "mean value theorem", back(planner.equivalence(direction), theorem)
+                )
+    return None
+
+
+def _falls_to_zero(planner: Planner, direction: Direction, side: int, solve: Solve) -> Theorem:
+    scope, variable = planner.scope, direction.variable
+    if isinstance(planner.goal, Lt):
+        return _follow(scope, Lt, Plan(direction, variable + side, tight=True), solve)
+    function, far = lam(variable, direction.function), scope.fresh(variable.name)
+    here = scope.columns[variable]
+    distant = points_of({**scope.columns, variable: side * FAR * (1 + np.abs(here))})
+    if (
+        np.abs(distant.values(direction.function))
+        > 0.1 * np.abs(scope.points.values(direction.function))
+    ).mean() > 0.5:
+        raise Stuck
+    beyond = variable <= far if side > 0 else far <= variable
+    columns = {**scope.columns, far: here + side * (1 + np.abs(here))}
+    inner = scope.within([*scope.facts, logic.assume(beyond)], columns)
+    falls = _grows(inner, Le, Plan(direction, far, tight=True), side < 0, solve)
+    with scope.limited(LIMIT_WORK):
+        limit = need(scope.prove(Tends(UPWARD if side > 0 else DOWNWARD, function, ZERO)))
+    law = instance(above_its_limit(side), f=function, a=variable)
+    return mp(law, limit, logic.generalise(far, logic.discharge(beyond, falls)))
 
 
 def _follow(scope: Scope, order: type[Relation], plan: Plan, solve: Solve) -> Theorem:

@@ -1,7 +1,7 @@
 """Monotonicity from the sign of the derivative."""
 
 from derive.kernel import logic
-from derive.kernel.axioms.analysis import MEAN_VALUE
+from derive.kernel.axioms.analysis import EVENTUALLY_DOWNWARD, EVENTUALLY_UPWARD, MEAN_VALUE, TENDS
 from derive.kernel.derivative import continuity, differentiate
 from derive.kernel.enclose import evaluate
 from derive.kernel.schematic import F, a, b, c, f, g, t, x, y
@@ -11,7 +11,9 @@ from derive.prover.elementary import basic_facts
 from derive.prover.real.lemmas import follows
 from derive.prover.rules import discharge_all, eliminate, instance, mp
 from derive.terms import (
+    DOWNWARD,
     PI,
+    UPWARD,
     ZERO,
     Between,
     ContinuousOn,
@@ -19,7 +21,10 @@ from derive.terms import (
     HasDerivative,
     Iff,
     Lt,
+    Max,
+    Min,
     Relation,
+    Tends,
     Term,
     forall,
     lam,
@@ -67,3 +72,22 @@ def order_of(context: Context, kind: type[Term]) -> Theorem:
     low, high = (kind(x), kind(y)) if rising else (kind(y), kind(x))
     claim = Iff(x < y, low < high) & Iff(x <= y, low <= high)
     return follows(context, [], claim, apart, instance(apart, x=y, y=x))
+
+
+@lemma
+def above_its_limit(context: Context, side: int) -> Theorem:
+    """What tends to 0 at ∞ (1) or −∞ (−1), and is no greater beyond a than at a, is ≥ 0 at a."""
+    approach, furthest = (UPWARD, Max) if side > 0 else (DOWNWARD, Min)
+    beyond = a <= y if side > 0 else y <= a
+    guards = [Tends(approach, F, ZERO), forall(y, beyond >> (f(y) <= f(a)))]
+    limit, falls = map(logic.assume, guards)
+    near = logic.specialise(mp(instance(TENDS, approach=approach, c=0), limit), -f(a))
+    near = mp(near, logic.assume(-f(a) > 0))
+    meaning = EVENTUALLY_UPWARD if side > 0 else EVENTUALLY_DOWNWARD
+    somewhere = mp(instance(meaning, p=near.conclusion.args[1]), near)
+    there = logic.assume(at(somewhere.conclusion, t))
+    premises = [logic.specialise(each, furthest(a, t)) for each in (there, falls)]
+    absurd = eliminate(somewhere, t, follows(context, [], f(a) >= 0, *premises))
+    return discharge_all(
+        guards, follows(context, [], f(a) >= 0, logic.discharge(-f(a) > 0, absurd))
+    )

@@ -123,22 +123,22 @@ class Planner:
                 if len(sides) == 2 and all(covered) and wrong.any(axis=1).all():
                     yield edge
 
-    def is_tight_at_infinity(self, variable: Sym) -> bool:
-        """Whether one of the functions falls all the way as the variable grows."""
+    def falling(self, side: int) -> Iterator[Direction]:
+        """Where the function keeps falling as the variable goes to ∞ (1) or to −∞ (−1)."""
         for direction in self._directions:
-            if direction.variable == variable:
-                far = _tested(self.scope, direction, [2 * variable + 1])[0]
-                if not far.any():
-                    return True
-        return False
+            variable = direction.variable
+            further = variable + side * (3 * terms.Abs(variable) + 1)
+            is_free = (side * self.scope.columns[variable]).max() > MODERATE
+            if is_free and not _tested(self.scope, direction, [further])[0].any():
+                yield direction
 
-    def equivalence(self, plan: Plan) -> Theorem:
-        """goal ↔ 0 ⋈ the plan's function."""
-        form, divisor = plan.direction.form, plan.direction.divisor
+    def equivalence(self, direction: Direction) -> Theorem:
+        """goal ↔ 0 ⋈ the function."""
+        form, divisor = direction.form, direction.divisor
         if divisor == ONE:
             return form
         relation = right_of(form)
-        equation = identity(self.scope, relation.args[1] - ZERO, divisor * plan.function)
+        equation = identity(self.scope, relation.args[1] - ZERO, divisor * direction.function)
         positive = need(signs.has_sign(self.scope, divisor, signs.POSITIVE))
         return chain(form, scaled(relation, equation, positive))
 
@@ -180,7 +180,7 @@ def _anchors(scope: Scope, function: Term, variable: Sym, roots: list[Term | Non
     distinct: dict[bytes, Term] = {}
     for anchor in found:
         if anchor is not None and variable not in anchor.symbols:
-            values = scope.points.values(anchor)[:8].astype(np.float32) + 0
+            values = np.round(np.arctan(scope.points.values(anchor)[:8]), 9) + 0
             distinct.setdefault(values.tobytes(), anchor)
     return list(distinct.values())[:MOST_ANCHORS]
 

@@ -50,14 +50,12 @@ def roots(scope: Scope, goal: Term) -> Iterator[Change]:
                 break
 
 
-def reciprocals(scope: Scope, goal: Term) -> Iterator[Change]:
-    """For each positive symbol that may be large."""
-    for symbol in sorted(goal.symbols, key=hash):
-        turned = ("reciprocal", symbol) in scope.done
-        large = scope.points.size and scope.columns[symbol].max() > 100
-        if large and not turned and has_sign(scope, symbol, POSITIVE):
-            new = scope.fresh(symbol.name)
-            yield Change(symbol, 1 / new, new, 1 / symbol, POSITIVE)
+def reciprocal(scope: Scope, symbol: Sym) -> Change | None:
+    """For a positive symbol that is not itself a reciprocal."""
+    if ("reciprocal", symbol) in scope.done or not has_sign(scope, symbol, POSITIVE):
+        return None
+    new = scope.fresh(symbol.name)
+    return Change(symbol, 1 / new, new, 1 / symbol, POSITIVE)
 
 
 def changed(scope: Scope, goal: Term, change: Change, solve: Solve) -> Theorem:
