@@ -5,7 +5,7 @@ from pathlib import Path
 from derive.reader.items import Directive, Format, Math, Source, Span, Text
 from derive.reader.model import Document
 from derive.reader.prose.blocks import read_items
-from derive.reader.scanner import Scanner, scan_text
+from derive.reader.scanner import Scanner, scan_text, tokenize
 
 
 def read_file(path: str | Path, root: str | Path | Scanner | None = None) -> Document:
@@ -20,10 +20,10 @@ def read_text(text: str, path: str = "<text>", format: Format = "markdown") -> D
 
 def read_claim(formula: str, given: str = "") -> Document:
     """One formula or chain, under hypotheses that are sentences or bare formulas."""
-    path = "<formula>"
-    return read_items(
-        [*_as_comment(given), *scan_text(f"\\[{formula.strip().strip('$')}\\]", path)], path
-    )
+    source = Source("<formula>", formula)
+    span = Span(source, 0, len(formula))
+    tokens = [token for token in tokenize(formula) if token.text != "$"]
+    return read_items([*_as_comment(given), Math(span, tokens, display=True)], source.path)
 
 
 def _as_comment(given: str) -> list[Directive]:

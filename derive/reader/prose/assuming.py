@@ -13,13 +13,14 @@ from derive.reader.prose.scope import EVERYTHING, Scope, Setting
 from derive.reader.prose.symbols import Content
 from derive.terms import OMEGA, Sym, Term
 
+_PIECEWISE = {"otherwise", "density", "mass", "cdf", "if"}
 _SUPPOSING = ("assume", "case")
 
 
 def assume(clause: Clause, setting: Setting) -> None:
     scope = setting.scope
     if clause.role == "case":
-        _end_case(scope)
+        scope.drop(held for held in scope.held if held.role == "case")
     if not clause.formulas:
         if clause.role in ("assume", "wlog") and clause.tags & (ADJECTIVES - {"finite"}):
             scope.doubt([EVERYTHING], setting.text)
@@ -79,16 +80,24 @@ def _quantify(content: Content, bindings: list[Binding], setting: Setting) -> No
     content.implied += [formula for binding in bindings for formula in binding.content.implied]
     for entry in content.introduced:
         if entry.value is not None:
-            _restrict(entry, bindings, content, scope)
+            _restrict(entry, bindings, content, setting)
 
 
-def _restrict(entry: Declaration, bindings: list[Binding], content: Content, scope: Scope) -> None:
-    """What is defined "for x > 0" has an unknown value elsewhere."""
+def _restrict(
+    entry: Declaration, bindings: list[Binding], content: Content, setting: Setting
+) -> None:
+    """A piece of a function, or a density, that is given "for x > 0" is unknown elsewhere."""
+    scope = setting.scope
     variables = {variable.symbol: variable for b in bindings for variable in b.variables}
     guards = [guard for binding in bindings for guard in binding.guards]
     conditions = [g for g in guards if not isinstance(g, t.InRange | t.IsInt | t.App)]
     value, symbol = entry.value, entry.symbol
     if value is None or not (conditions or variables.keys() & value.symbols):
+        return
+    old = content.shadowed.get(entry.key)
+    is_piece = bool(setting.tags & _PIECEWISE) or (old is not None and old.value is not None)
+    is_formula = isinstance(value, t.Lam) and value.body.loose and not is_piece
+    if is_formula and variables and variables.keys().isdisjoint(value.symbols):
         return
     by_name = {variable.name: variable for variable in variables}
     parameters: list[Sym] = []
@@ -123,10 +132,6 @@ def put_in_force(content: Content, role: str, setting: Setting) -> None:
         if old is not None:
             scope.forget(old.symbol)
     scope.doubt(content.unclear, setting.text)
-
-
-def _end_case(scope: Scope) -> None:
-    scope.drop(held for held in scope.held if held.role == "case")
 
 
 def _end_rivals(formulas: list[Term], setting: Setting) -> None:

@@ -7,11 +7,11 @@ from derive import terms as t
 from derive.reader.formulas import Declaration, FormulaError, close, integer_range, read_term
 from derive.reader.model import Assumption
 from derive.reader.prose.clauses import CHANCES, Clause
-from derive.reader.prose.hypotheses import member, read_clause
+from derive.reader.prose.hypotheses import read_clause
 from derive.reader.prose.notation import is_approach, letters
 from derive.reader.prose.phrases import tokens_of
 from derive.reader.prose.scope import EVERYTHING, Scope, Setting
-from derive.reader.prose.symbols import Content
+from derive.reader.prose.symbols import Content, member
 from derive.terms import OMEGA, Sym, Term
 
 Ranges = dict[Sym, Term]

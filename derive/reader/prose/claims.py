@@ -14,13 +14,14 @@ from derive.reader.formulas import (
     read_names,
     read_statement,
     split_display,
+    subjects,
 )
 from derive.reader.items import Directive, Math
 from derive.reader.model import Assumption, Definition, Document, Place, Reading, Step
 from derive.reader.prose.assuming import put_in_force
 from derive.reader.prose.binders import Binding, bind, index_ranges, is_limit, ordered, wrapped
 from derive.reader.prose.clauses import PAUSES, SILENT, Clause
-from derive.reader.prose.hypotheses import ClauseReader
+from derive.reader.prose.hypotheses import ClauseReader, read_clause
 from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import (
     is_approach,
@@ -30,6 +31,7 @@ from derive.reader.prose.notation import (
     letter_of,
     letters,
     sides,
+    spelled,
 )
 from derive.reader.prose.phrases import NOUNS, Description, descriptions, mode_after
 from derive.reader.prose.scope import Scope, Setting
@@ -148,7 +150,11 @@ class Claimer:
         if is_named or (is_approach(formula) and before in ("as", UNKNOWN)):
             return
         statement = formula.statement
-        previous = output.previous if statement.continues else None
+        is_adjacent = index == 0 or pieces[index - 1].tag == "formula"
+        previous = output.previous if statement.continues or is_adjacent else None
+        if _is_extreme(formula) and _is_new(formula, scope):
+            put_in_force(read_clause([formula], "let", self.setting), "let", self.setting)
+            return
         mode = mode_after(pieces, index)
         statement = _with_limit(statement, pieces[index + 1 : index + 4])
         chain, conflict = self._chain(statement, previous, mode)
@@ -202,7 +208,7 @@ class Claimer:
         """The sentence, if it may only mention the formula, wish for it, or deny it."""
         pieces = self.clause.pieces
         start = max((k for k in range(index) if pieces[k].tag in PAUSES), default=0)
-        near = {piece.tag for piece in pieces[min(start, max(index - 4, 0)) : index + 4]}
+        near = {piece.tag for piece in pieces[max(start, index - 4) : index + 2]}
         is_wish = "goal" in self.setting.tags and len(sides(formula.tokens)[1]) < 2
         is_open = is_wish or bool(near & {"not", "or", "hedge", "otherwise"})
         is_mention = not asserted and not is_heavy(formula)
@@ -424,6 +430,18 @@ class Claimer:
             self.setting.text.split("$")[0].split("\\[")[0].split("\\begin")[0].split()
         )
         return (words[:_LONGEST_HINT],) if len(words.split()) > 1 else ()
+
+
+def _is_extreme(formula: Formula) -> bool:
+    parts, _ = sides(formula.tokens)
+    return len(parts) == 2 and "arg" in spelled(parts[1][:6])
+
+
+def _is_new(formula: Formula, scope: Scope) -> bool:
+    try:
+        return any(is_new(name, scope) for name in subjects(formula.tokens, scope.table))
+    except FormulaError:
+        return False
 
 
 def _with_limit(statement: Statement, following: list[Piece]) -> Statement:

@@ -170,7 +170,7 @@ class _Splitter:
             return None
         if tag in ("where", "if") and current.role == "case" and current.hungry:
             return None
-        if tag in ASSUMING and current.role in ("wlog", "if") and not current.formulas:
+        if tag in ASSUMING and current.role in ("wlog", "if", "case") and not current.formulas:
             return None
         if tag == "since" and current.role in ASSUMING and before not in PAUSES:
             return None

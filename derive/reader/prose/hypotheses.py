@@ -40,6 +40,7 @@ from derive.reader.prose.symbols import (
     imply_count,
     introduce,
     is_new,
+    member,
     term_of,
 )
 from derive.reader.tokens import Token
@@ -81,6 +82,7 @@ class ClauseReader:
 
     def read(self, description: Description) -> None:
         understood = description.complete
+        defined = len(self.setting.listed)
         if not description.blocked and "space" not in description.tags:
             try:
                 understood &= self._read(description)
@@ -88,8 +90,13 @@ class ClauseReader:
                 understood = False
                 if description.alternative:
                     self.content.formulas.clear()
-        if not understood:
+        is_gloss = len(self.setting.listed) > defined and not description.blocked
+        if not (understood or is_gloss or self._is_afterthought(description)):
             self.content.unclear |= _letters_of(description) or {EVERYTHING}
+
+    def _is_afterthought(self, description: Description) -> bool:
+        """Words with no subject of their own are about the one before them."""
+        return not description.subjects and bool(self.content.introduced or self.content.unclear)
 
     def _read(self, description: Description) -> bool:
         if description.tags & {"density", "mass"}:
@@ -215,12 +222,12 @@ class ClauseReader:
             described = [a for a in description.attributes if a.tag not in NOUNS]
             description.attributes.clear()
             self._define(defining)
-            if described:
-                self.content.unclear.add(letter_of(defining.name.text))
+            if any(attribute.tag in RANDOM_WORDS for attribute in described):
+                self.content.unclear |= letters(formula.tokens)
             return []
         names = subjects(formula.tokens, table)
         chosen = [name for name in names if letter_of(name.text) in focus(formula.tokens)]
-        if description.tags & NOUNS and self.role not in _QUANTIFYING:
+        if description.tags & (NOUNS - {"gloss"}) and self.role not in _QUANTIFYING:
             chosen = names
         elif self.role not in _QUANTIFYING and any(is_new(name, self.scope) for name in names):
             chosen = [name for name in names if is_new(name, self.scope)]
@@ -408,12 +415,6 @@ class ClauseReader:
         beats_all = t.forall(other, member(other, domain) >> close(better))
         self.content.formulas += [member(best, domain), beats_all]
         return True
-
-
-def member(element: Term, domain: Declaration) -> Term:
-    if domain.kind == "class":
-        return t.InRange(element, t.ONE, domain.symbol)
-    return domain.symbol(element)
 
 
 def _is_value(held: Held) -> bool:

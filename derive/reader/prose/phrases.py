@@ -275,6 +275,7 @@ class _Parser:
 
     def _with_arguments(self, tag: str) -> None:
         current, offset = self.current, 1
+        current.has_verb |= tag == "converges" and bool(current.subjects)
         owner = False
         while self._tag(offset) in _SKIPPED or self._tag(offset) in self._before_argument(tag):
             owner |= self._tag(offset) == "of" and self._tag(-1) == "article"

@@ -17,6 +17,7 @@ from derive.reader.formulas import (
 from derive.reader.prose.notation import joined, letters, sides, spelled
 from derive.reader.prose.phrases import LAWS, NOUNS, Attribute, Description
 from derive.reader.prose.scope import Scope
+from derive.reader.prose.symbols import member
 from derive.reader.tokens import Token
 from derive.terms import OMEGA, Sym, Term
 
@@ -169,6 +170,9 @@ class Properties:
                 return self._whole_line(arguments[0])
             if "partition" in self.description.tags and spelled(arguments[0]) == "\\Omega":
                 return None
+            owner = table.get(spelled(arguments[0]))
+            if owner is not None and owner.kind in ("class", "set") and not owner.symbol.subscripts:
+                return member(x, owner)
             found = self.scope.learn(read_membership(x, arguments[0], table))
             return self._indexed(found, subject)
         if tag == "is":

@@ -12,9 +12,10 @@ from derive.terms import Sym, Term, fits, substitute
 EVERYTHING = ""  # the letter of a doubt that concerns every symbol
 _DOUBTS_A_LETTER = 2
 _CHOICES = 6
+_TIES = 30  # the latest hypotheses on a symbol, through which a doubt spreads
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Held:
     """An assumption in force. One with `variables` matters only to the steps that use them."""
 
@@ -43,7 +44,10 @@ class Scope:
     steps: int = 0
     random_letters: frozenset[str] = frozenset()
     serials: Counter[str] = field(default_factory=Counter)
-    _shared: tuple[tuple[Held, ...], tuple[Assumption, ...], frozenset[Sym]] = ((), (), frozenset())
+    # Views of `held`, so that a long document is read in linear time.
+    _firm: tuple[Assumption, ...] = ()
+    _soft: tuple[Held, ...] = ()
+    _about: dict[Sym, tuple[Held, ...]] = field(default_factory=dict)
 
     def child(self) -> "Scope":
         return replace(
@@ -54,6 +58,7 @@ class Scope:
             passing={},
             recent=set(),
             loose=set(self.loose),
+            _about=dict(self._about),
         )
 
     def serial_for(self, key: str) -> int:
@@ -75,26 +80,46 @@ class Scope:
         return Assumption(formula, place, text, "supposition" if self.in_proof else "hypothesis")
 
     def hold(self, assumption: Assumption, role: str = "", variables: Iterable[Sym] = ()) -> None:
-        if variables or not self.holds(assumption.formula):
-            self.held += (Held(assumption, frozenset(variables), role, self.steps),)
+        if variables or not self._holds(assumption.formula):
+            self._add(Held(assumption, frozenset(variables), role, self.steps))
 
-    def holds(self, formula: Term) -> bool:
-        return any(h.assumption.formula == formula and not h.variables for h in self.held)
+    def _add(self, held: Held) -> None:
+        self.held += (held,)
+        if held.variables:
+            self._soft += (held,)
+        else:
+            self._firm += (held.assumption,)
+        for symbol in held.assumption.formula.symbols:
+            self._about[symbol] = (*self.about(symbol), held)
 
-    def about(self, symbol: Sym) -> list[Held]:
-        return [held for held in self.held if symbol in held.assumption.formula.symbols]
+    def _holds(self, formula: Term) -> bool:
+        rarest = min(map(self.about, formula.symbols), key=len, default=())
+        return any(held.assumption.formula == formula and not held.variables for held in rarest)
+
+    def about(self, symbol: Sym) -> tuple[Held, ...]:
+        return self._about.get(symbol, ())
 
     def drop(self, dropped: Iterable[Held]) -> None:
-        gone = {id(held) for held in dropped}
-        if gone:
-            self.held = tuple(held for held in self.held if id(held) not in gone)
+        gone = set(dropped)
+        if not gone:
+            return
+        self.held = tuple(held for held in self.held if held not in gone)
+        self._soft = tuple(held for held in self._soft if held not in gone)
+        if not all(held.variables for held in gone):
+            self._firm = tuple(held.assumption for held in self.held if not held.variables)
+        for symbol in {s for held in gone for s in held.assumption.formula.symbols}:
+            self._about[symbol] = tuple(held for held in self.about(symbol) if held not in gone)
 
     def is_entangled(self, symbol: Sym) -> bool:
         """Whether a hypothesis ties it to another symbol."""
         return any(len(held.assumption.formula.symbols) > 1 for held in self.about(symbol))
 
     def dependents(self, symbol: Sym) -> list[Declaration]:
-        return [d for d in self.table if d.value is not None and symbol in d.value.symbols]
+        return [
+            d
+            for d in self.table.entries.values()
+            if d.value is not None and symbol in d.value.symbols
+        ]
 
     def forget(self, symbol: Sym) -> None:
         """Drop the hypotheses about a symbol that nothing can refer to any more."""
@@ -127,18 +152,12 @@ class Scope:
 
     def assumptions_for(self, symbols: frozenset[Sym]) -> tuple[Assumption, ...]:
         """Steps of one scope get the same tuple."""
-        if self._shared[0] is not self.held:
-            firm = tuple(held.assumption for held in self.held if not held.variables)
-            variables = frozenset().union(*(held.variables for held in self.held))
-            self._shared = (self.held, firm, variables)
-        _, firm, variables = self._shared
-        if variables.isdisjoint(symbols):
-            return firm
-        needed = set(symbols)
-        for held in reversed(self.held):
+        needed, extra = set(symbols), []
+        for held in reversed(self._soft):
             if held.variables & needed:
                 needed |= held.assumption.formula.symbols
-        return tuple(h.assumption for h in self.held if not h.variables or h.variables & needed)
+                extra.append(held.assumption)
+        return self._firm + tuple(reversed(extra))
 
     def doubt(self, letters: Iterable[str], text: str, *, passing: bool = False) -> None:
         doubts = self.passing if passing else self.doubts
@@ -151,8 +170,10 @@ class Scope:
         if not symbols or not (self.doubts or self.passing):
             return []
         related = set(symbols)
-        for held in reversed(self.held):
-            if not related.isdisjoint(held.assumption.formula.symbols):
+        pending = list(symbols)
+        while pending:
+            for held in self.about(pending.pop())[-_TIES:]:
+                pending += held.assumption.formula.symbols - related
                 related |= held.assumption.formula.symbols
         letters = sorted({EVERYTHING, *map(letter_of, related)})
         found = [d.get(letter, ()) for d in (self.doubts, self.passing) for letter in letters]
@@ -163,11 +184,11 @@ class Scope:
         if self.in_proof:
             return
         self.passing.clear()
-        for held in self.held:
+        for held in self._soft:
             for variable in held.variables:
                 if (entry := self.table.of(variable)) is not None:
                     self.table.add(replace(entry, inferred=True))
-        self.drop(held for held in self.held if held.variables)
+        self.drop(self._soft)
 
 
 @dataclass(frozen=True)

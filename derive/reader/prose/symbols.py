@@ -47,6 +47,12 @@ def term_of(entry: Declaration, parameters: tuple[Term, ...]) -> Term:
     return entry.symbol(*parameters, *[OMEGA] * entry.random)
 
 
+def member(element: Term, domain: Declaration) -> Term:
+    if domain.kind == "class":
+        return t.InRange(element, t.ONE, domain.symbol)
+    return domain.symbol(element)
+
+
 def is_new(name: Name, scope: Scope) -> bool:
     """Whether nothing is known of a name, so that `name = …` can only define it."""
     entry = scope.table.get(name.key)
@@ -81,11 +87,18 @@ def introduce(
     )
     content.introduced.append(entry)
     scope.recent.add(entry.symbol)
-    if nature.is_given:
-        scope.doubts.pop(letter_of(name.text), None) if old is not None else None
-    elif name.kind is None and name.text in COUNTING_LETTERS:
+    if nature.is_given and not _has_namesake(entry, scope):
+        scope.doubts.pop(letter_of(name.text), None)
+    if not nature.is_given and name.kind is None and name.text in COUNTING_LETTERS:
         scope.loose.add(entry.symbol)
     return entry
+
+
+def _has_namesake(entry: Declaration, scope: Scope) -> bool:
+    """Whether a doubt about its letter may be about another symbol, as p̂ is to p."""
+    letter = letter_of(entry.symbol)
+    others = (other for other in scope.table if other.key != entry.key)
+    return letter in scope.doubts and any(letter_of(other.symbol) == letter for other in others)
 
 
 def _fits(entry: Declaration, name: Name, nature: Nature) -> bool:
@@ -147,7 +160,7 @@ def define(entry: Declaration, setting: Setting, content: Content, *, chosen: bo
         scope.specialise(old.symbol, entry.value)
     if scope.is_entangled(old.symbol):
         content.unclear.add(letter_of(old.symbol))
-    else:
+    elif not _has_namesake(entry, scope):
         scope.doubts.pop(letter_of(old.symbol), None)
 
 
