@@ -90,6 +90,10 @@ class Claim:
         """Whether the author may mean more than the hypotheses say."""
         return bool(self.undeclared or self.step.doubts)
 
+    @property
+    def is_refutable(self) -> bool:
+        return not (self.step.doubts or self.particulars())
+
     def particulars(self) -> list[Sym]:
         """Undeclared symbols of which the claim seems to say what they are.
 

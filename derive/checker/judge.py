@@ -117,7 +117,7 @@ class _Trial:
             return await self._strictly(found)
         argument = await self._argue(look, found)
         if argument is None or argument.support.unproved or argument.doubtful:
-            if not _is_fatal(found.counterexample):
+            if not _is_fatal(found.counterexample) and self.claim.is_refutable:
                 found = await self._more_thoroughly(found)
             if _is_doubtful(argument) and not _is_fatal(found.counterexample):
                 question, scope = self.prover.question(None), (*self.scope, *found.conditions)
@@ -156,12 +156,12 @@ class _Trial:
         if found.counterexample is not None and found.counterexample.kind == "constant":
             conditions += not_constant(self.claim.formula)
         offers = await self.prover.offers()
-        if _is_fatal(found.counterexample) and not offers:
-            return None
+        if _is_fatal(found.counterexample):
+            return await self._from_particulars(offers, conditions)
         twins = self.twins | look.twins
         shelf = replace(self.shelf, without=twins)
-        # Where the verdict is known or unlikely to change, the lines get a short hearing.
-        effort = CHEAP if look.proof or _is_fatal(found.counterexample) else 1.0
+        # Where the verdict is known already, the lines get a short hearing.
+        effort = CHEAP if look.proof else 1.0
         argument = await self.prover.argue(shelf, offers, conditions, fails, effort)
         if argument is not None and argument.is_complete:
             return argument
@@ -169,9 +169,27 @@ class _Trial:
             return self.prover.alone(look.proof)
         others = [offer for offer in offers if not self._is_own(offer)]
         is_settled = argument is not None and not argument.leaned
-        if (twins or others != offers) and not (is_settled or _is_fatal(found.counterexample)):
+        if (twins or others != offers) and not is_settled:
             return best(argument, await self.prover.argue(self.shelf, others, conditions, fails))
         return argument
+
+    async def _from_particulars(
+        self, offers: list[Offer], conditions: tuple[Term, ...]
+    ) -> Argument | None:
+        """What is false in general can follow only from earlier lines that are so too."""
+        kept = []
+        for offer in offers:
+            looks = [await self.case.screened[number] for number in offer.sources]
+            if offer.name is None and not all(look.proof for look in looks):
+                kept.append(offer)
+        if not kept:
+            return None
+        lines = tuple(offer.formula for offer in kept)
+        if _is_fatal(
+            await self.run(refute, self.claim.formula, (*self.scope, *conditions, *lines))
+        ):
+            return None
+        return await self.prover.argue(self.shelf, kept, conditions, True, CHEAP)
 
     def _is_own(self, offer: Offer) -> bool:
         return any(line.number in offer.sources for line in self.own_proof)
