@@ -13,8 +13,8 @@ from derive.terms import OUTCOME, REAL, Div, Lam, Log, Pow, Product, Term, ratio
 
 def _parameters(term: Term, inside: bool = False) -> list[Term]:
     """The largest closed terms under E or Π that a normal form would blow up."""
-    if inside and not term.loose:
-        bulky = term.sort == REAL and term.symbols and term.size > 4 and _is_bulky(term)
+    if inside and not term.loose and term.sort == REAL:
+        bulky = term.symbols and term.size > 4 and _is_bulky(term)
         return [term] if bulky else []
     inside = inside or isinstance(term, Product) or (isinstance(term, Lam) and term.over == OUTCOME)
     return [found for arg in term.args for found in _parameters(arg, inside)]

@@ -10,9 +10,11 @@ from derive.prover.context import Context, attempt, remembered
 from derive.prover.facts import is_arithmetic, is_elementary
 from derive.prover.guessing import Guess, stationary
 from derive.prover.problem import Lemma
-from derive.prover.rules import Stuck, discharge_all, mp, need, parts
+from derive.prover.rules import Stuck, discharge_all, mp, need, parts, rewritten
 from derive.prover.shapes import polarities
 from derive.terms import (
+    HALF,
+    Abs,
     And,
     App,
     Bound,
@@ -35,6 +37,7 @@ from derive.terms import (
     Limit,
     Log,
     NormalCdf,
+    Num,
     Prob,
     Relation,
     SameLaw,
@@ -47,6 +50,7 @@ from derive.terms import (
     Tends,
     Term,
     Variance,
+    eq,
     lams,
 )
 
@@ -92,7 +96,8 @@ class Schema:
         if isinstance(self.conclusion, Eq) and _kinds(self.conclusion).isdisjoint(_INFINITE):
             return []
         found = [pair for pair in found if not _is_bare(pair[0])]
-        return [p for p in found if isinstance(p[0], Prob) or p[0].size == found[0][0].size]
+        random = function_symbols(self.conclusion)
+        return [p for p in found if isinstance(p[0], Prob) or random <= p[0].symbols]
 
     def instance(self, context: Context, guess: Guess) -> Theorem:
         """The conclusion at the guessed values, with every guard proved."""
@@ -105,6 +110,10 @@ class Schema:
         # The short guards are the likeliest to fail at once.
         proofs = {g: need(context.prove(g)) for g in sorted(guards, key=lambda g: g.size)}
         theorem = mp(theorem, *(proofs[guard] for guard in guards))
+        for root in (value for value in guess.values.values() if value.args[1:] == (HALF,)):
+            # A variance that was given the name σ² reads better, and compares faster, as itself.
+            if root**2 in theorem.conclusion.walk():
+                theorem = rewritten(theorem, need(context.prove(eq(root**2, root.args[0]))))
         return logic.because(self.name, theorem) if self.name else theorem
 
     def instances(
@@ -203,6 +212,13 @@ def _requirements(lemma: Lemma) -> list[tuple[type, ...]]:
     return [needs for each, needs in _NEEDS.items() if each in assumed]
 
 
+@lru_cache(maxsize=1024)
+def _features(formula: Term) -> frozenset[object]:
+    """What tells the bounds of one setting apart: their functions and their constants."""
+    constants = {abs(part.value) for part in formula.walk() if isinstance(part, Num)}
+    return frozenset(constants - {0, 1}) | (_kinds(formula) & {Abs, Exp, Log})
+
+
 @remembered
 def _ranked(context: Context) -> list[Lemma]:
     search = context.search
@@ -210,7 +226,10 @@ def _ranked(context: Context) -> list[Lemma]:
 
     def distance(lemma: Lemma) -> int:
         kinds = _kinds(lemma.validity.statement)
-        return sum(kinds.isdisjoint(g) == here for g, here in zip(_TELLING, present, strict=True))
+        setting = sum(
+            kinds.isdisjoint(g) == here for g, here in zip(_TELLING, present, strict=True)
+        )
+        return setting + len(_features(lemma.conclusion) ^ _features(search.problem.claim))
 
     usable = (
         lemma

@@ -11,8 +11,8 @@ from derive.prover.facts import atoms, is_arithmetic, is_elementary, relevant
 from derive.prover.normal.operators import Summation
 from derive.prover.probability.estimates import LOWER, UPPER, estimates, factorwise, single_terms
 from derive.prover.probability.pointwise import under_one_expectation, under_one_sum
-from derive.prover.probability.settle import as_it_stands, normalised, settle
-from derive.prover.rules import back, is_trivial, need, right_of
+from derive.prover.probability.settle import as_it_stands, by_summands, leaves_of, settle
+from derive.prover.rules import need
 from derive.prover.shapes import polarities
 from derive.terms import (
     ZERO,
@@ -22,7 +22,6 @@ from derive.terms import (
     Indicator,
     Prob,
     Product,
-    Relation,
     Sum,
     Term,
     replace,
@@ -53,6 +52,9 @@ def compare(context: Context, goal: Term) -> Theorem | None:
         outcome, events = context.outcomes[-1], [t for t in goal.walk() if isinstance(t, Indicator)]
         visible = atoms(replace(goal, dict.fromkeys((t for t in events if not t.loose), ZERO)))
         active = [pair for pair in found if outcome in pair[0].symbols and pair[0] in visible]
+    # A sum or a moment inside an exponential is a parameter of the bound, if a tail is in sight.
+    if any(isinstance(leaf, Prob) for leaf in leaves_of(goal)):
+        found = active = [pair for pair in active if pair[0] in leaves_of(goal)]
     methods: list[Tactic] = [settle]
     if active:
         estimating = partial(_estimating, active=active)
@@ -81,18 +83,8 @@ def _briefly_merging(context: Context, goal: Term) -> Theorem | None:
 
 
 def _merging(context: Context, goal: Term) -> Theorem | None:
-    methods = (under_one_sum,) if context.outcomes else (under_one_expectation, under_one_sum)
-    for method in methods:
-        if theorem := attempt(method, context, goal):
-            return theorem
-    return _after_normalising(context, goal)
-
-
-def _after_normalising(context: Context, goal: Term) -> Theorem | None:
-    inner, form = normalised(context, goal)
-    if is_trivial(form):
-        return None
-    return back(form, need(under_one_sum(inner, right_of(form))))
+    theorem = None if context.outcomes else attempt(under_one_expectation, context, goal)
+    return theorem or by_summands(context, goal)
 
 
 def _factorwise(context: Context, goal: Term) -> Theorem | None:
@@ -146,22 +138,6 @@ def _estimating(context: Context, goal: Term, active: list[tuple[Term, int]]) ->
                 exhausted.add(k)
             elif theorem.conclusion not in context.known:
                 latest[k] = theorem
-                found = attempt(settle, context, goal, list(latest.values()))
-                if found := found or attempt(_summed, context, goal, theorem):
+                if found := attempt(settle, context, goal, list(latest.values())):
                     return found
     return None
-
-
-def _summed(context: Context, goal: Term, estimate: Theorem) -> Theorem | None:
-    """Put a bound that is a sum in the atom's place, and go on term by term."""
-    if not isinstance(estimate.conclusion, Relation) or not isinstance(goal, Relation):
-        return None
-    low, high = estimate.conclusion.args
-    if goal.left == low and not is_elementary(high):
-        stronger = goal.rebuild([high, goal.right])
-    elif goal.right == high and not is_elementary(low):
-        stronger = goal.rebuild([goal.left, low])
-    else:
-        return None
-    theorem = attempt(under_one_sum, context, stronger) or _after_normalising(context, stronger)
-    return context.arith(goal, estimate, need(theorem))

@@ -9,9 +9,10 @@ from derive.prover.easy import from_facts
 from derive.prover.facts import about, atoms, is_arithmetic, is_elementary, relevant
 from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise
+from derive.prover.probability.pointwise import under_one_sum
 from derive.prover.probability.signs import signs
 from derive.prover.real.decide import prove_real
-from derive.prover.rules import back, mp, need, right_of
+from derive.prover.rules import back, is_trivial, mp, need, right_of
 from derive.prover.shapes import binds, polarities
 from derive.terms import REAL, Connective, Eq, Exp, Log, Not, Pow, Relation, Term, replace
 
@@ -28,10 +29,10 @@ def by_normal_form(context: Context, goal: Term) -> Theorem | None:
     return logic.because("linearity", back(form, same))
 
 
-def _leaves(formula: Term) -> list[Term]:
+def leaves_of(formula: Term) -> list[Term]:
     if formula.sort == REAL:
         return algebra.leaves(formula)
-    return [leaf for arg in formula.args if not binds(formula) for leaf in _leaves(arg)]
+    return [leaf for arg in formula.args if not binds(formula) for leaf in leaves_of(arg)]
 
 
 def signs_in(context: Context, *formulas: Term) -> list[Theorem]:
@@ -69,7 +70,7 @@ def _deeply(context: Context, goal: Term) -> Theorem | None:
     """With atoms left in it the goal is seldom a hard inequality, and the search is kept short."""
     if is_elementary(goal):
         return as_it_stands(context, goal, deep=True)
-    if not any(isinstance(leaf, Exp | Log | Pow) for leaf in _leaves(goal)):
+    if not any(isinstance(leaf, Exp | Log | Pow) for leaf in leaves_of(goal)):
         return as_it_stands(context, goal)
     return attempt(_within, context, goal, SHORT_SEARCH)
 
@@ -77,6 +78,16 @@ def _deeply(context: Context, goal: Term) -> Theorem | None:
 def _within(context: Context, goal: Term, work: int) -> Theorem | None:
     with context.limited(work):
         return as_it_stands(context, goal, deep=True)
+
+
+def by_summands(context: Context, goal: Term) -> Theorem | None:
+    """Term by term, as the goal stands or in normal form."""
+    if is_elementary(goal):
+        return None
+    if theorem := attempt(under_one_sum, context, goal):
+        return theorem
+    inner, form = normalised(context, goal)
+    return None if is_trivial(form) else back(form, need(under_one_sum(inner, right_of(form))))
 
 
 def _by_substitution(context: Context, goal: Term, known: Sequence[Theorem]) -> Theorem | None:
@@ -90,7 +101,8 @@ def _by_substitution(context: Context, goal: Term, known: Sequence[Theorem]) -> 
                     bounds[atom] = other
     if not bounds:
         return None
-    stronger = need(settle(context, replace(goal, bounds)))
+    wanted = replace(goal, bounds)
+    stronger = need(settle(context, wanted) or attempt(by_summands, context, wanted))
     facts = [stronger, *known]
     if theorem := from_facts(context, goal, [*facts, *relevant(context, goal, rounds=1)]):
         return theorem
@@ -106,7 +118,9 @@ def settle(context: Context, goal: Term, known: Sequence[Theorem] = ()) -> Theor
         return context.knowing(*known).easy(goal)
     if theorem := as_it_stands(context.knowing(*known), goal, deep=is_elementary(goal)):
         return theorem
-    if any(isinstance(leaf, Exp | Log | Pow) and not is_elementary(leaf) for leaf in _leaves(goal)):
+    if any(
+        isinstance(leaf, Exp | Log | Pow) and not is_elementary(leaf) for leaf in leaves_of(goal)
+    ):
         signed = context.knowing(*known, *signs_in(context, goal))
         if theorem := attempt(_within, signed, goal, LONG_SEARCH):
             return theorem

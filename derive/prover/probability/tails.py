@@ -102,6 +102,8 @@ def _upper(context: Context, event: Term, outcome: Sym, widen: bool = True) -> I
 def _by_schema(context: Context, schema: Schema, atom: Term, outcome: Sym) -> Iterator[Theorem]:
     """A bound from above on a larger event, or from below on one that excludes this."""
     inner = context.having_done(schema.name) if schema.name else context
+    if schema.name and sum(isinstance(atom, Prob) for atom, _ in schema.atoms) > 1:
+        return  # it relates events, which inclusion and the union bound do directly
     for pattern, polarity in schema.atoms:
         for direction in (UPPER, LOWER) if isinstance(pattern, Prob) else ():
             if polarity not in (direction, 0) or not isinstance(pattern, Prob):
