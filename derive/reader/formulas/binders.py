@@ -68,7 +68,7 @@ def binder(parser: "Parser", node: Node) -> Term:
     if node.sub is None:
         parser.doubt(f"it is not said what {name} is over")
     try:
-        if name.startswith("arg") or not letters or not all(map(_is_scalar, letters)):
+        if name.startswith("arg") or not letters:
             raise node.unsupported("ranges of this kind")
         events = name in _OF_EVENTS
         discrete = name not in EXTREMA and not (events and letters[0].text in _CONTINUOUS)
@@ -91,10 +91,6 @@ def unknown(parser: "Parser", node: Node, body: Nodes) -> Term:
     averaged = len(body) == 2 and body[0].text in (v.PROBABILITY, v.EXPECTATION)
     fixed = averaged and body[0].bare and not has(body[1].items, (v.MID,))
     return opaque.term(parser, [node, *body], random=False if fixed else None)
-
-
-def _is_scalar(letter: Node) -> bool:
-    return not letter.text.startswith((r"\mathbf", r"\vec", r"\mathcal", r"\omega"))
 
 
 def _bound(parser: "Parser", node: Node, found: Range, body: Term) -> Term:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import Declaration
-from derive.reader.formulas.inference import base_letter
+from derive.reader.formulas.inference import base_letter, looks_random
 from derive.reader.formulas.nodes import Node, Nodes, has, only, source, split
 from derive.reader.formulas.spelling import Spelling, is_atomic, label
 from derive.terms import Term
@@ -35,7 +35,8 @@ def take_brackets(
     brackets = parser.peek()
     if brackets is None or not opens(brackets):
         return None
-    if is_outcome(parser, brackets.items) and (entry is None or entry.random):
+    is_variable = entry is not None and not entry.arity and source(brackets.items) == parser.outcome
+    if (entry is None and is_outcome(parser, brackets.items)) or is_variable:
         parser.inference.learn("random", name.key)
         return replace(parser.take(), items=())
     return parser.take() if _is_call(parser, node, name, entry, brackets) else None
@@ -54,7 +55,7 @@ def _is_call(
     content = brackets.items
     atomic = is_atomic(content)
     if entry is not None and entry.arity:
-        return True
+        return not (looks_random(node.text) and has(content[1:], v.SIGNS))
     if parser.events:
         return entry is None and atomic
     if brackets.gap >= v.THIN:
@@ -65,7 +66,10 @@ def _is_call(
         return False
     if entry is not None:
         named = atomic and content[0].kind == "letter" and brackets.text == "("
-        return entry.kind == "element" or (named and node.text not in _FACTOR_LETTERS)
+        if entry.kind == "element" or (named and node.text not in _FACTOR_LETTERS):
+            return True
+        if not parser.inference.has("function", name.key):
+            return False
     return not parser.table.plain and _is_guessed_call(parser, node, name, brackets)
 
 

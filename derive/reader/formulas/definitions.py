@@ -7,11 +7,12 @@ from functools import partial
 from derive.reader.formulas import names, relations, sets, symbols
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import Declarations, Kind, Name
+from derive.reader.formulas.inference import looks_random
 from derive.reader.formulas.nodes import Node, Nodes, has, only
 from derive.reader.formulas.parser import Parser
 from derive.reader.formulas.readings import parsed
 from derive.reader.formulas.results import Defining
-from derive.terms import BOOL, OMEGA, Lam, Sym, Term, lam, lams, unbind
+from derive.terms import BOOL, OMEGA, OUTCOME, Lam, Sym, Term, lam, lams, unbind
 
 
 def define(left: Nodes, sign: Node, right: Nodes, table: Declarations, serial: int) -> Defining:
@@ -83,6 +84,20 @@ def _function(name: Name, body: Nodes, sign: Node, is_set: bool, parser: Parser)
             term = term if term.sort == BOOL else parser.real(term, sign)
         if symbols.class_of(parser, term) is not None:
             raise sign.unsupported("second names for the elements of a class")
+        if any(_is_functional(parser, term, variable) for variable in variables):
+            raise sign.unsupported("definitions whose parameter is a random variable")
         for position, variable in enumerate(variables):
             term = parser.capture(variable, term, likely=position < len(name.indices))
         return lams(variables, term)
+
+
+def _is_functional(parser: Parser, body: Term, parameter: Sym) -> bool:
+    """In V(X) = E[X²] the parameter is a whole random variable, and not one of its values."""
+    known = parser.table.get(parameter.name)
+    random = looks_random(parameter.name) or (known is not None and known.random)
+    averaged = (part for part in body.walk() if isinstance(part, Lam) and part.over == OUTCOME)
+    return any(
+        parameter in part.symbols
+        and (random or not any(s.domain[-1:] == (OUTCOME,) for s in part.symbols))
+        for part in averaged
+    )

@@ -3,10 +3,11 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas import opaque, symbols
-from derive.reader.formulas.nodes import Node, Nodes, bracket, only, source
+from derive.reader.formulas import extents, opaque, symbols
+from derive.reader.formulas.declarations import Declaration
+from derive.reader.formulas.nodes import Node, Nodes, bracket, joined, only, source
 from derive.reader.formulas.spelling import is_atomic, label, spelling
-from derive.terms import REAL, Derivative, Sym, Term, lam
+from derive.terms import REAL, Derivative, Lam, Sym, Term, lam
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
@@ -66,18 +67,19 @@ def fraction(parser: "Parser", node: Node) -> Term | None:
     if not order.isdigit() or len(order) > 2 or order == "0":
         return _unknown(parser, node)
     name = bottom[1].unraised()
-    point = parser.number([name], node)
+    start, point = parser.at, parser.number([name], node)
     with parser.binding(label(name)) as variable:
         body = parser.capture(variable, _operand(parser, top[1:], name, node), likely=True)
     if variable not in body.symbols and body.symbols:
-        return _unknown(parser, node)
+        return opaque.term(parser, [node, *parser.nodes[start : parser.at]])
     return parser.scripted(_derivative(body, variable, int(order), point, node), node)
 
 
 def _unknown(parser: "Parser", node: Node) -> Term:
-    if len(node.parts[0]) == 1:
-        raise node.error("this derivative is not understood")
-    return opaque.term(parser, [node])
+    operand = extents.take_operand(parser, node, ()) if len(node.parts[0]) == 1 else ()
+    if len(node.parts[0]) == 1 and not operand:
+        raise node.error("nothing follows it")
+    return opaque.term(parser, [node, *operand])
 
 
 def _operand(parser: "Parser", nodes: Nodes, variable: Node, near: Node) -> Term:
@@ -95,6 +97,15 @@ def _operand(parser: "Parser", nodes: Nodes, variable: Node, near: Node) -> Term
         return parser.real(parser.product(first), near)
     function = only(nodes, "letter")
     entry = None if function is None else parser.lookup(label(function))
-    if entry is not None and entry.arity == 1:
-        nodes = [*nodes, bracket([variable], variable)]
+    if entry is not None and entry.arity:
+        nodes = [*nodes, bracket(_parameters(entry, variable), variable)]
     return parser.number(nodes, near)
+
+
+def _parameters(function: Declaration, variable: Node) -> Nodes:
+    """The arguments that go without saying in ∂f/∂x: those of the definition."""
+    letters, value = [], function.value
+    while isinstance(value, Lam) and len(letters) < function.arity:
+        letters.append(replace(variable.stripped(), text=value.name))
+        value = value.body
+    return joined([[letter] for letter in letters], variable) if function.arity > 1 else [variable]

@@ -10,7 +10,7 @@ from derive.reader.formulas import logic, sets
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.arithmetic import linear
 from derive.reader.formulas.declarations import Declaration, Kind, family_key
-from derive.reader.formulas.inference import COUNT_LETTERS
+from derive.reader.formulas.inference import COUNT_LETTERS, looks_random
 from derive.reader.formulas.nodes import Node, Nodes, cut, has, joined, mentions, split, walk
 from derive.reader.formulas.ranges import Range, range_of
 from derive.reader.formulas.spelling import declaration, label, plain_letter
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
 _PARTS = (",", ";", ":", v.AND, v.MID)
+_NOT_NUMBERS = (r"\mathbf", r"\vec", r"\mathcal", r"\omega")
 _CONSECUTIVE = ("ij", "jk", "kl", r"k\ell", "st", "ik")
 
 
@@ -83,6 +84,9 @@ def read(
     """The ranges, outermost first, and the body."""
     if not head.letters:
         raise head.binder.error("the variable that it binds is not clear")
+    for letter in head.letters:
+        if looks_random(letter.text) or letter.text.startswith(_NOT_NUMBERS):
+            raise letter.unsupported("bound variables that are not numbers")
     high = None if head.above is None else parser.end(head.above, head.binder)
     lows, below = _starts(parser, head)
     owner = _class_of(parser, head, body)

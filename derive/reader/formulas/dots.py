@@ -1,7 +1,7 @@
 """The general term of `u₁ + … + uₙ`, inferred from both ends and checked on every term shown."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice, product, takewhile
 from typing import TYPE_CHECKING
 
@@ -66,10 +66,13 @@ def fold(
     # The sign in front of each operand. Only those with the sign of the dots can be in the run.
     fronts = ["+" if sign.text == "-" else sign.text, *(other.text for other in signs)]
 
+    of_events = sign.text in (r"\cup", r"\cap") or parser.events
+    sorted_as = parser.boolean if of_events else parser.real if sign.text in v.SIGNS else _kept
+
     def neighbours(places: range) -> list[Term]:
         alike = takewhile(lambda place: multiplying or fronts[place] == sign.text, places)
         shown = takewhile(lambda operand: operand is not None, (operands[i] for i in alike))
-        return [operand for operand in shown if operand is not None]
+        return [sorted_as(operand, sign) for operand in shown if operand is not None]
 
     before, after = (
         neighbours(range(at - 1, -1, -1))[::-1],
@@ -83,6 +86,10 @@ def fold(
     first, last = at - run.before, at + run.after
     joined = [*operands[:first], _joined(run, sign, multiplying), *operands[last + 1 :]]
     return fold(parser, joined, [*signs[:first], *signs[last:]], multiplying)
+
+
+def _kept(term: Term, node: Node) -> Term:
+    return term
 
 
 def _joined(run: Run, sign: Node, multiplying: bool) -> Term:
@@ -109,10 +116,12 @@ def around(nodes: Nodes) -> tuple[list[Nodes], list[Nodes]]:
 
 
 def terms(
-    parser: "Parser", sides: Iterable[Sequence[Nodes]], near: Node, events: bool = False
+    parser: "Parser", sides: Sequence[Sequence[Nodes]], near: Node, events: bool = False
 ) -> list[list[Term]]:
     """The items on each side of dots, among which x₁ is a member of a family."""
-    dotted, parser.dotted = parser.dotted, True
+    shown = [node for side in sides for item in side for node in item]
+    ending = [] if sides[-1] else [replace(near, kind="sign", text=v.DOTS)]
+    dotted, parser.dotted = parser.dotted, [*shown, *ending]
     try:
         return [[parser.read(item, near, events) for item in side] for side in sides]
     finally:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
 EVENT_SIGNS = v.STATEMENT_SIGNS | v.OF_SETS | {r"\neg"}
+_EVENT_LETTERS = v.words("A B C E")
 _NOT_EVENTS = v.words(r"\mathcal{F} \mathcal{G} \mathcal{H} \mathcal{B} \sigma")
 
 
@@ -30,7 +31,8 @@ def is_event(parser: "Parser", nodes: Nodes) -> bool:
     plain = node.text.removeprefix(r"\bar{")[:-1] if node.text.startswith(r"\bar") else node.text
     for text in (node.text, plain):
         if (entry := declaration(parser, replace(node, text=text, primes=0))) is not None:
-            return entry.kind == "event"
+            lone = len(nodes) == 1 and entry.value is None and not entry.random
+            return entry.kind == "event" or (lone and base_letter(text) in _EVENT_LETTERS)
     small = base_letter(node.text).lstrip("\\")[:1].islower() and r"\mathrm" not in node.text
     return not (looks_random(node.text) or node.text in _NOT_EVENTS or small)
 
@@ -41,7 +43,7 @@ def is_named_event(parser: "Parser", nodes: Nodes) -> bool:
         return has(nodes, v.OF_SETS) or (len(nodes) == 1 and has(nodes[0].items, v.LINKS))
     entry = declaration(parser, nodes[0])
     if entry is None:
-        return parser.touched is not None and nodes[0].text in "ABCDEFG"
+        return parser.touched is not None and nodes[0].text in _EVENT_LETTERS
     return entry.kind == "event"
 
 

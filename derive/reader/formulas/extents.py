@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.inference import INDEX_LETTERS
 from derive.reader.formulas.nodes import Node, Nodes, cut, has, source, split, walk
+from derive.reader.formulas.spelling import plain_letter
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
@@ -96,9 +97,21 @@ def _end_of_product(parser: "Parser", binder: Node, body: Nodes, names: Collecti
 def implicit_index(parser: "Parser", binder: Node) -> Nodes:
     """For a binder with no subscript: the one index letter in the subscripts of what follows."""
     rest = parser.nodes[parser.at :]
+    operand = list(walk(rest[: _breaks(rest)[0]]))
+    values = [
+        node.items[-1] for node in operand if [item.text for item in node.items[-2:-1]] == ["="]
+    ]
+    if (
+        binder.text == r"\sum"
+        and values
+        and plain_letter(values[:1])
+        and values[0].bare
+        and values[0].text not in parser.bound
+    ):
+        return values[:1]  # Σ x P(X = x)
     found = {
         index.text: index
-        for node in walk(rest[: _breaks(rest)[0]])
+        for node in operand
         if node.kind == "letter"
         for index in node.sub or ()
         if index.text in INDEX_LETTERS and index.text not in parser.bound

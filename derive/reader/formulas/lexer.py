@@ -400,7 +400,8 @@ class _Lexer:
             sense = v.PHRASES.get(v.phrase_key(lead))
             if len(rest) == 2 and not v.phrase_key(rest[1]) and not own_row and (sense or not lead):
                 word = replace(node, text=sense or "", note=lead, items=(), last=node.first)
-                return [word, *node.items] if lead else list(node.items)
+                comma = [self.node("sign", ",", start)] if "," in rest[1] else []
+                return [word, *node.items, *comma] if lead else [*node.items, *comma]
         return [node, self.node("sign", v.ROW, start)] if own_row else [node]
 
     def formulas_between(self, start: int, end: int) -> list[Node]:

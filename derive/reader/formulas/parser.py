@@ -16,7 +16,8 @@ from derive.reader.formulas import (
 )
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.context import Context, Notes
-from derive.reader.formulas.nodes import Node, Nodes, has, source
+from derive.reader.formulas.inference import base_letter
+from derive.reader.formulas.nodes import Node, Nodes, has, source, trimmed, walk
 from derive.reader.formulas.results import FormulaError
 from derive.terms import (
     BOOL,
@@ -56,11 +57,12 @@ _ON_EVENTS: dict[str, Callable[[Term, Term], Term]] = (
 
 
 class Parser(Context):
-    """`events` is set where an undeclared name is an event, and `dotted` in a list with dots."""
+    """`events` is set where an undeclared name is an event, and `dotted` is a list with dots."""
 
     nodes: Nodes = ()
     at = 0
-    events = dotted = False
+    events = False
+    dotted: Nodes = ()
 
     def peek(self, ahead: int = 0) -> Node | None:
         at = self.at + ahead
@@ -88,7 +90,7 @@ class Parser(Context):
                 return self.factor()
             texts = {node.text for node in nodes}
             self.events |= not v.OF_SETS.isdisjoint(texts)
-            self.dotted |= v.DOTS in texts
+            self.dotted = nodes if v.DOTS in texts else self.dotted
             term = self.expression(0)
             if self.at < len(nodes):
                 raise _unexpected(nodes[self.at])
@@ -111,6 +113,15 @@ class Parser(Context):
         notes.include(own)
         return term
 
+    def is_counted(self, letter: Node) -> bool:
+        """Whether dots run over this letter's subscript, so that x₁ is a member of a family."""
+        base = base_letter(letter.text)
+        others = (
+            node.sub for node in walk(self.dotted) if node.sub and base_letter(node.text) == base
+        )
+        subscripts = set(map(source, others))
+        return len(subscripts) > 1 or (bool(subscripts) and trimmed(self.dotted)[-1].text == v.DOTS)
+
     def number(self, nodes: Nodes, near: Node) -> Term:
         return self.real(self.read(nodes, near), nodes[0])
 
@@ -131,12 +142,15 @@ class Parser(Context):
             return term
         if term.sort == END:
             raise node.error("∞ is not a number, and takes no part in arithmetic")
+        if (number := symbols.as_sort(self, term, REAL)) is not None:
+            return number
         raise node.error("an event or a statement stands where a number is needed")
 
     def boolean(self, term: Term, node: Node) -> Term:
-        if term.sort != BOOL:
+        event = term if term.sort == BOOL else symbols.as_sort(self, term, BOOL)
+        if event is None:
             raise node.error("a number stands where an event or a statement is needed")
-        return term
+        return event
 
     def expression(self, floor: int) -> Term:
         """The operations that bind more tightly than `floor`."""
@@ -169,7 +183,8 @@ class Parser(Context):
             raise sign.error("an operation between two terms has a script")
         if sign.text in (r"\pm", r"\mp"):
             raise sign.error("a term with two values is not supported")
-        if sign.text in _ON_NUMBERS and left.sort != BOOL:
+        of_events = left.sort == right.sort == BOOL and (self.events or sign.text not in v.SIGNS)
+        if sign.text in _ON_NUMBERS and not of_events:
             return _ON_NUMBERS[sign.text](self.real(left, sign), self.real(right, sign))
         return _ON_EVENTS[sign.text](self.boolean(left, sign), self.boolean(right, sign))
 
@@ -246,8 +261,8 @@ class Parser(Context):
         terms, signs = dots.fold(self, factors, signs, multiplying=True)
         left = terms[0]
         for sign, right in zip(signs, terms[1:], strict=True):
-            if left.sort == right.sort == BOOL:
-                left = And(left, right)
+            if left.sort == right.sort == BOOL or self.events:
+                left = And(self.boolean(left, sign), self.boolean(right, sign))
             else:
                 left = Mul(self.real(left, sign), self.real(right, sign))
         return left
@@ -336,8 +351,8 @@ class Parser(Context):
         if exponent is None:
             return base
         first = exponent[0]
-        if base.sort == BOOL and source(exponent) in _COMPLEMENTS:
-            return Not(base)
+        if (base.sort == BOOL or self.events) and source(exponent) in _COMPLEMENTS:
+            return Not(self.boolean(base, node))
         if len(exponent) == 1 and first.text in ("+", "-"):
             return self.signed_part(base, first)
         upright = first.text == "T" and first.note

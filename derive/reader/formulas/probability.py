@@ -39,7 +39,7 @@ def under_operator(parser: "Parser", read: Callable[[], Term], near: Node) -> Te
         keys = list(dict.fromkeys(parser.touched))
     finally:
         parser.touched = outer
-    if keys and OMEGA not in body.symbols:
+    if body.symbols and OMEGA not in body.symbols:
         parser.inference.constant_bodies.append(keys)
         if not any(map(parser.inference.is_constant, keys)):
             parser.doubt(f"nothing under {source([near.stripped()])} is known to be random")

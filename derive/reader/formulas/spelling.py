@@ -88,6 +88,8 @@ def _is_indexed(parser: "Parser", node: Node, text: str, sub: Nodes) -> bool:
         return False
     if parser.bound and mentions(sub, parser.bound):
         return not any(is_variable(parser, item) for item in sub)
+    if len(sub) == 1 and sub[0].kind == "number" and parser.dotted and parser.is_counted(node):
+        return True
     if parser.declared(name) is not None or parser.table.plain:
         return False
     parts = list(walk(sub))
@@ -103,7 +105,7 @@ def _is_indexed(parser: "Parser", node: Node, text: str, sub: Nodes) -> bool:
         return False
     if family is not None and not (letters and family.inferred):
         return True
-    return (parser.dotted and len(letters) < 2) or parser.inference.has("family", text)
+    return (len(letters) < 2 and parser.is_counted(node)) or parser.inference.has("family", text)
 
 
 def _is_index(parser: "Parser", letter: Node) -> bool:

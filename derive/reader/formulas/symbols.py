@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from derive.reader.formulas import calls, conventional, derivatives, opaque
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import Declaration, Kind, Name, family_key, introduce
-from derive.reader.formulas.inference import base_letter
+from derive.reader.formulas.inference import base_letter, looks_random
 from derive.reader.formulas.nodes import Node, has, mentions, only, source, walk
 from derive.reader.formulas.spelling import (
     Spelling,
@@ -16,13 +16,29 @@ from derive.reader.formulas.spelling import (
     label,
     spelling,
 )
-from derive.terms import BOOL, OMEGA, REAL, App, Eq, Ite, Num, Sym, Term, arrow, lam, substitute
-from derive.terms.names import is_enumerator
+from derive.terms import (
+    BOOL,
+    OMEGA,
+    OUTCOME,
+    REAL,
+    App,
+    Eq,
+    Ite,
+    Num,
+    Sort,
+    Sym,
+    Term,
+    arrow,
+    lam,
+    substitute,
+)
+from derive.terms.names import is_enumerator, is_opaque
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
 _APPLY = r"\operatorname{apply}"  # apply(h, x) is h(x), where h is itself a value
+_NAMESAKE = 1_000_000  # added to a serial, for another symbol with the same name
 _NOT_AN_INDEX = v.RELATIONS | {":", v.MID, v.DOTS}
 
 
@@ -67,21 +83,41 @@ def applied(
     parser: "Parser", node: Node, name: Spelling, indices: list[Term], arguments: list[Term]
 ) -> Term:
     """The name at these indices and arguments."""
+    parameters = [*indices, *arguments]
     entry = parser.declared(name.key)
-    if entry is None or _turns_out_random(parser, entry):
-        entry = _infer(parser, name, [*indices, *arguments], entry)
+    if entry is None:
+        term = _value(parser, _infer(parser, name, parameters), parameters, node)
+        return _with_members(parser, term, name, indices) if indices else term
+    if (entry.kind == "element" or entry.symbol.serial < 0) and arguments and not entry.arity:
+        itself = parser.real(_value(parser, entry, indices, node), node)
+        return Sym(_APPLY, arrow(*[REAL] * (len(arguments) + 2)))(itself, *arguments)
+    if not _fits(parser, node, entry, len(indices), len(arguments)):
+        parser.doubt(f"{name.text} is used in another way than it was introduced")
+        entry = _infer(parser, name, parameters, namesake=entry)
+    elif _turns_out_random(parser, entry):
+        parser.doubt(f"{name.text} is taken to be random, which the text does not say")
+        entry = _infer(parser, name, parameters, namesake=entry)
+    return _value(parser, entry, parameters, node)
+
+
+def _fits(parser: "Parser", node: Node, entry: Declaration, indices: int, arguments: int) -> bool:
+    """Letters are reused freely: one that cannot be what it was declared is another symbol."""
     if entry.kind == "unsupported":
-        raise node.unsupported("vectors and matrices")
-    if entry.kind in ("class", "set"):
+        # No vector has a square.
+        if source(node.sup or ()) == "2" and base_letter(node.text).lstrip("\\")[:1].islower():
+            parser.inference.learn("scalar", entry.key)
+        if not parser.inference.has("scalar", entry.key):
+            raise node.unsupported("vectors and matrices")
+        return False
+    if entry.arity and not arguments and not looks_random(node.text):
+        raise node.unsupported("functions without their arguments")
+    is_value = entry.kind not in ("class", "set") or parser.events
+    if not is_value and not looks_random(node.text):
         raise node.unsupported("sets in the place of numbers")
-    if entry.symbol.subscripts != len(indices):
-        raise node.error(f"the number of its subscripts was {entry.symbol.subscripts} before")
-    if arguments and not entry.arity:
-        return _value_called(parser, entry, indices, arguments, node)
-    if entry.arity != len(arguments):
-        raise node.error(f"the number of its arguments was {entry.arity} before")
-    term = _value(parser, entry, [*indices, *arguments], node)
-    return _with_members(parser, term, name, indices) if entry.inferred and indices else term
+    return entry.kind not in ("class", "set") and (indices, arguments) == (
+        entry.symbol.subscripts,
+        entry.arity,
+    )
 
 
 def _value(parser: "Parser", entry: Declaration, parameters: list[Term], node: Node) -> Term:
@@ -138,15 +174,16 @@ def _with_randomness(parser: "Parser", definition: Term, term: Term) -> Term:
         parser.touch(known.key)
         if count < 2 and known.kind == "real" and parser.inference.is_random(known.key):
             indices: list[Term] = [index] * count
-            entry = _infer(parser, Spelling(symbol.name, None, [()] * count), indices, None)
+            entry = _infer(parser, Spelling(symbol.name, None, [()] * count), indices)
             random = entry.symbol(*indices, OMEGA)
             changes[symbol] = lam(index, random) if count else random
     return substitute(parser.table.expand(term), changes) if changes else term
 
 
 def _infer(
-    parser: "Parser", name: Spelling, parameters: list[Term], declared: Declaration | None
+    parser: "Parser", name: Spelling, parameters: list[Term], namesake: Declaration | None = None
 ) -> Declaration:
+    """An undeclared name. With a declared `namesake` it is a symbol of this statement alone."""
     inference, key = parser.inference, name.key
     count = len(name.indices)
     arity = len(parameters) - count
@@ -163,19 +200,32 @@ def _infer(
             parser.doubt(f"{name.text} may depend on the law of its argument")
     else:
         parser.touch(key)
-        random = inference.is_random(key)
+        random = inference.is_random(key) or (namesake is not None and namesake.random)
     shape = kind, random or kind == "event", arity, count
-    for known in (inference.found.get(key), earlier) if declared is None else ():
+    for known in (inference.found.get(key), earlier) if namesake is None else ():
         if known and shape == (known.kind, known.random, known.arity, known.symbol.subscripts):
             return known
-    entry = introduce(Name(name.text, (OMEGA,) * count), kind, random, arity, inferred=True)
-    if declared is not None:
-        parser.doubt(f"{name.text} is taken to be random, which the text does not say")
-        return replace(entry, low=declared.low, high=declared.high)
+    serial = 0 if namesake is None else max(namesake.symbol.serial, 0) + _NAMESAKE
+    entry = introduce(Name(name.text, (OMEGA,) * count), kind, random, arity, serial, True)
     if parameters:
         entry = replace(entry, over=tuple(class_of(parser, value) for value in parameters))
-    inference.found[key] = entry
+    if namesake is None:
+        inference.found[key] = entry
     return entry
+
+
+def as_sort(parser: "Parser", term: Term, sort: Sort) -> Term | None:
+    """A lone name that was introduced as an event and is used as a number, or the other way."""
+    head = term.head if isinstance(term, App) else term
+    if not isinstance(head, Sym) or head.serial < 0 or is_opaque(head) or is_enumerator(head):
+        return None
+    entry = parser.table.of(head)
+    if entry is None or entry.arity or (sort == BOOL and not base_letter(head.name).isupper()):
+        return None
+    parser.doubt(f"{head.name} is used in another way than it was introduced")
+    indices = term.args[: head.subscripts]
+    signature = arrow(*[REAL] * len(indices), OUTCOME, sort)
+    return Sym(head.name, signature, head.serial + _NAMESAKE, len(indices))(*indices, OMEGA)
 
 
 def _with_members(parser: "Parser", term: Term, name: Spelling, indices: list[Term]) -> Term:
@@ -184,20 +234,12 @@ def _with_members(parser: "Parser", term: Term, name: Spelling, indices: list[Te
         return term
     for number in range(9, -1, -1):
         member = parser.declared(f"{name.text}_{number}")
-        if member is not None and member.kind in ("real", "integer") and not member.arity:
+        if member is not None and parser.dotted:
+            parser.doubt(f"{member.key} is introduced apart from the terms of the dots")
+        elif member is not None and member.kind in ("real", "integer") and not member.arity:
             known = member.symbol(OMEGA) if member.random else member.symbol
             term = Ite(Eq(indices[0], Num(number)), known, term)
     return term
-
-
-def _value_called(
-    parser: "Parser", entry: Declaration, indices: list[Term], arguments: list[Term], node: Node
-) -> Term:
-    """h(x) for an element of a class, or for a name that was introduced as a number."""
-    if entry.kind != "element":
-        parser.doubt(f"{entry.symbol.name} is a number, and is also used as a function")
-    apply = Sym(_APPLY, arrow(*[REAL] * (len(arguments) + 2)))
-    return apply(parser.real(_value(parser, entry, indices, node), node), *arguments)
 
 
 def _obscure(

@@ -183,7 +183,7 @@ def test_a_definition_follows_a_symbol_that_turns_out_random(links):
 def test_the_mean_of_a_capital_is_not_taken_for_a_constant(table, links):
     table.declare(*read_names(tokenize("U"), table))
     (link,) = links("E[U^2] = E[U]^2")
-    assert Sym("U", RANDOM) in link.claim.symbols
+    assert [symbol.signature for symbol in link.claim.symbols] == [RANDOM]
     assert link.doubts
 
 
@@ -222,3 +222,20 @@ def test_a_partial_expectation_stays_random(table):
     assert OMEGA in read_formula("E_X[X Y]", table).symbols
     assert OMEGA in read_formula(r"E_{u \sim D}[u Y]", table).symbols
     assert read_formula(r"E_{u \sim D}[u]", table) != read_formula(r"E_{u \sim Q}[u]", table)
+
+
+@pytest.mark.parametrize(
+    ("latex", "key"), [("f(a, b) = 1", "f"), ("E[A] = 1", "A"), ("v^2 = 1", "v"), ("r(t) = 1", "r")]
+)
+def test_a_letter_that_is_used_in_another_way_is_another_symbol(table, links, latex, key):
+    (link,) = links(latex)
+    assert key in {symbol.name for symbol in link.claim.symbols}
+    assert table.get(key).symbol not in link.claim.symbols
+    assert link.doubts
+
+
+@pytest.mark.parametrize("latex", ["V(X) = E[X^2]", "u(z) := E[(z - E[z])^2]"])
+def test_a_functional_of_a_random_variable_is_not_a_function_of_its_value(table, latex):
+    with pytest.raises(FormulaError):
+        read_definition(tokenize(latex), table)
+    assert define(table, r"F(z) = P(X \le z)").declaration.arity == 1
