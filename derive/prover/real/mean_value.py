@@ -15,11 +15,9 @@ from derive.prover.real import signs
 from derive.prover.real.leaf import inner_atoms
 from derive.prover.real.lemmas import antecedents, schema
 from derive.prover.real.monotone import above_its_limit, at, monotone
-from derive.prover.real.plans import Direction, Plan, Planner
-from derive.prover.real.points import points_of
+from derive.prover.real.plans import Descent, Plan, Planner
 from derive.prover.real.scope import Scope, Solve
 from derive.prover.rules import (
-    Stuck,
     back,
     cases,
     conjoin_all,
@@ -43,45 +41,30 @@ from derive.terms import (
     substitute,
 )
 
-MOST_PLANS, MOST_LIMITS = 4, 2
+MOST_PLANS = 4
 LIMIT_WORK = 500
-FAR = 1e5
 
 
 def by_mean_value(planner: Planner, solve: Solve) -> Theorem | None:
     """`solve` proves the goals at the anchor and on the derivative."""
+    scope, order = planner.scope, Lt if isinstance(planner.goal, Lt) else Le
     for plan in islice(planner.plans(), MOST_PLANS):
-        order = Lt if isinstance(planner.goal, Lt) else Le
-        if theorem := attempt(_follow, planner.scope, order, plan, solve):
-            return logic.because(
-                "mean value theorem", back(planner.equivalence(plan.direction), theorem)
-            )
+        if isinstance(plan, Plan):
+            theorem = attempt(_follow, scope, order, plan, solve)
+        else:
+            theorem = attempt(_descend, scope, order, plan, solve)
+        if theorem:
+            theorem = back(planner.equivalence(plan.direction), theorem)
+            return logic.because("mean value theorem", theorem)
     return None
 
 
-def from_infinity(planner: Planner, solve: Solve) -> Theorem | None:
-    """The anchor is infinity, where the function tends to 0."""
-    for side in (1, -1):
-        for direction in islice(planner.falling(side), MOST_LIMITS):
-            if theorem := attempt(_falls_to_zero, planner, direction, side, solve):
-                return logic.because(
-                    "mean value theorem", back(planner.equivalence(direction), theorem)
-                )
-    return None
-
-
-def _falls_to_zero(planner: Planner, direction: Direction, side: int, solve: Solve) -> Theorem:
-    scope, variable = planner.scope, direction.variable
-    if isinstance(planner.goal, Lt):
+def _descend(scope: Scope, order: type[Relation], plan: Descent, solve: Solve) -> Theorem:
+    direction, side, variable = plan.direction, plan.side, plan.direction.variable
+    if order is Lt:  # a limit gives only ≤, so the first step is taken apart
         return _follow(scope, Lt, Plan(direction, variable + side, tight=True), solve)
     function, far = lam(variable, direction.function), scope.fresh(variable.name)
     here = scope.columns[variable]
-    distant = points_of({**scope.columns, variable: side * FAR * (1 + np.abs(here))})
-    if (
-        np.abs(distant.values(direction.function))
-        > 0.1 * np.abs(scope.points.values(direction.function))
-    ).mean() > 0.5:
-        raise Stuck
     beyond = variable <= far if side > 0 else far <= variable
     columns = {**scope.columns, far: here + side * (1 + np.abs(here))}
     inner = scope.within([*scope.facts, logic.assume(beyond)], columns)
@@ -95,10 +78,9 @@ def _falls_to_zero(planner: Planner, direction: Direction, side: int, solve: Sol
 def _follow(scope: Scope, order: type[Relation], plan: Plan, solve: Solve) -> Theorem:
     variable, anchor = plan.variable, plan.anchor
     function = lam(variable, plan.function)
-    # At a symbol that the function lacks, the goal is the same again, unless a fact settles it.
     at_anchor = solve
     if isinstance(anchor, Sym) and anchor not in plan.function.symbols:
-        at_anchor = scope.provers.settle
+        at_anchor = scope.provers.settle  # a search would meet the same goal again
     start = at_anchor(scope, function(anchor) > 0) if order is Lt and not plan.tight else None
     growth = Le if start or order is Le else Lt
     start = start or need(at_anchor(scope, function(anchor) >= 0))

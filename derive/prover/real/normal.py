@@ -31,7 +31,7 @@ from derive.prover.real.signs import (
     statement,
 )
 from derive.prover.real.trigonometry import circular, special_value
-from derive.prover.rules import Stuck, chain, instance, is_trivial, mp, need, right_of
+from derive.prover.rules import Stuck, chain, instance, mp, need, right_of
 from derive.terms import ONE, REAL, ZERO, Num, Sym, Term, eq, rational
 
 SHORT = 24
@@ -56,10 +56,10 @@ def normal(scope: Scope, term: Term) -> Theorem:
         equations = [_atom(scope, atom) for atom in atoms if not isinstance(atom, Sym)]
         if refinements == scope.tower.refinements:
             break
-    changes = [equation for equation in equations if not is_trivial(equation)]
-    for bottom in denominators if changes else ():
-        carry(scope, logic.rewrite(bottom, *changes))
-    return logic.rewrite(term, *changes)
+    # An equation that changes nothing still keeps the others out of its atom.
+    for bottom in denominators:
+        carry(scope, logic.rewrite(bottom, *equations))
+    return logic.rewrite(term, *equations)
 
 
 def expanded(scope: Scope, term: Term) -> Theorem:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
@@ -16,16 +17,17 @@ from derive.prover.real.algebra import identity, quotient, scaled
 from derive.prover.real.field import Poly
 from derive.prover.real.leaf import inner_atoms
 from derive.prover.real.normal import expanded, normal
-from derive.prover.real.points import MODERATE, Points, is_regular
+from derive.prover.real.points import MODERATE, Points, is_regular, points_of
 from derive.prover.real.scope import Scope
 from derive.prover.real.slopes import Slopes
 from derive.prover.rules import chain, need, right_of
-from derive.terms import ONE, ZERO, Exp, Relation, Sym, Term
+from derive.terms import ONE, ZERO, Exp, Num, Relation, Sym, Term
 
 MOST_POINTS = 64
 MOST_ANCHORS = 10
 MOST_DIRECTIONS = 12
 MOST_SPLIT = 4
+FAR = 1e5
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,14 @@ class Plan:
         return self.direction.function
 
 
+@dataclass(frozen=True)
+class Descent:
+    """A plan whose anchor is ∞ (1) or −∞ (−1), where the function tends to 0."""
+
+    direction: Direction
+    side: int
+
+
 class Planner:
     """The ways to differentiate one standard inequality, the simplest derivative first."""
 
@@ -96,17 +106,22 @@ class Planner:
         roots = [self._slopes.root(factor, direction.variable) for factor in direction.factors]
         return _anchors(self.scope, direction.function, direction.variable, roots)
 
-    def plans(self) -> Iterator[Plan]:
+    def plans(self) -> Iterator[Plan | Descent]:
         """Those that the samples bear out."""
         scope = self.scope
         for direction in self._directions:
             anchors = self._anchors(direction)
             wrong, tight = _tested(scope, direction, anchors)
             good = [k for k in np.argsort(~tight, kind="stable") if not wrong[k].any()]
-            for place in good[:2]:
-                simple = attempt(expanded, scope, anchors[place])
-                if simple and signs.has_sign(scope, direction.divisor, signs.POSITIVE):
-                    yield Plan(direction, right_of(simple), bool(tight[place]))
+            found: list[Plan | Descent] = [
+                Plan(direction, right_of(simple), bool(tight[place]))
+                for place in good[:2]
+                if (simple := attempt(expanded, scope, anchors[place]))
+            ]
+            if not found:
+                found = [Descent(direction, k) for k in (1, -1) if self._vanishes(direction, k)]
+            if found and signs.has_sign(scope, direction.divisor, signs.POSITIVE):
+                yield from found
 
     def conditions(self) -> Iterator[Term]:
         """Comparisons on each side of which some plan is borne out."""
@@ -123,14 +138,28 @@ class Planner:
                 if len(sides) == 2 and all(covered) and wrong.any(axis=1).all():
                     yield edge
 
-    def falling(self, side: int) -> Iterator[Direction]:
-        """Where the function keeps falling as the variable goes to ∞ (1) or to −∞ (−1)."""
-        for direction in self._directions:
-            variable = direction.variable
-            further = variable + side * (3 * terms.Abs(variable) + 1)
-            is_free = (side * self.scope.columns[variable]).max() > MODERATE
-            if is_free and not _tested(self.scope, direction, [further])[0].any():
-                yield direction
+    def _falls(self, direction: Direction, side: int) -> bool:
+        """Whether the function keeps falling as the variable goes to ∞ (1) or to −∞ (−1)."""
+        variable = direction.variable
+        further = variable + side * (3 * terms.Abs(variable) + 1)
+        is_free = (side * self.scope.columns[variable]).max() > MODERATE
+        return bool(is_free and not _tested(self.scope, direction, [further])[0].any())
+
+    def _vanishes(self, direction: Direction, side: int) -> bool:
+        """Whether it falls to 0 there, as only its limit can show."""
+        scope, variable = self.scope, direction.variable
+        if _is_tame(direction.function, variable) or not self._falls(direction, side):
+            return False
+        far = side * FAR * (1 + np.abs(scope.columns[variable]))
+        distant = points_of({**scope.columns, variable: far}).values(direction.function)
+        return bool(
+            (np.abs(distant) > np.abs(scope.points.values(direction.function)) / 10).mean() < 0.5
+        )
+
+    def reciprocals(self) -> Iterator[Sym]:
+        """The variables in whose reciprocal some function rises from 0, and may be smooth there."""
+        tame = (each for each in self._directions if _is_tame(each.function, each.variable))
+        return iter(dict.fromkeys(each.variable for each in tame if self._falls(each, 1)))
 
     def equivalence(self, direction: Direction) -> Theorem:
         """goal ↔ 0 ⋈ the function."""
@@ -141,6 +170,12 @@ class Planner:
         equation = identity(self.scope, relation.args[1] - ZERO, divisor * direction.function)
         positive = need(signs.has_sign(self.scope, divisor, signs.POSITIVE))
         return chain(form, scaled(relation, equation, positive))
+
+
+def _is_tame(function: Term, variable: Sym) -> bool:
+    """Without the functions that vanish faster than any power, or whose limit is not elementary."""
+    atoms = [atom for atom in inner_atoms(function) if variable in atom.symbols]
+    return all(isinstance(atom, terms.Log | terms.Pow) for atom in atoms)
 
 
 def _shapes(scope: Scope, goal: Term, written: Term) -> Iterator[Shape]:
@@ -171,6 +206,12 @@ def _anchors(scope: Scope, function: Term, variable: Sym, roots: list[Term | Non
         relation = relation.operand if isinstance(relation, terms.Not) else relation
         if isinstance(relation, Relation) and variable in relation.symbols:
             found.append(isolate(variable, relation.left, relation.right))
+    # At a symbol that the function lacks, the goal is the same again, unless a fact settles it.
+    hard = {s for fact in scope.known if inner_atoms(fact) for s in fact.symbols}
+    found = [a for a in found if not isinstance(a, Sym) or a in hard or a in others]
+    column = scope.columns[variable]
+    ends = [end for end in (column.min(), column.max()) if abs(end) < FAR and 4 * end % 1 == 0]
+    found += [Num(Fraction(end)) for end in ends]
     moving = [atom for atom in inner_atoms(function) if variable in atom.symbols]
     for atom in moving:
         found.append(isolate(variable, atom.args[0], ONE if isinstance(atom, terms.Log) else ZERO))

@@ -196,7 +196,8 @@ def root(scope: Scope, radicand: Term, nonnegative: Theorem, exponent: Fraction)
             parts = _root_degree(scope, base, share.denominator)
             factors.append(power(_root(base, parts), int(share * parts)))
     value = product(factors) if radicand != ZERO else ZERO
-    return _power_law(scope, identity(scope, value**degree, radicand), exponent)
+    law = _power_law(scope, identity(scope, value**degree, radicand), exponent)
+    return chain(law, identity(scope, right_of(law), value)) if exponent.numerator == 1 else law
 
 
 def _bases(scope: Scope, term: Term, known: Theorem, wanted: Sign) -> Bases:

@@ -14,7 +14,7 @@ from derive.prover.real.factors import by_discriminant, by_factors
 from derive.prover.real.field import is_plain
 from derive.prover.real.leaf import Family, inner_atoms, leaf, normal_formula, prepare
 from derive.prover.real.lemmas import schema
-from derive.prover.real.mean_value import by_mean_value, from_infinity
+from derive.prover.real.mean_value import by_mean_value
 from derive.prover.real.plans import Planner
 from derive.prover.real.points import draw, points_of
 from derive.prover.real.scope import Scope, Solve
@@ -165,15 +165,17 @@ def _deep(scope: Scope, goal: Term, depth: int, written: Term) -> Iterator[Theor
             yield attempt(substitution.changed, scope, goal, change, same)
         yield leaf(scope, goal, Family.SIGNS, patient=True)
     yield boxes.by_intervals(scope, goal)
+    if change := substitution.tail(scope, goal):
+        yield attempt(substitution.changed, scope, goal, change, same)
+        return
     if not scope.points.size or not splits.is_resolved(scope, goal):
         return
     planner = Planner(scope, goal, written)
     yield by_mean_value(planner, lower)
     yield _by_counting(scope, goal, depth)
-    for variable in dict.fromkeys(direction.variable for direction in planner.falling(1)):
+    for variable in planner.reciprocals():
         if change := substitution.reciprocal(scope, variable):
             yield attempt(substitution.changed, scope, goal, change, lower)
-    yield from_infinity(planner, lower)
     if len(goal.symbols) == 1:
         (symbol,) = goal.symbols
         cuts = boxes.cuts(scope, symbol, goal, planner.functions()[:3])

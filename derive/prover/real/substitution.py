@@ -1,4 +1,4 @@
-"""Changes of variable: a root or an absolute value becomes a symbol, or infinity becomes 0."""
+"""Changes of variable: a subterm becomes a symbol, or infinity becomes 0."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,9 +9,18 @@ from derive.kernel.theorem import Theorem
 from derive.prover.real.leaf import inner_atoms
 from derive.prover.real.points import draw
 from derive.prover.real.scope import Scope, Solve
-from derive.prover.real.signs import NONNEGATIVE, POSITIVE, Sign, has_sign, sign, statement
+from derive.prover.real.signs import (
+    ANY,
+    NONNEGATIVE,
+    POSITIVE,
+    Sign,
+    has_sign,
+    nonzero,
+    sign,
+    statement,
+)
 from derive.prover.rules import back, discharge_all, mp, need, rewritten, right_of
-from derive.terms import Abs, IsInt, Pow, Sym, Term, eq, replace
+from derive.terms import TRUE, Abs, Erfc, IsInt, Pow, Sym, Term, eq, replace
 
 MOST_ABSOLUTE = 4
 
@@ -50,6 +59,21 @@ def roots(scope: Scope, goal: Term) -> Iterator[Change]:
                 break
 
 
+def tail(scope: Scope, goal: Term) -> Change | None:
+    """For a sole erfc whose operand is a multiple of a symbol."""
+    field, atoms = scope.field, [a for a in inner_atoms(goal) if isinstance(a, Erfc) and a.symbols]
+    if len(atoms) != 1 or isinstance(operand := atoms[0].operand, Sym):
+        return None
+    for symbol in sorted(operand.symbols, key=lambda s: (IsInt(s) in scope.known, hash(s))):
+        top, bottom = field.quotient(operand)
+        multiple = field.coefficients(top, symbol)
+        scale = field.ratio(bottom, multiple[1]) if multiple.keys() == {1} else symbol
+        if symbol not in scale.symbols and nonzero(scope, scale):
+            new = scope.fresh(symbol.name)
+            return Change(symbol, scale * new, new, operand, sign(scope, operand).sign)
+    return None
+
+
 def reciprocal(scope: Scope, symbol: Sym) -> Change | None:
     """For a positive symbol that is not itself a reciprocal."""
     if ("reciprocal", symbol) in scope.done or not has_sign(scope, symbol, POSITIVE):
@@ -59,22 +83,30 @@ def reciprocal(scope: Scope, symbol: Sym) -> Change | None:
 
 
 def changed(scope: Scope, goal: Term, change: Change, solve: Solve) -> Theorem:
-    guards = [eq(change.old, change.value), statement(change.new, change.sign)]
-    equation, signed = map(logic.assume, guards)
+    guards = [
+        eq(change.old, change.value),
+        TRUE if change.sign == ANY else statement(change.new, change.sign),
+    ]
+    equation, sign_of_new = map(logic.assume, guards)
     facts = [
         rewritten(fact, equation) if change.old in fact.conclusion.symbols else fact
         for fact in scope.facts
         if fact.conclusion != IsInt(change.old)
     ]
     inner = scope.within(
-        [signed, *facts], {**scope.columns, change.new: scope.points.values(change.inverse)}
+        [sign_of_new, *facts], {**scope.columns, change.new: scope.points.values(change.inverse)}
     )
     inner.done |= {("reciprocal", change.new)}
     form = logic.rewrite(goal, equation)
     general = discharge_all(guards, back(form, need(solve(inner, right_of(form)))))
     special = logic.instantiate(general, {change.new: change.inverse})
     undone = need(scope.provers.settle(scope, special.conclusion.args[0]))
-    return mp(special, undone, need(has_sign(scope, change.inverse, change.sign)))
+    signed = (
+        logic.tautology(TRUE)
+        if change.sign == ANY
+        else has_sign(scope, change.inverse, change.sign)
+    )
+    return mp(special, undone, need(signed))
 
 
 def without_absolute_values(scope: Scope, goal: Term, solve: Solve) -> Theorem | None:
