@@ -29,6 +29,7 @@ class Binding:
     guards: list[Term] = field(default_factory=list)
     level: Term | None = None
     trailing: bool = False
+    text: str = ""
     _assumptions: list[Assumption] | None = None
 
     @property
@@ -57,7 +58,7 @@ class Binding:
 
 
 def bind(clause: Clause, setting: Setting) -> Binding:
-    binding = Binding(clause.role, trailing=clause.trailing)
+    binding = Binding(clause.role, trailing=clause.trailing, text=setting.text)
     table = setting.table
     try:
         if clause.role in CHANCES:

@@ -156,7 +156,7 @@ class Walker:
         if proof.references:
             self.scope.doubt([EVERYTHING], proof.title, passing=True)
             return None
-        if self.stated and self.is_fresh and not waiting[-1:] == self.stated[-1:]:
+        if self.stated and self.is_fresh and waiting[-1:] != self.stated[-1:]:
             return waiting[-1] if waiting else self.stated[-1]
         return waiting[-1] if waiting else None
 
@@ -175,7 +175,7 @@ class Walker:
                     doubted = binding.content.unclear
                 else:
                     doubted = {letter_of(s) for formula in formulas for s in formula.symbols}
-                scope.doubt(doubted, assumptions[0].text if assumptions else "its statement")
+                scope.doubt(doubted, binding.text)
         return scope
 
     def _end(self, end: End) -> None:
@@ -241,7 +241,8 @@ def _after(section: Scope, outer: Scope) -> Scope:
         is_gone = outer.table.get(entry.key) != entry and not entry.inferred
         if is_gone and (entry.value is not None or section.is_entangled(entry.symbol)):
             text = f"${entry.symbol.name}$ was introduced in an earlier section"
-            outer.doubt([letter_of(entry.symbol)], text)
+            outer.gone[entry.key] = text
+    outer.gone = section.gone | outer.gone
     outer.table.log_base = section.table.log_base
     return outer
 

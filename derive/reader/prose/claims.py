@@ -130,8 +130,12 @@ class Claimer:
                 scope.hold(assumption, binding.role, variables)
             return
         binding.release(scope)
-        if binding.role in ("if", "exists") or (binding.role == "for" and not variables):
-            symbols = {symbol for guard in binding.guards for symbol in guard.symbols}
+        may_go_on = binding.role == "if" or (binding.role == "for" and not variables)
+        if binding.role == "exists" or (
+            may_go_on and not (binding.trailing or binding.is_pointwise)
+        ):
+            guards = [guard for guard in binding.guards if not scope.holds(close(guard))]
+            symbols = {symbol for guard in guards for symbol in guard.symbols}
             doubted = {*map(letter_of, [*symbols, *variables]), *content.unclear}
             scope.doubt(doubted, self.setting.text, passing=True)
 
@@ -369,11 +373,17 @@ class Claimer:
             return close(formula)
 
         formula = finished(written)
-        conditions = [a for b in self.bindings[:plain] for a in b.assumptions(self.setting)]
+        stated = [a for b in self.bindings[:plain] for a in b.assumptions(self.setting)]
+        conditions = [a for a in stated if not scope.holds(a.formula)]
+        restated = {letter_of(s) for a in stated for s in a.formula.symbols}
         symbols = formula.symbols.union(*(a.formula.symbols for a in conditions))
         assumptions = scope.assumptions_for(symbols)
         conditions += self._implicit(ranges, formula, [*assumptions[-20:], *conditions])
-        doubts = [*link.doubts, *claim.doubts, *scope.doubts_about(symbols | written.symbols)]
+        doubts = [
+            *link.doubts,
+            *claim.doubts,
+            *scope.doubts_about(symbols | written.symbols, restated),
+        ]
         is_unsure = any(b.content.unclear for b in self.bindings) or (
             not shared and any(b.level is not None for b in inner) and bool(expanded.symbols)
         )
@@ -394,6 +404,8 @@ class Claimer:
             hints=(*link.hints, *self._hints()),
             choices=scope.choices,
         )
+        if (density := self._density(formula)) is not None:
+            step = replace(step, readings=(*step.readings, density))
         if shared:
             self.earlier.append(expanded)
         return step
@@ -414,6 +426,29 @@ class Claimer:
                 assumption = Assumption(guard, self.setting.place, text)
                 found.append(self.output.implicit.setdefault(guard, assumption))
         return found
+
+    def _density(self, claim: Term) -> Reading | None:
+        """An undeclared f in ∫ x f(x) dx is often meant as the density of X."""
+        table = self.scope.table
+        for integral in (node for node in claim.walk() if isinstance(node, t.Integral)):
+            for symbol in sorted(integral.function.symbols, key=repr):
+                letter, _, label = symbol.name.partition("_")
+                entry = table.of(symbol)
+                if entry is None or not entry.inferred or letter not in ("f", "p"):
+                    continue
+                owner = table.get(label.strip("{}") or integral.function.name.upper()) or table.get(
+                    "X"
+                )
+                if (
+                    symbol.signature == "real>real"
+                    and owner
+                    and owner.symbol.domain == (t.OUTCOME,)
+                ):
+                    x = t.fresh("x", [claim])
+                    variable = t.lam(OMEGA, table.expand(owner.symbol(OMEGA)))
+                    law = t.HasLaw(variable, t.DensityLaw(t.lam(x, symbol(x))))
+                    return Reading(law >> claim, f"{symbol.name} is the density of {owner.key}")
+        return None
 
     def _is_undeclared(self, symbol: Sym, ranges: dict[Sym, Term]) -> bool:
         entry = self.scope.table.of(symbol)

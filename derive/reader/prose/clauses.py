@@ -121,7 +121,11 @@ class _Splitter:
     def split(self) -> list[Clause]:
         for index, piece in enumerate(self.pieces):
             if (role := self._opens(index)) is not None:
-                self.found.append(Clause(role))
+                is_denied = role in ASSUMING and "not" in (
+                    self._tag(index - 1),
+                    self._tag(index - 2),
+                )
+                self.found.append(Clause(role, [Word("not")] * is_denied))
                 continue
             if self._ends_before(index):
                 self.found.append(self._resumption(index))
@@ -217,7 +221,12 @@ class _Splitter:
         current, before = self.found[-1], self._tag(index - 1)
         last = current.formulas[-1]
         if last.math is piece.math:
-            own = piece.statement.is_condition or current.role in ASSUMING
+            own = (
+                piece.statement.is_condition
+                or current.role in ASSUMING
+                or before == "and"
+                and is_short_condition(piece)
+            )
             own &= not last.statement.qualifies_next or piece.statement.qualifies_next
             return not (own or (is_short_condition(piece) and not piece.displayed))
         if current.role in ASSUMING:

@@ -128,7 +128,7 @@ class ClauseReader:
         except FormulaError:
             term = self._learn(read_term(formula.tokens, self.scope.table))
             return [Subject(term, formula.tokens)]
-        nature = self._nature(description)
+        nature, names = self._nature(description), self._counted(names, description)
         if not description.attributes and not description.complete:
             self._mention(names)
             return []
@@ -136,6 +136,27 @@ class ClauseReader:
         if "sequence" in description.tags and not any(name.indices for name in names):
             raise NotUnderstoodError
         return [self._subject(name, nature, anew, formula.tokens) for name in names]
+
+    def _counted(self, names: list[Name], description: Description) -> list[Name]:
+        """In "n variables Xᵢ", i runs from 1 to n."""
+        if (
+            description.count is None
+            or not names
+            or not names[0].indices
+            or names[0].high is not None
+        ):
+            return names
+        count = self._learn(read_term(description.count.tokens, self.scope.table))
+        return [replace(names[0], low=t.ONE, high=count), *names[1:]]
+
+    def _fix_count(self, names: list[Name], formula: Formula) -> None:
+        """In Sₙ ~ Bin(n, p), n is one number, and not the index of a sequence."""
+        parts, signs = sides(formula.tokens)
+        for name in names if signs and signs[0].text in ("\\sim", "∼") else ():
+            if name.low is None and name.indices and name.indices[0].name in heads(parts[1]):
+                imply_count(
+                    replace(name, low=t.ONE, high=name.indices[0]), self.scope, self.content
+                )
 
     def _mention(self, names: list[Name]) -> None:
         """Unknown words introduce these, so what was known of a namesake no longer holds."""
@@ -225,7 +246,8 @@ class ClauseReader:
             if any(attribute.tag in RANDOM_WORDS for attribute in described):
                 self.content.unclear |= letters(formula.tokens)
             return []
-        names = subjects(formula.tokens, table)
+        names = self._counted(subjects(formula.tokens, table), description)
+        self._fix_count(names, formula)
         chosen = [name for name in names if letter_of(name.text) in focus(formula.tokens)]
         if description.tags & (NOUNS - {"gloss"}) and self.role not in _QUANTIFYING:
             chosen = names

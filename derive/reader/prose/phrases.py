@@ -5,6 +5,7 @@ to its first unknown word, and not at all where a word such as "not" or "almost"
 """
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from derive.reader.prose.clauses import PAUSES, SILENT
 from derive.reader.prose.lexicon import Word
@@ -86,6 +87,7 @@ _TAKING = FEATURES | set(
 )
 BLOCKERS = {"not", "or", "hedge", "given", "otherwise", "goal", "iff"}
 _LINKS = {"is", "has", "with", "such_that", "defined_as", "that_is", "of", "as", "possessive"}
+_COUNTS = set("kmnKMNT")
 _SKIPPED = {*SILENT, "is", "of", "by", "have"}
 
 
@@ -104,6 +106,7 @@ class Description:
 
     subjects: list[Formula] = field(default_factory=list)
     attributes: list[Attribute] = field(default_factory=list)
+    count: Formula | None = None
     mode: str | None = None
     secondary: bool = False
     alternative: bool = False  # joined to the one before it by "or"
@@ -136,6 +139,10 @@ def mode_after(pieces: list[Piece], index: int) -> str | None:
 def _space_mode(piece: Piece) -> str | None:
     name = "".join(c for c in piece.text.replace("\\mathcal", "") if c not in "{}^_")
     return name if isinstance(piece, Formula) and name in ("L1", "L2") else None
+
+
+def _is_descriptive(piece: Piece) -> bool:
+    return piece.tag in NOUNS or piece.tag in ADJECTIVES or piece.tag in ("filler", "possessive")
 
 
 def _is_law(formula: Formula) -> bool:
@@ -241,6 +248,8 @@ class _Parser:
             tag = self._tag(2) + "_of" if self._tag(2) in FEATURES else self._tag(2)
             current.attributes.append(Attribute(tag, [list(formula.tokens)]))
             self.index += 2
+        elif self._is_count(formula):
+            current.count = formula
         elif not current.subjects or self._coordinates(formula, before):
             current.subjects.append(formula)
         elif formula.is_relation and before in {"with", "such_that", "that_is", "defined_as"}:
@@ -257,6 +266,14 @@ class _Parser:
                 current.complete = False
             else:
                 current.attributes.append(Attribute(tag, [list(formula.tokens)]))
+
+    def _is_count(self, formula: Formula) -> bool:
+        """As in "n independent random variables"."""
+        if formula.text not in _COUNTS or self._previous_tag() in ("and", "comma", "formula"):
+            return False
+        words = list(takewhile(_is_descriptive, self.pieces[self.index + 1 :]))
+        has_noun = any(word.tag in ("variable", "event", "neutral", "real") for word in words)
+        return has_noun and (self.current.has_verb or self._tag(len(words) + 1) == "formula")
 
     def _previous_tag(self) -> str:
         tags = (piece.tag for piece in reversed(self.pieces[: self.index]))

@@ -67,7 +67,7 @@ _SHAPES: dict[str, tuple[type[t.Shape], bool]] = {
 }
 SHAPE_WORDS = {*_SHAPES, "continuous", "differentiable"}
 _JOINT = {"independent", "identical", "uncorrelated", "disjoint", "partition", "distinct"}
-_WITHOUT_FORMULA = (NOUNS - {"integer", "partition"}) | {"random", "finite", "pairwise", "nonempty"}
+_WITHOUT_FORMULA = (NOUNS - {"integer", "partition"}) | {"random", "pairwise", "nonempty"}
 RANDOM_WORDS = {*_MOMENTS, *LAWS, "variable", "random", "independent", "identical", "uncorrelated"}
 RANDOM_WORDS |= {"mean", "variance", "deviation", "proxy", "subgaussian", "independent_of"}
 RANDOM_WORDS |= {"density", "mass", "cdf", "mgf"}
@@ -145,6 +145,8 @@ class Properties:
         tag, x, tags = attribute.tag, subject.term, self.description.tags
         if tag == "positive" and "integer" in tags:
             return x >= 1
+        if tag == "finite":
+            return _finiteness(x)
         if tag in _BOUNDS:
             return _BOUNDS[tag](x)
         if tag in SHAPE_WORDS:
@@ -230,6 +232,8 @@ class Properties:
             return bool(tags & LAWS)
         if "normal" in tags and tag in ("mean", "variance", "centred", "unit_variance"):
             return bool(tags & {"mean", "centred"} and tags & {"variance", "unit_variance"})
+        if tag == "mean" and "parameter" not in tags and tags & {"exponential", "poisson"}:
+            return True
         return "uniform" in tags and tag in ("in", "values")
 
     def _law(self, name: str, subject: Subject) -> Term:
@@ -381,6 +385,18 @@ def _monotone_sequence(tag: str, subject: Subject, index: Sym) -> Term:
     if first.sort == t.BOOL:
         return first >> second
     return first < second if tag.startswith("strictly") else first <= second
+
+
+def _finiteness(term: Term) -> Term | None:
+    """Every number is finite, but to say it of a mean or a series is to say that it exists."""
+    match term:
+        case t.Expect(variable):
+            return t.Integrable(variable)
+        case t.Variance(variable):
+            return t.integrable(variable(OMEGA) ** 2)
+        case t.Series(low, function):
+            return t.Summable(low, function)
+    return None
 
 
 def _some(subject: Subject) -> Term:

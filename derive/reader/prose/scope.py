@@ -38,6 +38,7 @@ class Scope:
     choices: tuple[Term, ...] = ()
     doubts: dict[str, tuple[str, ...]] = field(default_factory=dict)
     passing: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    gone: dict[str, str] = field(default_factory=dict)  # by key: what an earlier section had
     recent: set[Sym] = field(default_factory=set)  # declared since the last step or paragraph
     loose: set[Sym] = field(default_factory=set)  # bounded, but not said to be real or integer
     in_proof: bool = False
@@ -56,6 +57,7 @@ class Scope:
             definitions=dict(self.definitions),
             doubts=dict(self.doubts),
             passing={},
+            gone=dict(self.gone),
             recent=set(),
             loose=set(self.loose),
             _about=dict(self._about),
@@ -80,7 +82,7 @@ class Scope:
         return Assumption(formula, place, text, "supposition" if self.in_proof else "hypothesis")
 
     def hold(self, assumption: Assumption, role: str = "", variables: Iterable[Sym] = ()) -> None:
-        if variables or not self._holds(assumption.formula):
+        if variables or not self.holds(assumption.formula):
             self._add(Held(assumption, frozenset(variables), role, self.steps))
 
     def _add(self, held: Held) -> None:
@@ -92,7 +94,7 @@ class Scope:
         for symbol in held.assumption.formula.symbols:
             self._about[symbol] = (*self.about(symbol), held)
 
-    def _holds(self, formula: Term) -> bool:
+    def holds(self, formula: Term) -> bool:
         rarest = min(map(self.about, formula.symbols), key=len, default=())
         return any(held.assumption.formula == formula and not held.variables for held in rarest)
 
@@ -165,10 +167,15 @@ class Scope:
             if text not in doubts.get(letter, ()):
                 doubts[letter] = (*doubts.get(letter, ())[1 - _DOUBTS_A_LETTER :], text)
 
-    def doubts_about(self, symbols: frozenset[Sym]) -> list[str]:
-        """Those that concern these symbols, or others that a hypothesis ties to them."""
+    def doubts_about(self, symbols: frozenset[Sym], restated: set[str]) -> list[str]:
+        """Those that concern these symbols, or others that a hypothesis ties to them.
+
+        A step with a condition of its own on a letter is free of the passing doubts about it.
+        """
+        entries = filter(None, map(self.table.of, sorted(symbols, key=repr) if self.gone else ()))
+        stale = [self.gone[e.key] for e in entries if e.inferred and e.key in self.gone]
         if not symbols or not (self.doubts or self.passing):
-            return []
+            return stale
         related = set(symbols)
         pending = list(symbols)
         while pending:
@@ -176,8 +183,9 @@ class Scope:
                 pending += held.assumption.formula.symbols - related
                 related |= held.assumption.formula.symbols
         letters = sorted({EVERYTHING, *map(letter_of, related)})
-        found = [d.get(letter, ()) for d in (self.doubts, self.passing) for letter in letters]
-        return [text for texts in found for text in texts]
+        found = [self.doubts.get(letter, ()) for letter in letters]
+        found += [self.passing.get(letter, ()) for letter in letters if letter not in restated]
+        return stale + [text for texts in found for text in texts]
 
     def end_paragraph(self) -> None:
         self.recent.clear()

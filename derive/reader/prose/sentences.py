@@ -1,5 +1,6 @@
 """Cutting prose into sentences. A display is part of its sentence, and so are the words in it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
@@ -8,6 +9,7 @@ from derive.reader.formulas import Statement, split_display
 from derive.reader.items import Break, Directive, Item, Math, Span, Text
 from derive.reader.model import Notice
 from derive.reader.prose.lexicon import Lexicon, Word
+from derive.reader.prose.notation import spelled
 from derive.reader.tokens import Token
 
 _LONGEST_QUOTE = 300
@@ -16,6 +18,7 @@ _BEGINNERS = {"let", "assume", "define", "set", "choose", "then", "thus", "since
 _BEGINNERS |= {"all", "for", "now", "by"}
 _AFTER_DISPLAY = {"where", "such_that", "then", "and", "comma", "stop", "almost_surely"}
 _AT_END = {" ", "\\,", "\\;", "\\:", "\\!", "\\ ", "\\quad", "\\qquad", "\\\\", "}", "&"}
+_BOUND = re.compile(r"\(?(\\[a-z]+|[a-z])(?:[<>]|\\[lg](?:eq?|t))-?\d+\)?")
 _MARKS = {".": "stop", "。": "stop", ",": "comma", "，": "comma", ";": "semicolon"}
 
 
@@ -65,6 +68,11 @@ class Sentence:
     def text(self) -> str:
         text = " ".join("".join(self.parts).split())
         return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+
+
+def _is_bound(statement: Statement) -> bool:
+    """Whether it is like `x > 1`, which after another statement is a condition on it."""
+    return _BOUND.fullmatch(spelled(statement.tokens)) is not None
 
 
 def formulas_in(pieces: Iterable[Piece]) -> list[Formula]:
@@ -156,16 +164,21 @@ class _Cutter:
         self.pause, self.after_display, self.stopped = None, item.display, mark == "stop"
 
     def _pieces(self, item: Math) -> Iterator[Piece]:
-        after_condition = False
+        after_condition = after_bound = False
         for number, statement in enumerate(split_display(item.tokens)):
             lead = self._inner_words(statement.lead)
             if statement.qualifies_next:
                 lead = [Word("and")] * bool(number) + (lead or [Word("for")])
-            elif number and statement.is_condition and not lead:
+            elif (
+                number
+                and not lead
+                and (statement.is_condition or (_is_bound(statement) and not after_bound))
+            ):
                 lead = [Word("for")]
             elif number and not lead and not after_condition:
                 lead = [Word("and")]
             after_condition = statement.qualifies_next
+            after_bound = _is_bound(statement) and not (lead and lead[-1].tag == "for")
             yield from lead
             if statement.tokens:
                 yield Formula(item, statement)

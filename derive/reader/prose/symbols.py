@@ -87,7 +87,7 @@ def introduce(
     )
     content.introduced.append(entry)
     scope.recent.add(entry.symbol)
-    if nature.is_given and not _has_namesake(entry, scope):
+    if (nature.is_given or name.random) and not _has_namesake(entry, scope):
         scope.doubts.pop(letter_of(name.text), None)
     if not nature.is_given and name.kind is None and name.text in COUNTING_LETTERS:
         scope.loose.add(entry.symbol)

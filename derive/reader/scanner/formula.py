@@ -25,6 +25,8 @@ _TEXT = commands(
     "text textrm textit textbf textsf texttt textnormal textup textsc emph mbox hbox fbox "
     "intertext shortintertext"
 )
+_WIDTH = re.compile(r"\s*(\d*\.?\d+)\s*(em|ex|pt|cm|mm|in|mu)")
+_EMS = {"em": 1, "ex": 0.43, "pt": 0.1, "cm": 2.85, "mm": 0.285, "in": 7.2, "mu": 1 / 18}
 _END_OF_TEXT = "\\end of text"
 # With the number of arguments that go with each.
 INVISIBLE = (
@@ -40,7 +42,7 @@ INVISIBLE = (
     )
     | dict.fromkeys(
         commands(
-            "color textcolor colorbox phantom hphantom vphantom hspace vspace mspace index "
+            "color textcolor colorbox phantom hphantom vphantom hspace vspace index "
             "raisebox scalebox noalign stepcounter refstepcounter require"
         ),
         1,
@@ -153,9 +155,16 @@ class _Reader:
         escaped = text == "\\[" and cursor.pattern is not LATEX and self.closer != "\\]"
         return text in _NEVER_IN_MATH and not self.in_text and not escaped
 
+    def _length(self) -> str:
+        if self.cursor.peek() == "*":
+            self.cursor.argument()
+        return "".join(token.text for token in self.cursor.argument() or ())
+
     def _command(self, token: Token) -> None:
         cursor, out, text = self.cursor, self.out, token.text
-        if text in INVISIBLE:
+        if text in ("\\hspace", "\\mspace"):
+            out.append(Token(_space(self._length()), token.offset))
+        elif text in INVISIBLE:
             self.formula.ends_proof |= text == "\\qedhere"
             cursor.skip_arguments(INVISIBLE[text])
         elif text in CONTROL and text not in OTHER_CONDITIONS:
@@ -271,3 +280,9 @@ def _end_of_whole(tokens: list[Token]) -> int | None:
             rest = tokens[index + 1 :]
             return index if all(t.text in _PADDING or t.text in ".,;" for t in rest) else None
     return None
+
+
+def _space(length: str) -> str:
+    """A wide space parts two statements, as `\\quad` does."""
+    match = _WIDTH.match(length)
+    return "\\quad" if match and float(match[1]) * _EMS[match[2]] >= 0.8 else " "
