@@ -204,6 +204,8 @@ class Floats:
         closed = isinstance(formula, terms.InRange)
         result = self.margin(terms.IsInt(point) if closed else terms.TRUE)
         for left, right in ((low, point), (point, high)):
+            if left == terms.INFINITY or right == terms.MINUS_INFINITY:
+                return self.margin(terms.FALSE)
             if left.sort == right.sort:
                 result = np.minimum(result, self.margin(left <= right if closed else left < right))
         return result

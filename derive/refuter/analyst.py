@@ -39,6 +39,7 @@ class FullAnalyst(Analyst):
 
     def __init__(self, fuel: int = 250_000, proofs: int = 3) -> None:
         self.fuel, self.proofs = fuel, proofs
+        self.proved: dict[Term, bool] = {}
 
     def spend(self, fuel: int) -> None:
         self.fuel -= fuel
@@ -48,6 +49,7 @@ class FullAnalyst(Analyst):
     def value(self, point: Point, term: Term) -> Number:
         if (rule := _VALUES.get(type(term))) is None:
             raise OutOfReach
+        term = _closed(point, term)
         try:
             return rule(point, term)
         except Unknown:
@@ -67,29 +69,41 @@ class FullAnalyst(Analyst):
     def truth(self, point: Point, formula: Term) -> bool | None:
         if isinstance(formula, nodes.Undecided):
             raise OutOfReach
+        formula = _closed(point, formula)
         try:
             rule = _TRUTHS.get(type(formula))
             if rule and (verdict := rule(point, formula)) is not None:
                 return verdict
         except Unknown:
             pass
-        if self.proofs > 0:
-            statement = concrete(point, formula)
-            self.proofs -= 1
-            if prove(Problem(statement), _PROOF_EFFORT) is not None:
-                return True
+        if self.proves(point, formula):
+            return True
         raise OutOfReach
+
+    def proves(self, point: Point, formula: Term) -> bool:
+        if not self.proofs and not self.proved:
+            return False
+        statement = concrete(point, formula)
+        if statement not in self.proved and self.proofs:
+            self.proofs -= 1
+            self.proved[statement] = prove(Problem(statement), _PROOF_EFFORT) is not None
+        return self.proved.get(statement, False)
+
+
+def _closed(point: Point, term: Term) -> Term:
+    """With the present values of the bound variables that it sees."""
+    if not (depth := term.loose):
+        return term
+    values = point.bound[-depth:]
+    if len(values) < depth or not all(map(numbers.is_exact, values)):
+        raise OutOfReach
+    for _ in values:
+        term = Lam(term, terms.REAL, "")
+    return terms.apply(term, [Num(numbers.fraction(number)) for number in values])
 
 
 def concrete(point: Point, term: Term) -> Term:
-    """The term at this point: no symbols, no nodes of the refuter's, and numbers folded."""
-    while term.loose:
-        depth, stack = term.loose, point.bound
-        if depth > len(stack) or not all(map(numbers.is_exact, stack[-depth:])):
-            raise OutOfReach
-        for _ in range(depth):
-            term = terms.Lam(term, terms.REAL, "")
-        term = terms.apply(term, [Num(numbers.fraction(number)) for number in stack[-depth:]])
+    """A closed term at this point: no symbols, no nodes of the refuter's, and numbers folded."""
 
     def visit(part: Term) -> Term:
         if isinstance(part, nodes.Attempt):
@@ -145,8 +159,7 @@ def _logarithm(term: Term) -> Term | None:
 
 
 def _universal(point: Point, formula: terms.Forall) -> bool | None:
-    probes = _PROBES if len(point.bound) < 2 else _PROBES[:4]
-    if every(point.at(formula.predicate, z) for z in probes if not _is_nested(formula)) is False:
+    if not _is_nested(formula) and every(point.at(formula.predicate, z) for z in _PROBES) is False:
         return False
     x = Sym("x")
     body, guards = terms.apply(concrete(point, formula.predicate), [x]), []

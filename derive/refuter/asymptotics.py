@@ -109,6 +109,8 @@ class Expander:
                 raise Unknown
             return truth
         match formula:
+            case terms.Between():
+                return self.holds(nodes.comparisons(formula))
             case terms.Not(operand):
                 return not self.holds(operand)
             case terms.And(left, right):

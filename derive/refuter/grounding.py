@@ -184,6 +184,7 @@ class Grounding:
 
     def _member(self, head: Sym, index: Index) -> Term:
         members = self.members
+        self.space.spend()
         for place, i in enumerate(index):
             if obligations(i) and rational(i) is None:
                 raise Unsupported

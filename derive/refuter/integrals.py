@@ -131,6 +131,8 @@ class _Integrand:
             return number
         if isinstance(term, Sym):
             return z
+        if isinstance(term, terms.Between):
+            return self._value(nodes.comparisons(term), z, analytic)
         if isinstance(term, terms.Ite):
             test = self._value(term.condition, z, analytic)
             if test == 0 or test == 1:

@@ -9,7 +9,7 @@ from operator import add, mul
 from derive import terms
 from derive.kernel.definedness import obligations
 from derive.prover.isolate import degree
-from derive.refuter.nodes import DIVERGES, UNDECIDED, Attempt, subterms
+from derive.refuter.nodes import DIVERGES, UNDECIDED, Attempt, comparisons, subterms
 from derive.terms import HALF, ONE, ZERO, Exp, IsInt, Ite, Num, Sym, Term, lam, substitute
 
 Monomials = list[tuple[Term, int, Term]]  # (c, k, s) for c·xᵏ·eˢˣ
@@ -186,6 +186,8 @@ class Distribution:
                 return [
                     (s[0] * t[0], terms.Max(s[1], t[1]), terms.Min(s[2], t[2])) for s, t in pairs
                 ]
+            case terms.Between():
+                return self._spans(comparisons(event))
             case terms.Or(left, right):
                 return self._spans(~(~left & ~right))
             case terms.Implies(left, right):

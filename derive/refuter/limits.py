@@ -1,6 +1,7 @@
 """Limits, derivatives and series at a point, from expansions."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import combinations
 
 from flint import arb
@@ -51,6 +52,12 @@ def _expanders(
 def _expansions(point: Point, approach: Term, function: Lam) -> list[Expansion]:
     """Along courses that cover the approach, and if the function oscillates, along a few more."""
     x, body = terms.unbind(function)
+    match approach, body:
+        case terms.AlongIntegers(), terms.Sum(low, high, f) if (
+            high == x and x not in low.symbols | f.symbols
+        ):
+            with suppress(Diverges):
+                return [Expansion(_FAR).constant(series(point, terms.Series(low, f)))]
     found = [expand(body) for expand in _expanders(point, approach, x, body)]
     if any(expansion.limit() is None for expansion in found):
         for phase in range(

@@ -3,7 +3,20 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from derive.terms import ONE, TRUE, And, Formula, Sym, Term, Unary
+from derive.terms import (
+    FALSE,
+    INFINITY,
+    MINUS_INFINITY,
+    ONE,
+    TRUE,
+    And,
+    Between,
+    Formula,
+    Sym,
+    Term,
+    Unary,
+    conjunction,
+)
 
 
 class Unsupported(Exception):
@@ -50,6 +63,13 @@ def each(formulas: Iterable[Term]) -> Term:
 
 def any_of(formulas: Iterable[Term]) -> Term:
     return ~each(~part for part in formulas)
+
+
+def comparisons(between: Between) -> Term:
+    point, low, high = between.args
+    if low == INFINITY or high == MINUS_INFINITY:
+        return FALSE
+    return conjunction(a < b for a, b in ((low, point), (point, high)) if a.sort == b.sort)
 
 
 def subterms(roots: Iterable[Term]) -> Iterator[Term]:

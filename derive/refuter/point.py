@@ -23,6 +23,9 @@ class Analyst:
     def spend(self, fuel: int) -> None:
         raise OutOfReach
 
+    def proves(self, point: "Point", formula: Term) -> bool:
+        return False
+
     def value(self, point: "Point", term: Term) -> Number:
         raise OutOfReach
 

@@ -266,14 +266,14 @@ class Search:
 
     def _certify(self, guess: Guess, precision: int) -> Hit | None:
         point = locate(self.sampler.recipes, guess, self.analyst)
-        start = point.work
+        start, last = point.work, self.blind or precision == self.effort.precisions[-1]
         try:
             try:
-                verdict = _decided(point, self.claim)
+                verdict = self._is_true(point, self.claim, last)
             except Undefined:
                 verdict = None
             self.defined_somewhere |= verdict is not None
-            if verdict or not all(_decided(point, h) for h in self.hypotheses):
+            if verdict or not all(self._is_met(point, h, last) for h in self.hypotheses):
                 return None
             return Hit(point, precision, undefined=verdict is None)
         except Unknown:
@@ -282,12 +282,26 @@ class Search:
         finally:
             self.meter.work += 10 + (len(point.known) + start - point.work) // 3
 
-
-def _decided(point: Point, formula: Term) -> bool:
-    verdict = point.truth(formula)
-    if verdict is None:
+    def _is_true(self, point: Point, claim: Term, last: bool) -> bool:
+        """A strict comparison is false at a tie, which no ball shows, but a proof may."""
+        if (verdict := point.truth(claim)) is not None:
+            return verdict
+        if (
+            last
+            and isinstance(claim, terms.Lt)
+            and self.analyst.proves(point, claim.right <= claim.left)
+        ):
+            return False
+        if last and isinstance(claim, terms.Not) and self.analyst.proves(point, claim.operand):
+            return False
         raise Unknown
-    return verdict
+
+    def _is_met(self, point: Point, hypothesis: Term, last: bool) -> bool:
+        if (verdict := point.truth(hypothesis)) is not None:
+            return verdict
+        if last and self.analyst.proves(point, hypothesis):
+            return True
+        raise Unknown
 
 
 def numeric(formulas: Sequence[Term]) -> list[Term]:
