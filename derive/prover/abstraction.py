@@ -32,7 +32,7 @@ def _innermost(parameter: Term, counts: Counter[Term]) -> Term:
     """Of −λ·t and λ, the part that recurs."""
     parts = [part for part in parameter.walk() if counts[part] > 1 and not part.loose]
     parts = [part for part in parts if part.sort == REAL and part.symbols and _is_bulky(part)]
-    return parts[0] if parts else parameter
+    return max(parts, key=lambda part: (counts[part], part.size), default=parameter)
 
 
 def by_abstraction(context: Context, goal: Term) -> Theorem | None:

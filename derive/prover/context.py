@@ -34,6 +34,7 @@ class Search:
     full: Tactic
     solver: Solver = field(default_factory=Solver)
     serial: int = 1000  # of the last fresh symbol
+    wanted: Term = TRUE  # the goal for which estimates were last asked, as a hint to them
     depth: int = 0  # of nested calls to `Context.prove`
     # For a fact assumed at one outcome, the almost sure theorem that it came from.
     sources: dict[Term, Theorem] = field(default_factory=dict)

@@ -219,8 +219,15 @@ def _stated_bound(context: Context, term: Term, end: int) -> Term:
         each = _stated_bound(inner, term.function(index), end)
         if each != term.function(index):
             return Sum(term.low, term.high, lam(index, each))
-    facts = (fact.conclusion for fact in about(context, Le, term))
-    return next((fact.args[end] for fact in facts if fact.args[1 - end] == term), term)
+    for fact in about(context, Le, term):
+        bound, twin = fact.conclusion.args[end], fact.conclusion.args[1 - end]
+        if twin == term:
+            return bound
+        if type(twin) is type(term) and binds(term):
+            ratio = simplified(right_of(normalise(context, term / twin)))
+            if is_elementary(ratio) and sign(context, ratio) > 0:
+                return ratio * bound
+    return term
 
 
 def _opened(context: Context, parent: Term, binder: Lam) -> tuple[Sym, Context]:

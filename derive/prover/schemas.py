@@ -1,6 +1,6 @@
 """Facts and lemmas as rules with unknowns, and putting them to use."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -36,8 +36,10 @@ from derive.terms import (
     Integral,
     Limit,
     Log,
+    Mul,
     NormalCdf,
     Num,
+    Pow,
     Prob,
     Relation,
     SameLaw,
@@ -50,8 +52,10 @@ from derive.terms import (
     Tends,
     Term,
     Variance,
+    conjunction,
     eq,
     lams,
+    rational,
 )
 
 _MODES = (ConvergesAlmostSurely, ConvergesInDistribution, ConvergesInMean, ConvergesInProbability)
@@ -84,6 +88,11 @@ class Schema:
     conclusion: Term
     name: str | None
 
+    @property
+    def is_local(self) -> bool:
+        """Whether it may come from the same text as the goal, and so share its letters."""
+        return self.name is None or " " in self.name
+
     @cached_property
     def atoms(self) -> list[tuple[Term, int]]:
         """Those with binders, with their polarities, the largest first."""
@@ -110,14 +119,18 @@ class Schema:
         # The short guards are the likeliest to fail at once.
         proofs = {g: need(context.prove(g)) for g in sorted(guards, key=lambda g: g.size)}
         theorem = mp(theorem, *(proofs[guard] for guard in guards))
-        for root in (value for value in guess.values.values() if value.args[1:] == (HALF,)):
+        for root in (value for value in guess.values.values() if _is_square_root(value)):
             # A variance that was given the name σ² reads better, and compares faster, as itself.
             if root**2 in theorem.conclusion.walk():
                 theorem = rewritten(theorem, need(context.prove(eq(root**2, root.args[0]))))
         return logic.because(self.name, theorem) if self.name else theorem
 
     def instances(
-        self, context: Context, pattern: Term, term: Term
+        self,
+        context: Context,
+        pattern: Term,
+        term: Term,
+        promising: Callable[[Guess], bool] = lambda _: True,
     ) -> Iterator[tuple[Guess, Theorem]]:
         """Where the pattern fits the term. A parameter that this leaves free is chosen."""
         guess = Guess(self.unknowns)
@@ -131,17 +144,31 @@ class Schema:
             return
         for values in self._choices(context, guess, free[0]) if free else [{}]:
             guess.values = settled | values
-            if theorem := attempt(self.instance, context, guess):
+            if promising(guess) and (theorem := attempt(self.instance, context, guess)):
                 yield guess, theorem
 
     def _choices(self, context: Context, guess: Guess, free: Sym) -> list[dict[Sym, Term]]:
         bounds = self.conclusion.args if isinstance(self.conclusion, Relation) else ()
         best = [stationary(guess.fill(bound), free) for bound in bounds if free in bound.symbols]
-        stated = context.search.problem.claim.symbols
-        twins = [symbol for symbol in stated if symbol.name == free.name]
-        candidates = [*best, *twins, *reversed(context.search.problem.choices)]
+        wanted = context.search.wanted
+        candidates = [*best, *(_tilts(wanted) if Exp in _kinds(self.conclusion) else ())]
+        if self.is_local:
+            stated = sorted(wanted.symbols | context.search.problem.claim.symbols, key=hash)
+            candidates += [symbol for symbol in stated if symbol.name == free.name]
+            candidates += reversed(context.search.problem.choices)
         fitting = [each for each in candidates if each is not None and each.sort == free.sort]
         return [{free: value} for value in dict.fromkeys(fitting)][:4]
+
+
+def _tilts(goal: Term) -> list[Term]:
+    """Each λ for which the goal has an E e^(λX)."""
+    transforms = [t.variable.body for t in goal.walk() if isinstance(t, Expect)]
+    exponents = [t.operand for t in transforms if isinstance(t, Exp)]
+    return [t.left for t in exponents if isinstance(t, Mul) and not t.left.loose]
+
+
+def _is_square_root(term: Term) -> bool:
+    return isinstance(term, Pow) and rational(term.right) == HALF.value
 
 
 def _is_bare(atom: Term) -> bool:
@@ -231,10 +258,13 @@ def _ranked(context: Context) -> list[Lemma]:
         )
         return setting + len(_features(lemma.conclusion) ^ _features(search.problem.claim))
 
+    stated = conjunction((*search.problem.hypotheses, *search.problem.lines))
+    has_transform = not _kinds(stated).isdisjoint((SubGaussian, HasLaw, Exp))
     usable = (
         lemma
         for lemma in search.problem.lemmas
         if all(search.has(*needs) for needs in _requirements(lemma))
+        if has_transform or SubGaussian not in _kinds(conjunction(lemma.hypotheses))
     )
     return sorted(usable, key=distance)
 

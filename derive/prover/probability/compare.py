@@ -64,8 +64,8 @@ def compare(context: Context, goal: Term) -> Theorem | None:
             methods.insert(0, methods.pop())
         elif not context.outcomes and kinds <= {Prob, Expect}:
             methods.insert(0, _briefly_merging)
-        elif kinds == {Sum} and len(found) > 1:
-            methods.insert(1, under_one_sum)
+        elif kinds == {Sum} and not isinstance(goal, Eq):
+            methods.insert(0, _briefly_summing)
         elif kinds == {Product} and sides == {UPPER, LOWER}:
             methods.insert(0, methods.pop(2))
     return next(filter(None, (attempt(method, context, goal) for method in methods)), None)
@@ -75,6 +75,11 @@ def _is_tail_or_transform(atom: Term) -> bool:
     return isinstance(atom, Prob) or (
         isinstance(atom, Expect) and isinstance(atom.variable.body, Exp)
     )
+
+
+def _briefly_summing(context: Context, goal: Term) -> Theorem | None:
+    with context.limited(context.search.work / 2):
+        return under_one_sum(context, goal)
 
 
 def _briefly_merging(context: Context, goal: Term) -> Theorem | None:
@@ -133,6 +138,7 @@ def _estimating(context: Context, goal: Term, active: list[tuple[Term, int]]) ->
     exhausted: set[int] = set()
     while len(exhausted) < len(streams):
         for k, stream in enumerate(streams):
+            context.search.wanted = goal
             theorem = None if k in exhausted else attempt(next, stream, None)
             if theorem is None:
                 exhausted.add(k)

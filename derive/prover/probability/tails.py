@@ -1,14 +1,15 @@
 """Bounds on the probability of an event: lemmas, the union bound and the Chernoff method."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.citing import cite_exactly
 from derive.prover.context import Context, attempt
-from derive.prover.facts import atoms
-from derive.prover.guessing import stationary
+from derive.prover.facts import atoms, is_elementary
+from derive.prover.guessing import Guess, stationary
 from derive.prover.normal.algebra import simplified
 from derive.prover.normal.form import normalise
 from derive.prover.normal.operators import Expectation, Summation
@@ -22,6 +23,7 @@ from derive.prover.probability.estimates import (
 from derive.prover.probability.pointwise import under_one_expectation
 from derive.prover.probability.ranges import sign, value_range
 from derive.prover.quantifiers import range_of
+from derive.prover.real.decide import plausible
 from derive.prover.rules import Stuck, need, right_of
 from derive.prover.schemas import Schema, from_facts, from_lemmas, function_symbols
 from derive.prover.shapes import affine, negated, rescaled
@@ -111,13 +113,25 @@ def _by_schema(context: Context, schema: Schema, atom: Term, outcome: Sym) -> It
             shape = (
                 pattern if direction == UPPER else prob(negated(pattern.event(outcome)), outcome)
             )
-            for guess, theorem in schema.instances(inner, shape, atom):
+            promising = partial(_is_promising, context, schema, pattern, atom)
+            for guess, theorem in schema.instances(inner, shape, atom, promising):
                 twin = guess.fill(pattern)
                 bound = bound_in(theorem, twin, direction)
                 bound = twin if bound is None else bound
                 middle, bound = (twin, bound) if direction == UPPER else (1 - twin, 1 - bound)
                 if found := attempt(_through, context, atom, middle, bound, theorem):
                     yield found
+
+
+def _is_promising(
+    context: Context, schema: Schema, pattern: Term, atom: Term, guess: Guess
+) -> bool:
+    """False if sample points show this bound too weak for the goal, before anything is proved."""
+    wanted, claim = context.search.wanted, schema.conclusion
+    if not isinstance(wanted, Le | Lt) or wanted.left != atom or claim.args[:1] != (pattern,):
+        return True
+    enough = normalise(context, guess.fill(claim.args[1]) <= wanted.right)
+    return not is_elementary(right_of(enough)) or plausible(context, right_of(enough))
 
 
 def _union(
