@@ -51,6 +51,7 @@ INDICES = r"\mathcal{I}"  # the set that a sum without limits is over
 _OVER_REALS = {"max": MaxOver, "min": MinOver, "sup": Sup, "inf": Inf}
 _UNIONS = (r"\bigcup", r"\cup", v.OR)
 _OF_EVENTS = (*_UNIONS, r"\bigcap", r"\cap", v.AND)
+_VALUES = v.words("x y z v")  # a sum over these is not over the integers, unless it says so
 _CONTINUOUS = v.words(r"\epsilon \delta \lambda \theta x")
 
 
@@ -71,7 +72,8 @@ def binder(parser: "Parser", node: Node) -> Term:
         if name.startswith("arg") or not letters:
             raise node.unsupported("ranges of this kind")
         events = name in _OF_EVENTS
-        discrete = name not in EXTREMA and not (events and letters[0].text in _CONTINUOUS)
+        loose = _CONTINUOUS if events else () if has(below, (r"\in", "=")) else _VALUES
+        discrete = name not in EXTREMA and letters[0].text not in loose
         head = Head(node, below, letters, node.sup, discrete)
         read = partial(parser.event if events else parser.number, body, node)
         ranges, term = domains.read(parser, head, body, read)

@@ -7,7 +7,7 @@ from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import Declaration
 from derive.reader.formulas.inference import base_letter, looks_random
 from derive.reader.formulas.nodes import Node, Nodes, has, only, source, split
-from derive.reader.formulas.spelling import Spelling, is_atomic, label
+from derive.reader.formulas.spelling import Spelling, is_atomic, is_variable, label
 from derive.terms import Term
 
 if TYPE_CHECKING:
@@ -35,8 +35,8 @@ def take_brackets(
     brackets = parser.peek()
     if brackets is None or not opens(brackets):
         return None
-    is_variable = entry is not None and not entry.arity and source(brackets.items) == parser.outcome
-    if (entry is None and is_outcome(parser, brackets.items)) or is_variable:
+    of_outcome = entry is not None and not entry.arity and source(brackets.items) == parser.outcome
+    if (entry is None and is_outcome(parser, brackets.items)) or of_outcome:
         parser.inference.learn("random", name.key)
         return replace(parser.take(), items=())
     return parser.take() if _is_call(parser, node, name, entry, brackets) else None
@@ -79,6 +79,9 @@ def _is_guessed_call(parser: "Parser", node: Node, name: Spelling, brackets: Nod
     earlier = parser.table.get(name.key)
     known = parser.inference.has("function", name.key) or bool(earlier and earlier.arity)
     factor = node.text in _FACTOR_LETTERS and not known
+    shifted = len(content) == 3 and content[0].text in ("t", "n") and content[2].kind == "number"
+    if shifted and node.sub is not None and (node.text.isupper() or node.text.startswith(r"\hat")):
+        return True  # Tᵢ(t − 1)
     if names_function(node) or (is_atomic(content) and not factor):
         return True
     if brackets.text == "[" or any(item.text == node.text and item.bare for item in content):
@@ -118,6 +121,8 @@ def _is_number(parser: "Parser", nodes: Nodes) -> bool:
     if len(nodes) != 1:
         return True
     node = nodes[0]
+    if source(node.sup or ()) in ("+", "-") and not is_variable(parser, node):
+        return False  # F(a⁻) is a limit from one side
     if node.kind == "group":
         return not has(node.items, (*v.RELATIONS, ",", ":")) and node.text != r"\{"
     if node.kind != "letter":

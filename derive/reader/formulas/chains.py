@@ -98,8 +98,7 @@ def _read(parser: Parser, mode: str | None, plan: Plan) -> Term:
     if len(left) > 2 and left[0].text == "+":
         raise left[0].error("this goes on with a term of an earlier formula")
     if plan.whole and sign.text in v.IMPLICATIONS and not has(left[:1], v.QUANTIFIERS):
-        antecedent, consequent = (logic.formula(parser, side, sign, mode) for side in (left, right))
-        return logic.implies(antecedent, sign, consequent)
+        return logic.implies(parser, left, sign, right, mode)
     if plan.whole:
         claim = logic.formula(parser, [*left, sign, *right], sign, mode)
     else:

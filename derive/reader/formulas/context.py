@@ -42,6 +42,7 @@ class Context:
         self.notes = Notes()
         self.bound: dict[str, Declaration] = {}
         self.sides: dict[tuple[Node, Node, bool], tuple[Term, Notes]] = {}
+        self.laws: dict[str, str] = {}  # the subscript of E or P under which each letter is drawn
         self.depth = 0
         self.flipped: Hashable = None  # the doubtful point that is decided the less likely way
         self.outcome = r"\omega"  # the letter of the sample point

@@ -11,7 +11,7 @@ from derive.reader.formulas import calls, events, indicators, opaque, probabilit
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import family_key
 from derive.reader.formulas.inference import base_letter
-from derive.reader.formulas.nodes import Node, Nodes, has, only, source, walk
+from derive.reader.formulas.nodes import Node, Nodes, has, mentions, only, source, walk
 from derive.reader.formulas.spelling import (
     declaration,
     exponent_of,
@@ -116,7 +116,7 @@ def _special_function(parser: "Parser", node: Node) -> Term | None:
 def _probability(parser: "Parser", node: Node) -> Term | None:
     operand, following = _operand(parser), parser.peek()
     stated = has(operand, events.EVENT_SIGNS)
-    if node.sup is not None and node.sup[0].kind != "number":
+    if node.sup is not None and node.sup[0].kind != "number" and not stated:
         return None
     if node.text == "p":
         named = len(operand) == 1 and events.is_event(parser, operand) and not parser.events
@@ -144,7 +144,9 @@ def _variance(parser: "Parser", node: Node) -> Term | None:
         usual = is_atomic(operand) and is_variable(parser, operand[0])
     else:
         nodes = walk(operand) if operand else [following] * (following.gap < v.THIN)
-        usual = node.bare and any(is_variable(parser, item) for item in nodes)
+        usual = node.bare and any(
+            is_variable(parser, item) or item.text == r"\eta" for item in nodes
+        )
     if not usual or has(operand, calls.SEPARATORS):
         return None
     if node.text != r"\sigma":
@@ -182,6 +184,23 @@ def _of_variable(parser: "Parser", node: Node) -> Term | None:
     _guess(parser, node, f"the {kind} function of its subscript")
     term = expect(Exp(point * variable)) if node.text == "M" else prob(variable <= point)
     return parser.scripted(term, brackets)
+
+
+def _mean(parser: "Parser", node: Node) -> Term | None:
+    """Mξ is the expectation in Russian."""
+    following = parser.peek()
+    if not node.bare or following is None or parser.table.plain or not parser.starts_factor():
+        return _of_variable(parser, node)
+    styled = bool(node.note) or following.text == "[" or is_atomic(following.items)
+    variables = [item for item in walk([following]) if is_variable(parser, item)]
+    if not (mentions([following], (r"\xi", r"\eta", r"\zeta")) or (styled and variables)):
+        return None
+    _guess(parser, node, "the expectation")
+    return (
+        None
+        if parser.choose("M", "M is a number")
+        else probability.operator(parser, node, v.EXPECTATION)
+    )
 
 
 def _combinations(parser: "Parser", node: Node) -> Term | None:
@@ -251,7 +270,8 @@ LETTERS: dict[str, Callable[["Parser", Node], Term | None]] = {
     r"\sigma": _variance,
     "I": _indicator,
     r"\chi": _indicator,
-    "M": _of_variable,
+    "M": _mean,
+    r"\mathbf{M}": _mean,
     "F": _of_variable,
     "C": _combinations,
     "d": _differential,

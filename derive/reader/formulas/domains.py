@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _PARTS = (",", ";", ":", v.AND, v.MID)
 _NOT_NUMBERS = (r"\mathbf", r"\vec", r"\mathcal", r"\omega")
+_USUALLY_BOUND = v.words("i j k x y z")
 _CONSECUTIVE = ("ij", "jk", "kl", r"k\ell", "st", "ik")
 
 
@@ -58,14 +59,13 @@ def _bound_by(
     first, second = letters[:2]
     if any(letters[1:-1]):
         return letters[1:-1]
-    if first is None and second is None:
-        inner = {node.text: node for side in sides for node in walk(side) if node.kind == "letter"}
-        used = [node for node in inner.values() if mentions(body, (node.text,))]
-        return used if len(used) == 1 and used[0].bare else []
-    if signs[0].text not in (r"\ne", *v.ORDERS) or second is None:
+    if first is not None and (second is None or signs[0].text not in (r"\ne", *v.ORDERS)):
         return [first]
-    if first is None or not _is_open(parser, first, body):
-        return [second if first is None or _is_open(parser, second, body) else first]
+    if first is None or second is None or not _is_open(parser, first, body):
+        shown = [node for side in sides for node in walk(side) if node.kind == "letter"]
+        used = [node.unraised() for node in shown if not node.sub and _is_open(parser, node, body)]
+        usual = [node for node in used if node.text in _USUALLY_BOUND]
+        return (usual or used or [first or second])[:1]
     if first.text + second.text not in _CONSECUTIVE or not _is_open(parser, second, body):
         return [first]
     # Under i ≠ j both vary, unless the text has fixed j alone.
@@ -177,11 +177,7 @@ def _kind(
         return "element"
     if head.discrete or head.above is not None or has(head.below, ("=",)):
         return "integer"
-    if any(
-        (node.text in (r"\mathbb{R}", "(", "[") and len(split(node.items)) != 1)
-        or node.text == r"\mathbb{R}"
-        for node in head.below
-    ):
+    if any(node.text == r"\mathbb{R}" or _is_interval(node) for node in head.below):
         return "real"
     if letter.text in COUNT_LETTERS and not letter.text.isupper():
         return "integer"
@@ -191,6 +187,10 @@ def _kind(
             if letter.text in "tsrNT" or (family is not None and family.low is not None):
                 return "integer"
     return "real"
+
+
+def _is_interval(node: Node) -> bool:
+    return node.text in ("(", "[") and has(node.items, (",", ";"))
 
 
 def _counts(parser: "Parser", symbol: Sym) -> bool:

@@ -19,6 +19,7 @@ from derive.terms import (
     Div,
     Factorial,
     Num,
+    Pow,
     Product,
     Series,
     Sub,
@@ -80,12 +81,53 @@ def fold(
     )
     if not after and at + 1 < len(operands):
         raise sign.error(UNCLEAR)
-    run = infer(before, after, sign)
     if not after:
         parser.doubt("trailing dots are taken to go on for ever")
+    if before and after and before[-1] == after[0]:
+        run = _repeated(parser, before, after, sign)
+    elif not after and not multiplying and _alternates(fronts[1 : at + 1]):
+        return _alternating(parser, operands[:at], signs)
+    else:
+        run = infer(before, after, sign)
     first, last = at - run.before, at + run.after
     joined = [*operands[:first], _joined(run, sign, multiplying), *operands[last + 1 :]]
     return fold(parser, joined, [*signs[:first], *signs[last:]], multiplying)
+
+
+def _repeated(parser: "Parser", before: list[Term], after: list[Term], sign: Node) -> Run:
+    """p + … + p has as many terms as its brace says, or else n."""
+    count = next(
+        (node.parts[0] for node in parser.dotted if node.text == v.DOTS and node.parts), None
+    )
+    if count is None:
+        parser.rely_on("equal terms with dots between them are n in number")
+        parser.doubt("the number of terms that the dots stand for is not given")
+    term = after[0]
+    high = parser.number(count or [replace(sign.stripped(), kind="letter", text="n")], sign)
+    shown = (len(list(takewhile(term.__eq__, side))) for side in (before[::-1], after))
+    return Run(fresh("i", [term, high]), ONE, high, term, *shown)
+
+
+def _alternates(signs: list[str]) -> bool:
+    return len(signs) > 2 and set(signs[-3:]) == {"+", "-"} and signs[-3] == signs[-1]
+
+
+def _alternating(
+    parser: "Parser", operands: list[Term | None], signs: list[Node]
+) -> tuple[list[Term], list[Node]]:
+    """x − x²/2 + x³/3 − …, in which the first term that the pattern explains keeps its sign."""
+    sign = signs[-1]
+    fronts = ["+", *(other.text for other in signs)]
+    start = max((at + 1 for at in range(len(signs)) if fronts[at] == fronts[at + 1]), default=0)
+    terms = [parser.real(operand, sign) for operand in operands if operand is not None]
+    run = infer(terms[start:], (), sign)
+    first, low = len(terms) - run.before, integer(run.low)
+    if low is None or run.before < 3:
+        raise sign.error(UNCLEAR)
+    power = shifted(run.index, (low + (fronts[first] == "-")) % 2)
+    series = Series(run.low, lam(run.index, Num(-1) ** power * run.body))
+    joining = [*signs[: first - 1], replace(sign, text="+")] if first else []
+    return [*terms[:first], series], joining
 
 
 def _kept(term: Term, node: Node) -> Term:
@@ -209,11 +251,13 @@ def _directed(run: Run) -> Iterator[tuple[Run, int]]:
 
 
 def _unfolded(term: Term, like: Term) -> Term:
-    """With 1/3 as a quotient again, where it is compared with another quotient."""
+    """With 1/3 as a quotient again, and x as x¹, where the other term has that shape."""
     if isinstance(term, Num):
         fractional = isinstance(like, Div) or (isinstance(like, Num) and like.value.denominator > 1)
         if fractional and term.text is None and term != like:
             return Div(Num(term.value.numerator), Num(term.value.denominator))
+    elif isinstance(like, Pow) and like.left == term:
+        return term**ONE
     elif term != like and _same_head(term, like):
         return term.rebuild([_unfolded(a, b) for a, b in zip(term.args, like.args, strict=True)])
     return term

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.brackets import INVISIBLE, pair
-from derive.reader.formulas.nodes import Node, NodeKind, Nodes, cut, only, source
+from derive.reader.formulas.characters import spelled_out
+from derive.reader.formulas.nodes import Node, NodeKind, Nodes, cut, has, only, source
 from derive.reader.formulas.results import FormulaError
 from derive.reader.tokens import Token
 
@@ -27,6 +28,7 @@ _COMPOUNDS = {
     ("-", ">"): r"\to",
     (r"\perp", r"\perp"): r"\perp",
 }
+_BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 _JOINED_WORDS = {("lim", "sup"), ("lim", "inf"), ("arg", "min"), ("arg", "max")}
 _TAKES_SCRIPTS = v.LINKS | v.BINDERS | v.words(r") ] \} | \| \mid \rvert \rfloor \rceil \rangle !")
 _TAKES_SCRIPTS |= v.words(r"\cup \cap \land \lor \partial \nabla")
@@ -44,30 +46,9 @@ class _Lexer:
         self.texts = [v.SYNONYMS.get(text, text) for text, _ in tokens]
         self.origins: Sequence[int] = range(len(tokens))
         if not "".join(self.texts).isascii():
-            self.spell_out()
+            self.texts, self.origins = spelled_out(self.texts)
         self.texts.append(_END)
         self.at = self.depth = 0
-
-    def spell_out(self) -> None:
-        texts: list[str] = []
-        origins: list[int] = []
-        open_script = ""
-        for index, text in enumerate(self.texts):
-            if text in v.COMBINING_ACCENTS and texts:
-                pieces: Sequence[str] = (v.COMBINING_ACCENTS[text], texts.pop())
-                index = origins.pop()
-            else:
-                pieces = (text,) if text.isascii() or len(text) > 1 else v.spell_out(text)
-            mark = pieces[0] if len(pieces) > 1 and pieces[0] in "^_" else ""
-            if mark and mark == open_script:
-                del texts[-1], origins[-1]
-                pieces = (*pieces[1:], "}")
-            elif mark:
-                pieces = (mark, "{", *pieces[1:], "}")
-            open_script = mark
-            texts += pieces
-            origins += [index] * len(pieces)
-        self.texts, self.origins = texts, origins
 
     def node(self, kind: NodeKind, text: str, start: int) -> Node:
         """A node for the tokens from `start` to the cursor."""
@@ -198,8 +179,14 @@ class _Lexer:
 
     def under_script(self, nodes: list[Node], start: int) -> list[Node]:
         ahead = self.texts[self.at]
-        if ahead not in ("^", "_", "'") or not nodes:
+        if ahead not in ("^", "_", "'"):
             return nodes
+        if not nodes:
+            return (
+                [self.bad(start, "a script before a symbol is not understood")]
+                if ahead == "_"
+                else []
+            )
         taken = nodes[0].sub if ahead == "_" else nodes[0].sup
         return nodes if len(nodes) == 1 and taken is None else [self.enclose(nodes, start)]
 
@@ -260,6 +247,8 @@ class _Lexer:
             base.sup = self.paired(content)
         elif content:
             base.sub = self.paired(content)
+            if base.text in _BIG_LETTERS and has(content, v.RELATIONS):
+                base.kind, base.text = "sign", _BIG_LETTERS[base.text]
 
     def script(self, base: Node) -> list[Node]:
         """TeX takes one digit of 2^10, but its author means both."""
@@ -424,7 +413,9 @@ class _Lexer:
         nodes = self.argument()
         if self.peek() in ("^", "_"):
             self.at += 1
-            self.raw()
+            count = [node for node in self.argument() if node.kind != "text"]
+            for node in nodes:
+                node.parts = [self.paired(count)] if node.text == v.DOTS and count else node.parts
         if any(node.text in v.SIGNS or node.text == v.DOTS for node in nodes[1:]):
             return [self.enclose(nodes, start)]
         return nodes
@@ -441,7 +432,7 @@ class _Lexer:
             return [self.bad(start, "it is understood only on a relation or an operator")]
         whole, base = self.node("sign", "", start), nodes[0]
         base.sup, base.sub = over or base.sup, under or base.sub
-        base.first, base.last = whole.first, whole.last
+        base.first, base.last, base.note = whole.first, whole.last, v.STACKED
         if base.text == "=" and _DEFINING.search(source(base.sup or ())):
             base.text = ":="
         return nodes

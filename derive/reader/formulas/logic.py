@@ -30,6 +30,7 @@ from derive.reader.formulas.nodes import (
     trimmed,
     walk,
 )
+from derive.reader.formulas.spelling import is_variable
 from derive.terms import (
     ALONG_INTEGERS,
     INFINITY,
@@ -91,8 +92,7 @@ def formula(parser: "Parser", nodes: Nodes, near: Node, mode: str | None = None)
     quantifier = find(nodes, v.QUANTIFIERS)
     scope = nodes if quantifier is None else nodes[: quantifier + 1]
     if (at := find(scope, v.IMPLICATIONS)) is not None:
-        left, right = (parser.formula(side, nodes[at]) for side in (nodes[:at], nodes[at + 1 :]))
-        return implies(left, nodes[at], right)
+        return implies(parser, nodes[:at], nodes[at], nodes[at + 1 :], mode)
     worded = any(node.text in (v.AND, v.OR) and node.kind == "text" for node in scope)
     for signs, join in (((v.OR, r"\cup"), disjunction), ((v.AND, r"\cap"), conjunction)):
         pieces, found = cut(scope, signs[:1] if worded else signs)
@@ -138,10 +138,22 @@ def _meant(parser: "Parser", sign: Node) -> Node:
     return sign if parser.choose(sign, '"for any" means for all') else replace(sign, text=v.EXISTS)
 
 
-def implies(left: Term, sign: Node, right: Term) -> Term:
+def implies(parser: "Parser", left: Nodes, sign: Node, right: Nodes, mode: str | None) -> Term:
+    """Between random variables, ⇒ is convergence in distribution."""
+    unstated = not any(
+        node.text in _STATED or node.kind == "text" for node in walk([*left, *right])
+    )
+    if (
+        unstated
+        and sign.text == v.IMPLIES
+        and any(is_variable(parser, node) for node in walk(left))
+    ):
+        return relations.relate(parser, left, replace(sign, text=r"\to"), right, convergence.WEAKLY)
+    with parser.nested(sign):
+        first, second = (formula(parser, side, sign, mode) for side in (left, right))
     if sign.text == v.IFF:
-        return Iff(left, right)
-    return Implies(left, right) if sign.text == v.IMPLIES else Implies(right, left)
+        return Iff(first, second)
+    return Implies(first, second) if sign.text == v.IMPLIES else Implies(second, first)
 
 
 def _is_statement(nodes: Nodes) -> bool:

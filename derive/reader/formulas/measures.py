@@ -1,76 +1,97 @@
 """E and P with a subscript. They are the plain operators if it names all that is random."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.reader.formulas import opaque, probability
+from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import Declaration
 from derive.reader.formulas.nodes import Node, Nodes, find, has, mentions, source, split, walk
 from derive.reader.formulas.results import UnsupportedError
-from derive.reader.formulas.spelling import is_variable, label, plain_letter
+from derive.reader.formulas.spelling import is_variable, plain_letter, spelling
 from derive.terms import OMEGA, OUTCOME, REAL, Sym, Term, arrow, lam, substitute
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
+_DRAWING = (r"\sim", r"\gets", r"\leftarrow")
+_USUALLY_DRAWN = v.words(r"S X Y Z x y z \sigma \epsilon \xi")
 _STAND_IN = -1  # the serial of a bound symbol
 
 
 def subscripted(parser: "Parser", node: Node, sub: Nodes, read: Callable[[], Term]) -> Term:
-    start, outer, drawn = parser.at, parser.bound, _drawn(sub)
-    # Until it is known that the operator is the plain one, each of them has a stand-in.
-    signature = arrow(OUTCOME, REAL)
-    standing = {letter.text: Sym(letter.text, signature, _STAND_IN) for letter in drawn}
-    parser.bound = outer | {key: Declaration(key, symbol) for key, symbol in standing.items()}
+    start, letters = parser.at, _letters(sub)
+    names = {letter.text for letter in letters}
+    first = list(walk(parser.nodes[start : start + 1]))
+    labelled = any(item.sub and mentions(item.sub, names) for item in first)
     try:
-        term = read()
+        if has(sub, _DRAWING) and letters and not labelled:
+            term, others = _over_drawn(parser, sub, letters, read)
+        else:
+            term, others = _over_named(parser, sub, names, first, read)
     except UnsupportedError:
         if parser.at != start + 1 or parser.nodes[start].kind != "group":
             raise
-        return opaque.term(parser, [node, parser.nodes[start]], random=True)
-    finally:
-        parser.bound = outer
+        term, others = None, True
     operand = parser.nodes[start : parser.at]
-    random = {symbol for symbol in parser.table.expand(term).symbols if OUTCOME in symbol.domain}
-    others = random - (set(standing.values()) if drawn else _named(sub, random))
-    varying = any(is_variable(parser, item) and item.text not in standing for item in walk(sub))
-    if others or not random or (drawn and varying) or _hides_randomness(operand, standing):
-        return opaque.term(parser, [node, *operand], random=bool(others or (drawn and varying)))
+    # An inner E_y leaves the outer x random.
+    nested = any(item.sub and item.text in probability.AVERAGES for item in walk(operand))
+    if term is None or others or nested:
+        return opaque.term(parser, [node, *operand], random=others)
     parser.doubt(f"the subscript of {source([node])} is taken to name all that is random")
-    values = {
-        standing[letter.text]: lam(
-            OMEGA, opaque.term(parser, [replace(letter, sub=sub)], random=True)
-        )
-        for letter in drawn
-    }
-    return parser.power(substitute(term, values), node.sup, node)
+    return parser.power(term, node.sup, node)
 
 
-def _drawn(sub: Nodes) -> list[Node]:
-    """The x of E_{x∼D}: a random variable that only this subscript names."""
-    sign = find(sub, (r"\sim", r"\gets", r"\leftarrow"))
-    if sign is None or has(sub[sign:], (",",)):
+def _letters(sub: Nodes) -> list[Node]:
+    """The X and Y of E_{X,Y}, or the x of E_{x∼D}, if the subscript has nothing else."""
+    sign = find(sub, _DRAWING)
+    if sign is not None and has(sub[sign:], (",",)):
         return []
     names = split(sub[0].items if sign == 1 and sub[0].kind == "group" else sub[:sign])
     letters = [letter for name in names if (letter := plain_letter(name)) and letter.bare]
     return letters if len(letters) == len(names) else []
 
 
-def _named(sub: Nodes, random: set[Sym]) -> set[Sym]:
-    """The variables that E_{X,Y} lists, if it lists nothing else. E_{Xᵢ} is over one member."""
-    letters = [plain_letter(piece) for piece in split(sub)]
-    names = {label(letter) for letter in letters if letter is not None}
-    return {
-        symbol
-        for symbol in random
-        if symbol.name in names and not symbol.subscripts and all(letters)
+def _random_symbols(parser: "Parser", term: Term) -> set[Sym]:
+    return {symbol for symbol in parser.table.expand(term).symbols if OUTCOME in symbol.domain}
+
+
+def _over_drawn(
+    parser: "Parser", sub: Nodes, letters: list[Node], read: Callable[[], Term]
+) -> tuple[Term | None, bool]:
+    """x is a variable that only this subscript names. Also says whether more is random."""
+    outer = parser.bound
+    standing = {x.text: Sym(x.text, arrow(OUTCOME, REAL), _STAND_IN) for x in letters}
+    parser.bound = outer | {key: Declaration(key, symbol) for key, symbol in standing.items()}
+    try:
+        term = read()
+    finally:
+        parser.bound = outer
+    random = _random_symbols(parser, term)
+    varying = any(is_variable(parser, item) and item.text not in standing for item in walk(sub))
+    values = {
+        standing[x.text]: lam(OMEGA, opaque.term(parser, [replace(x, sub=sub)], random=True))
+        for x in letters
     }
+    others = varying or bool(random - set(standing.values()))
+    return substitute(term, values) if random else None, others
 
 
-def _hides_randomness(operand: Nodes, drawn: Container[str]) -> bool:
-    """L_S depends on S through its label, and an inner E_y leaves the outer x random."""
-    return any(
-        node.sub is not None and (node.text in probability.AVERAGES or mentions(node.sub, drawn))
-        for node in walk(operand)
-    )
+def _over_named(
+    parser: "Parser", sub: Nodes, names: set[str], operand: Nodes, read: Callable[[], Term]
+) -> tuple[Term | None, bool]:
+    """X covers X and each Xᵢ, and S covers L_S. Also says whether more is random."""
+    covered = set()
+    for node in operand:
+        if node.kind == "letter" and mentions([node], names):
+            name = spelling(parser, node)
+            covered.add(name.text)
+            if mentions([node], names & _USUALLY_DRAWN):
+                parser.inference.learn("random", name.key)
+    term = read()
+    written = {symbol for symbol in term.symbols if OUTCOME in symbol.domain}
+    others = any(symbol.name not in covered for symbol in written)
+    # Two laws for one letter are two measures.
+    agreed = all(parser.laws.setdefault(name, source(sub)) == source(sub) for name in names)
+    return term if written and agreed else None, others

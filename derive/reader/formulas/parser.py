@@ -165,9 +165,19 @@ class Parser(Context):
                 if operands[-1] is None and self.starts_factor():
                     signs.append(sign)  # the sign after the dots is left out
                     operands.append(self.expression(power))
+            if signs[-1].text in v.SIGNS and self.ends_sum() and self.accept(v.DOTS):
+                signs.append(signs[-1])  # the sign before the dots is left out
+                operands.append(None)
             terms, signs = dots.fold(self, operands, signs)
             left = self.combine(terms, signs)
         return left
+
+    def ends_sum(self) -> bool:
+        """Whether the last node is dots, after three or more terms with the same sign."""
+        if self.at != len(self.nodes) - 1 or self.nodes[-1].text != v.DOTS:
+            return False
+        signs = [node.text for node in self.nodes if node.text in v.SIGNS]
+        return len(signs) > 1 and len(set(signs)) == 1
 
     def combine(self, terms: list[Term], signs: list[Node]) -> Term:
         """Sums nest to the left, and unions and intersections to the right."""
@@ -231,7 +241,8 @@ class Parser(Context):
             if node.text in v.TIMES or (node.text == "." and self.peek(1) is not None):
                 self.at += 1
                 factor = None if self.accept(v.DOTS) else self.signed_factor()
-            elif self.accept(v.DOTS):
+            elif node.text == v.DOTS and not self.ends_sum():
+                self.at += 1
                 factor = None
             elif self.starts_factor():
                 factor = self.juxtaposed(factors[-1], node)
@@ -291,8 +302,8 @@ class Parser(Context):
             likely = False
         elif isinstance(top, Num) and isinstance(bottom, Num):
             likely = not node.gap
-        elif node.gap or node.kind == "group":
-            likely = True
+        elif node.gap or node.kind == "group" or node.text == "e":
+            likely = not (node.text == "e" and self.nodes[self.at - 1].text == r"\sqrt")
         else:
             self.rely_on("what is juxtaposed after a slash is in the denominator")
             return True

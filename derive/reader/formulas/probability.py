@@ -62,7 +62,20 @@ def operator(parser: "Parser", node: Node, name: str) -> Term:
     read = partial(_applied, parser, node, name)
     if node.sub is not None:
         return measures.subscripted(parser, node, node.sub, read)
-    return parser.power(read(), node.sup, node)
+    if node.sup is None or node.sup[0].kind == "number":
+        return parser.power(read(), node.sup, node)
+    # Pⁿ is the law of a sample of n, and E^Q is under another measure.
+    start, term = parser.at, read()
+    if source(node.sup) not in ("n", "m", "N", r"\otimes n"):
+        return opaque.term(
+            parser, [node, *parser.nodes[start : parser.at]], random=OMEGA in term.symbols
+        )
+    parser.doubt(f"the superscript of {source([node])} is taken to be the size of a sample")
+    return (
+        parser.power(term, node.sup, node)
+        if parser.choose(node, "the superscript is a power")
+        else term
+    )
 
 
 def _applied(parser: "Parser", node: Node, name: str) -> Term:

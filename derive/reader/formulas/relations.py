@@ -1,5 +1,6 @@
 """One relation between two sides, or between the members of a family."""
 
+import re
 from dataclasses import replace
 from functools import partial, reduce
 from typing import TYPE_CHECKING
@@ -72,12 +73,31 @@ def relate(
         first, second = (sets.membership(parser, side, sign) for side in (left, right))
         with parser.binding("x") as element:
             return forall(element, compare(parser, first(element), sign, second(element)))
-    if text == "=" and sign.sup and convergence.mode_of(source(sign.sup)) == convergence.WEAKLY:
+    if not sign.bare and _is_in_law(parser, sign):
         return SameLaw(*(lam(OMEGA, _variable(parser, side, sign)) for side in (left, right)))
     if text in ("=", r"\approx") and (shown := numbers.truncated(parser, right)) is not None:
         return shown(parser.number(left, sign))
     events = _are_events(left, sign, right)
     return compare(parser, parser.side(left, sign, events), sign, parser.side(right, sign, events))
+
+
+def _is_in_law(parser: "Parser", sign: Node) -> bool:
+    """What is set over a sign is a reason, but a script makes it another relation, as in ≤ₛₜ."""
+    label = [*(sign.sup or ()), *(sign.sub or ())]
+    text = source(label)
+    mode = convergence.mode_of(text)
+    if mode == convergence.WEAKLY and sign.text == "=":
+        return True
+    reason = sign.note == v.STACKED or has(label, ("(", "?", "!")) or mode == convergence.SURELY
+    if not reason or re.fullmatch(r"(\\\w+\{)?(st|cx|icx)\}?", text):
+        raise sign.unsupported("relations with a script")
+    if (
+        text in ("?", "!")
+        or has(label, v.ARROWS)
+        or mode in (convergence.WEAKLY, convergence.PROBABLY)
+    ):
+        parser.doubt(f"the sign is marked with {text}")
+    return False
 
 
 def is_optimiser(sign: Node, right: Nodes) -> bool:
@@ -152,7 +172,7 @@ def _subject(parser: "Parser", nodes: Nodes, sign: Node) -> Term:
 def _about(parser: "Parser", subject: Term, sign: Node, right: Nodes) -> Term:
     """A relation whose left side is already a term."""
     if subject == OMEGA:
-        if parser.depth == 0 and source(right) != r"\Omega":
+        if parser.touched is None and not parser.events and source(right) != r"\Omega":
             raise sign.unsupported("statements about one outcome")
         return parser.event(right, sign)
     if sign.text == r"\in":

@@ -11,6 +11,7 @@ QUALIFYING = (v.IF, v.AS, v.FORALL, v.EXISTS)
 _PUNCTUATION = (",", ";", ".")
 _LEADS = {v.FORALL: "for all", v.EXISTS: "for some"}
 _RANGE_SIGNS = v.ORDERS | {r"\in", r"\ne", r"\to"}
+_LINKING = v.words("hence so thus then therefore but that donc also quindi ossia")
 _LOOKAHEAD = 80  # nodes
 _REASON = re.compile(
     r"\s*([(\[（]|由|因为|根据|(by|since|because|using|from|due to|via|as(?!\s*$)"
@@ -143,6 +144,9 @@ class _Row:
             return True
         if not piece.nodes:
             called = has(following, ("(",)) and " " not in node.note
+            tight = node.note.isalpha() and node.note.islower() and node.note not in _LINKING
+            if tight and following and following[0].gap < v.WIDE and following[0].kind != "text":
+                return False  # an operator, such as plim
             return not (called or has(following, v.RELATIONS | v.OPERATIONS))
         trailing = not following and node.gap > 0 and has(piece.nodes, v.LINKS)
         return node in self.apart or not node.note.isalpha() or trailing

@@ -188,6 +188,8 @@ def _infer(
     count = len(name.indices)
     arity = len(parameters) - count
     earlier = parser.table.get(key)
+    if name.text.startswith(r"\mathrm"):
+        parser.doubt(f"it is not said what {name.text} is")
     if count:
         inference.learn("family", name.text)
     if arity:

@@ -1,8 +1,5 @@
 """The spellings of signs, letters and words. Each synonym has one canonical form."""
 
-import unicodedata
-from functools import lru_cache
-
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -195,6 +192,7 @@ KNOWN_SIGNS = (
 )
 NO_SUCH_COMMAND = "this command is not known, and no macro defines it"
 NO_ASYMPTOTICS = "asymptotic notation is not supported"
+STACKED = "stacked"  # the note of a sign whose scripts are set over and under it
 REFERENCE = "(REF)"
 
 EXPECTATION, PROBABILITY, INDICATOR = "expectation", "probability", "indicator"
@@ -266,36 +264,8 @@ PHRASES = synonyms(
     "|",
 )
 
-_UNICODE_FONTS = {"DOUBLE-STRUCK": r"\mathbb", "SCRIPT": r"\mathcal", "BOLD": r"\mathbf"}
-COMBINING_ACCENTS = {"\u0302": r"\hat", "\u0304": r"\bar", "\u0305": r"\bar", "\u0303": r"\tilde"}
-
 
 def phrase_key(text: str) -> str:
     """Abbreviations keep their stops where they would be other words without them."""
     key = " ".join(text.lower().strip(" ,:;，").split())
     return key if key.rstrip(".") in ("a.s", "i.s") else key.replace(".", "")
-
-
-@lru_cache(maxsize=1024)
-def spell_out(character: str) -> tuple[str, ...]:
-    """A character outside ASCII as the tokens that LaTeX has for it, or as itself."""
-    if character in SYNONYMS:
-        return (SYNONYMS[character],)
-    name = unicodedata.name(character, "")
-    if name.startswith("GREEK") and " LETTER " in name:
-        letter = name.split(" LETTER ")[1].replace("LAMDA", "LAMBDA")
-        command = "\\" + (letter.title() if "CAPITAL" in name else letter.lower())
-        return (command if command in GREEK else character,)
-    tag, _, codes = unicodedata.decomposition(character).partition(" ")
-    plain = unicodedata.normalize("NFKD", character)
-    if tag == "<font>":
-        font = [command for key, command in _UNICODE_FONTS.items() if key in name]
-        return (*font[:1], *spell_out(plain))
-    if tag in ("<super>", "<sub>") and len(plain) == 1:
-        return ("^" if tag == "<super>" else "_", *spell_out(plain))
-    if tag == "<fraction>":
-        top, _, bottom = plain.partition("⁄")
-        return (r"\frac", "{", *top, "}", "{", *bottom, "}")
-    if codes and len(plain) == 2 and plain[1] in COMBINING_ACCENTS:
-        return (COMBINING_ACCENTS[plain[1]], *spell_out(plain[0]))
-    return (" " if character.isspace() or unicodedata.category(character) == "Cf" else character,)

@@ -206,6 +206,8 @@ def test_a_sum_without_limits_takes_them_from_another(links):
         r"\sum_{u \subseteq S} x",
         r"\limsup_n x a_n",
         r"f^{-1}(x)",
+        r"f(x^-)",
+        r"E^Q[x X]",
         r"X_{(x)}",
         r"\phi(x \mid y)",
     ],
@@ -239,3 +241,8 @@ def test_a_functional_of_a_random_variable_is_not_a_function_of_its_value(table,
     with pytest.raises(FormulaError):
         read_definition(tokenize(latex), table)
     assert define(table, r"F(z) = P(X \le z)").declaration.arity == 1
+
+
+def test_two_laws_for_one_sample_are_two_measures(links):
+    (link,) = links(r"E_{S \sim D}[L_S] = E_{S \sim Q}[L_S]")
+    assert link.claim.left != link.claim.right

@@ -145,6 +145,18 @@ a_1/n + \dots + a_n/n                            ## \sum_{i=1}^n \frac{a_i}{n}
 1 + x + \frac{x^2}{2!} + \frac{x^3}{3!} + \cdots ## \sum_{i=0}^\infty \frac{x^i}{i!}
 1 + \frac14 + \frac19 + \cdots                   ## \sum_{i=1}^\infty \frac{1}{i^2}
 \frac12 + \frac14 + \frac18 + \cdots             ## \sum_{i=1}^\infty \frac{1}{2^i}
+1 - x + x^2 - \dots                              ## \sum_{i=0}^\infty (-1)^i x^i
+c + x - \frac{x^2}{2} + \frac{x^3}{3} - \cdots   ## c + \sum_{i=1}^\infty (-1)^{i+1} \frac{x^i}{i}
+x + x^2 + x^3 \cdots                             ## \sum_{i=1}^\infty x^i
+\underbrace{p + \dots + p}_{k \text{ times}}     ## \sum_{i=1}^k p
+p + p + \dots + p                                ## \sum_{i=1}^n p
+\Sigma_{i=1}^n a_i                               ## \sum_{i=1}^n a_i
+\sum_{n/2 < j} x^j n                             ## \sum_{j > n/2} x^j n
+\sum_{|x - \mu| > 1} x \mu                       ## \sum_{x : |x - \mu| > 1} x \mu
+1/\sqrt{2\pi}e^{-x}                              ## \frac{1}{\sqrt{2\pi}} e^{-x}
+\mathsf{M} X + M[X] + P^n(X > a)                 ## E[X] + E[X] + P(X > a)
+W_n \Rightarrow N(0, 1)                          ## W_n \xrightarrow{d} N(0, 1)
+E_{S \sim D^m}[L_S] + E_X[X_1]                   ## E[L_S] + E[X_1]
 a_1 a_2 \cdots a_n                               ## \prod_{i=1}^n a_i
 1 \cdot 2 \cdot \ldots \cdot n                   ## \prod_{i=1}^n i
 n(n-1) \cdots (n-k)                              ## \prod_{i=0}^k (n - i)
@@ -252,10 +264,11 @@ def test_spellings(table, line):
         ("f + 1", "f", "arguments"),
         ("R(1)", "R", "element"),
         (r"\{X > 0\} + 1", "+", "number"),
-        (r"p + \dots + p", "+", "dots"),
         (r"1 + 3 + \dots + n", "+", "dots"),
         (r"X_1 + X_3 + \dots + X_n", "+", "dots"),
-        (r"1 - x + x^2 - \dots", "-", "dots"),
+        (r"1 - x + x^2 - \dots - x^n", "-", "dots"),
+        (r"X \le_{st} Y", r"\le", "script"),
+        ("a + {}_nC_k", "{", "script"),
         (r"\lim_{n \to \infty} E[X]", "n", "depends"),
         (r"a_n \to 1/n", r"\to", "depends"),
         (r"dy/dx", "d", "derivative"),
