@@ -116,10 +116,11 @@ def index_ranges(formula: Term, scope: Scope) -> Ranges:
             over = entry.over[position] if position < len(entry.over) else None
             if over is not None:
                 found[index] = member(index, over)
-            elif position == 0 and node.head.subscripts and entry.low is not None:
-                is_shorter = index not in found or entry.high != t.INFINITY
-                if entry.high is not None and is_shorter and index not in entry.high.symbols:
-                    found[index] = t.InRange(index, entry.low, entry.high)
+            elif position == 0 and node.head.subscripts:
+                low = t.ONE if entry.low is None else entry.low
+                high = t.INFINITY if entry.high is None else entry.high
+                if (index not in found or high != t.INFINITY) and index not in high.symbols:
+                    found[index] = t.InRange(index, low, high)
     return found
 
 

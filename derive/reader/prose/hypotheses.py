@@ -233,7 +233,6 @@ class ClauseReader:
         low, high = (entry.low, entry.high) if name.low is None else (name.low, name.high)
         if low is None or high is None:
             low, high = t.ONE, t.INFINITY
-            self.scope.table.add(replace(entry, low=low, high=high))
         return replace(subject, index=name.indices[0], low=low, high=high)
 
     def _relation(self, formula: Formula, description: Description) -> list[Subject]:
