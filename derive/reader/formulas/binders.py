@@ -156,6 +156,8 @@ def _ends(parser: "Parser", found: Range, endless: bool = False) -> tuple[Term, 
     if found.low is not None:
         return found.low, INFINITY if found.high is None else found.high
     parser.doubt(f"the range of {found.variable.name} is not given")
+    if "n" in parser.bound and found.variable.name != "n":
+        return ONE, parser.bound["n"].symbol
     if endless or parser.endless or found.variable.name == "n":
         return ONE, INFINITY
     return ONE, sets.unknown_class(parser, INDICES).symbol

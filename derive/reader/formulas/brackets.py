@@ -15,9 +15,10 @@ _CLOSING = {
     r"\langle": r"\rangle",
     r"\llbracket": r"\rrbracket",
 }
+_INFIXES = {r"\bigcup": r"\cup", r"\bigcap": r"\cap"}
 _CLOSERS = frozenset(_CLOSING.values())
 _BARS = v.words(r"| \| \mid \lvert \rvert")
-_SPECIAL = _CLOSERS | _BARS | frozenset(_CLOSING) | {INVISIBLE}
+_SPECIAL = _CLOSERS | _BARS | frozenset(_CLOSING) | {INVISIBLE, *_INFIXES}
 _BOUNDARIES = v.LINKS | {":"}
 _LAYOUT = frozenset([v.ROW, "&"])
 _MAX_BARS = 120  # in one term
@@ -32,7 +33,9 @@ def pair(nodes: Nodes, max_depth: int) -> Nodes:
     openers: list[Node] = []
     for index, node in enumerate(nodes):
         text = node.text if node.kind == "sign" else ""
-        if openers and _closes(openers[-1], levels[-1], text):
+        if text in _INFIXES and node.bare and _ends_operand(levels[-1]):
+            levels[-1].append(replace(node, text=_INFIXES[text]))
+        elif openers and _closes(openers[-1], levels[-1], text):
             content = [item for item in levels.pop() if item.text not in _LAYOUT]
             levels[-1].append(_group(openers.pop(), _pair_bars(content), node))
         elif text in _CLOSING or (text == "]" and index and nodes[index - 1].text in (r"\in", "=")):
@@ -64,6 +67,12 @@ def _with_evaluations(nodes: Nodes) -> Nodes:
             if nodes[start].text == INVISIBLE and node.text == r"\rvert" and node.sub:
                 kept[start], kept[at] = replace(nodes[start], text="["), replace(node, text="]")
     return [node for node in kept if node.text != INVISIBLE]
+
+
+def _ends_operand(nodes: Nodes) -> bool:
+    """A large ⋃ after an operand is the sign between two sets."""
+    last = nodes[-1] if nodes else None
+    return last is not None and last.kind in ("letter", "number", "group") and "P" not in last.text
 
 
 def _closes(opener: Node, content: Nodes, text: str) -> bool:

@@ -30,8 +30,7 @@ def read_statement(
     plans = plans_of(nodes)
     if not plans:
         return _hidden_link(statement)
-    parser = Parser(table)
-    parser.endless = any(text in (r"\infty", "∞", r"\lim") for text, _ in statement.tokens)
+    parser = Parser(table, nodes)
     read = partial(_read, parser, mode or convergence.mode_of(statement.trail))
 
     def attempt(plan: Plan) -> tuple[Term | FormulaError, Notes]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from derive.reader.formulas.declarations import Declaration, Declarations, Kind
 from derive.reader.formulas.inference import Inference
-from derive.reader.formulas.nodes import Node
+from derive.reader.formulas.nodes import Node, Nodes, has, walk
 from derive.reader.formulas.results import FormulaError
 from derive.terms import REAL, Sym, Term, substitute
 
@@ -36,7 +36,7 @@ class Notes:
 
 
 class Context:
-    def __init__(self, table: Declarations) -> None:
+    def __init__(self, table: Declarations, statement: Nodes = ()) -> None:
         self.table = table
         self.inference = Inference(table)
         self.notes = Notes()
@@ -46,8 +46,14 @@ class Context:
         self.depth = 0
         self.flipped: Hashable = None  # the doubtful point that is decided the less likely way
         self.outcome = r"\omega"  # the letter of the sample point
-        self.endless = False  # the statement mentions ∞, so a sum without limits is a series
+        self.statement = statement
         self.touched: list[str] | None = None  # the names under the innermost E, P or Var
+
+    @property
+    def endless(self) -> bool:
+        """Whether a side or an upper limit is ∞, so that a sum without limits is a series."""
+        limits = (node.sup for node in walk(self.statement) if node.sup)
+        return any(has(nodes, (r"\infty",)) for nodes in (self.statement, *limits))
 
     def settled(self, read: Callable[[], Result]) -> Result:
         """Read again until every use of a name agrees with what is inferred of it."""

@@ -150,12 +150,19 @@ def _variance(parser: "Parser", node: Node) -> Term | None:
     if not usual or has(operand, calls.SEPARATORS):
         return None
     if node.text != r"\sigma":
-        _guess(parser, node, "the variance")
+        parser.rely_on(f"{node.text} is the variance")
+        if not parser.table.decimal_comma:
+            _guess(parser, node, "the variance")
         return probability.operator(parser, node, "Var")
     _guess(parser, node, "the standard deviation")
     if source(node.sup or ()) == "2":
         return probability.operator(parser, node.stripped(), "Var")
     return probability.operator(parser, node, "sd")
+
+
+def _may_vary(parser: "Parser", node: Node) -> bool:
+    usual = node.text == r"\eta" or (node.text == "S" and node.sub is not None)
+    return is_variable(parser, node) or (usual and declaration(parser, node) is None)
 
 
 def _indicator(parser: "Parser", node: Node) -> Term | None:

@@ -22,7 +22,7 @@ def define(left: Nodes, sign: Node, right: Nodes, table: Declarations, serial: i
     if _is_operator(name, table) or relations.is_optimiser(sign, right):
         raise sign.error("this is not a definition")
     is_set = _is_set(right)
-    body = parsed(table, sign, partial(_function, name, right, sign, is_set))
+    body = parsed(table, [sign, *right], partial(_function, name, right, sign, is_set))
     if any(_is_itself(symbol, name) for symbol in body.term.symbols):
         raise sign.error(f"{name.text} occurs on both sides")
     value = table.expand(body.term)

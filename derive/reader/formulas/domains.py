@@ -172,21 +172,26 @@ def _class_of(parser: "Parser", head: Head, body: Nodes) -> Declaration | None:
 def _kind(
     parser: "Parser", head: Head, letter: Node, owner: Declaration | None, body: Nodes
 ) -> Kind:
-    """A bound letter is an integer by its name, or by its use as the index of a family."""
+    """A bound letter is an integer by its use as the index of a family, or else by its name."""
     if owner is not None:
         return "element"
     if head.discrete or head.above is not None or has(head.below, ("=",)):
         return "integer"
     if any(node.text == r"\mathbb{R}" or _is_interval(node) for node in head.below):
         return "real"
-    if letter.text in COUNT_LETTERS and not letter.text.isupper():
-        return "integer"
+    counting = letter.text in COUNT_LETTERS
     for node in walk(body):
         if node.kind == "letter" and node.sub is not None and mentions(node.sub, (letter.text,)):
             family = parser.lookup(family_key(node.text))
-            if letter.text in "tsrNT" or (family is not None and family.low is not None):
+            if counting or letter.text in "tsr" or (family is not None and family.low is not None):
                 return "integer"
-    return "real"
+    if not counting or letter.text.isupper() or has(head.below, (r"\in",)):
+        return "real"
+    # Nobody writes m > 0 for m = 1, 2, … under an extremum.
+    whole = head.binder.text in v.QUANTIFIERS or not has(head.below, ("<", ">"))
+    whole |= any(node.text in (r"\binom", "!") for node in walk(body))
+    other = f"{letter.text} ranges over the {'reals' if whole else 'integers'}"
+    return "integer" if whole != parser.choose(letter, other) else "real"
 
 
 def _is_interval(node: Node) -> bool:

@@ -36,13 +36,13 @@ def read_formula(latex: str, table: Declarations | None = None) -> Term:
         stated = has(nodes, v.STATEMENT_SIGNS | {"text"} if len(nodes) > 1 else ())
         return parser.formula(nodes, nodes[0]) if stated else parser.read(nodes, nodes[0])
 
-    term = table.expand(parsed(table, nodes[0], read).term)
+    term = table.expand(parsed(table, nodes, read).term)
     return logic.close(term) if term.sort == BOOL else term
 
 
 def read_term(tokens: Tokens, table: Declarations) -> Parsed:
     nodes = _nodes(tokens)
-    return parsed(table, nodes[0], lambda parser: parser.read(nodes, nodes[0]))
+    return parsed(table, nodes, lambda parser: parser.read(nodes, nodes[0]))
 
 
 def read_hypothesis(tokens: Tokens, table: Declarations, mode: str | None = None) -> Parsed:
@@ -50,20 +50,20 @@ def read_hypothesis(tokens: Tokens, table: Declarations, mode: str | None = None
     nodes = _nodes(tokens)
     if not has(nodes, v.STATEMENT_SIGNS) and not has(nodes[0].items, v.STATEMENT_SIGNS):
         raise nodes[0].error("this states nothing")
-    return parsed(table, nodes[0], lambda parser: logic.formula(parser, nodes, nodes[0], mode))
+    return parsed(table, nodes, lambda parser: logic.formula(parser, nodes, nodes[0], mode))
 
 
 def read_membership(element: Term, tokens: Tokens, table: Declarations) -> Parsed:
     """That `element` is in the set."""
     nodes = _nodes(tokens)
-    return parsed(table, nodes[0], lambda parser: sets.membership(parser, nodes, nodes[0])(element))
+    return parsed(table, nodes, lambda parser: sets.membership(parser, nodes, nodes[0])(element))
 
 
 def read_law(tokens: Tokens, table: Declarations, uniform: bool = False) -> Parsed:
     """A named law, or with `uniform` the uniform law on a set."""
     nodes = _nodes(tokens)
     read = laws.uniform if uniform else laws.law
-    return parsed(table, nodes[0], lambda parser: read(parser, nodes, nodes[0]))
+    return parsed(table, nodes, lambda parser: read(parser, nodes, nodes[0]))
 
 
 def read_function(tokens: Tokens, table: Declarations) -> Parsed:
@@ -81,7 +81,7 @@ def read_function(tokens: Tokens, table: Declarations) -> Parsed:
                 point, parser.real(symbols.applied(parser, letter, name, indices, [point]), letter)
             )
 
-    return parsed(table, letter, read)
+    return parsed(table, nodes, read)
 
 
 def read_names(tokens: Tokens, table: Declarations) -> list[Name]:

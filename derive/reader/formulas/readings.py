@@ -6,7 +6,7 @@ from functools import partial
 from derive.reader.formulas.context import Notes
 from derive.reader.formulas.declarations import Declarations
 from derive.reader.formulas.functions import BASE_TWO
-from derive.reader.formulas.nodes import Node
+from derive.reader.formulas.nodes import Node, Nodes
 from derive.reader.formulas.parser import Parser
 from derive.reader.formulas.results import FormulaError, Parsed
 from derive.reader.model import Reading
@@ -16,10 +16,9 @@ MAX_READINGS = 4
 MAX_TERM_DEPTH = 250
 
 
-def parsed(table: Declarations, near: Node, read: Callable[[Parser], Term]) -> Parsed:
-    parser = Parser(table)
-    parser.endless = True
-    term = within_limits(parser.settled(partial(read, parser)), near)
+def parsed(table: Declarations, nodes: Nodes, read: Callable[[Parser], Term]) -> Parsed:
+    parser = Parser(table, nodes)
+    term = within_limits(parser.settled(partial(read, parser)), nodes[0])
     notes, inferred = parser.notes, tuple(parser.inference.found.values())
     others = other_readings(parser, notes, term, partial(read, parser))
     # A log in a hypothesis or a definition is natural. Only a step may turn out to be in base 2.

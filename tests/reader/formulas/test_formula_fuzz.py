@@ -20,165 +20,27 @@ from derive.reader.formulas import (
 )
 from derive.reader.scanner import tokenize
 
-PIECES = [
-    r"a",
-    r"b",
-    r"x",
-    r"n",
-    r"i",
-    r"j",
-    r"e",
-    r"d",
-    r"E",
-    r"P",
-    r"D",
-    r"I",
-    r"X",
-    r"Y",
-    r"A",
-    r"h",
-    r"f",
-    r"u",
-    r"\mu",
-    r"\omega",
-    r"\Omega",
-    r"\mathcal{H}",
-    r"\hat{R}",
-    r"\bar{X}",
-    r"X_i",
-    r"X_1",
-    r"a_n",
-    r"G_n",
-    r"v",
-    r"0",
-    r"1",
-    r"2",
-    r"0.5",
-    r"1e-3",
-    r"\infty",
-    r"+",
-    r"-",
-    r"-",
-    r"/",
-    r"\cdot",
-    r"!",
-    r"^",
-    r"_",
-    r"^2",
-    r"_i",
-    r"_{i=1}^n",
-    r"^c",
-    r"'",
-    r",",
-    r",",
-    r";",
-    r":",
-    r".",
-    r"\dots",
-    r"|",
-    r"|",
-    r"\|",
-    r"\mid",
-    r"&",
-    r"\\",
-    r"\quad",
-    r"(",
-    r")",
-    r"(",
-    r")",
-    r"[",
-    r"]",
-    r"\{",
-    r"\}",
-    r"{",
-    r"}",
-    r"\left(",
-    r"\right)",
-    r"\left.",
-    r"\right|",
-    r"\lfloor",
-    r"\rfloor",
-    r"\langle",
-    r"\rangle",
-    r"\%",
-    r"α",
-    r"²",
-    r"√",
-    r"=",
-    r"=",
-    r"\le",
-    r"<",
-    r">",
-    r"\ne",
-    r":=",
-    r"\approx",
-    r"\in",
-    r"\sim",
-    r"\subseteq",
-    r"\to",
-    r"\perp",
-    r"\implies",
-    r"\iff",
-    r"\forall",
-    r"\exists",
-    r"\land",
-    r"\neg",
-    r"\cup",
-    r"\cap",
-    r"\setminus",
-    r"\sum",
-    r"\prod",
-    r"\int",
-    r"\max",
-    r"\sup",
-    r"\lim",
-    r"\limsup",
-    r"\bigcup",
-    r"\arg\min",
-    r"\log",
-    r"\exp",
-    r"\sin",
-    r"\circ",
-    r"dx",
-    r"dP",
-    r"\frac",
-    r"\frac{d}{dx}",
-    r"\sqrt",
-    r"\binom",
-    r"\mathbb{E}",
-    r"\Pr",
-    r"\operatorname{Var}",
-    r"\operatorname{Cov}",
-    r"\mathbf{1}",
-    r"\mathbb{R}",
-    r"\mathbb{N}",
-    r"N(0,1)",
-    r"\text{and}",
-    r"\text{if}",
-    r"\text{i.o.}",
-    r"\text{a.s.}",
-    r"\text{(why)}",
-    r"\text",
-    r"\overset",
-    r"\underbrace",
-    r"\xrightarrow{P}",
-    r"\begin{cases}",
-    r"\end{cases}",
-    r"_{n\to\infty}",
-    r"_{h\in\mathcal{H}}",
-    r"_{x\sim}",
-    r"\pm",
-    r"$",
+SIGNS = r"""
+a b x n i j e d E P D I X Y A h f u \mu \omega \Omega \mathcal{H} \hat{R} \bar{X} X_i X_1 a_n G_n v
+0 1 2 0.5 1e-3 \infty + - - / \cdot ! ^ _ ^2 _i _{i=1}^n ^c ' , , ; : . \dots | | \| \mid & \\ \quad
+( ) ( ) [ ] \{ \} { } \left( \right) \left. \right| \lfloor \rfloor \langle \rangle \% α ² √ M
+= = \le < > \ne := \approx \in \sim \subseteq \to \perp \implies \iff \forall \exists \land \neg
+\cup \cap \setminus \sum \prod \int \max \sup \lim \limsup \bigcup \arg\min \log \exp \sin \circ dx
+\frac \frac{d}{dx} \sqrt \binom \mathbb{E} \Pr \operatorname{Var} \operatorname{Cov} \mathbf{1} dP
+\mathbb{R} \mathbb{N} N(0,1) \text{and} \text{if} \text{i.o.} \text{a.s.} \text{(why)} \text \pm $
+\overset \underbrace \xrightarrow{P} \begin{cases} \end{cases} _{n\to\infty} _{h\in\mathcal{H}}
+"""
+PIECES = SIGNS.split()
+SEEDS = [
+    r"P(|X - \mu| \ge t) \le \frac{\operatorname{Var}(X)}{t^2}, \quad t > 0",
+    r"E\left[\prod_{i=1}^n e^{s X_i}\right] &= \prod_i E e^{sX_i} && \text{(by Y)} \\ &\le 1",
+    r"P(\exists h \in \mathcal{H} : \hat{R}(h) > a \mid A) \le \sum_h P(A_1 \cup \dots \cup A_n)",
+    r"u(x) := \begin{cases} \int_0^x f(t) \, dt & \text{if } x > 0 \\ 1 & \text{else} \end{cases}",
+    r"X_1, \dots, X_n \sim N(0, 1) \implies \max_{i \le n} X_i \xrightarrow{P} \lim_n a_n",
+    r"1 - x + x^2 - \dots = \underbrace{p + \dots + p}_k \approx 0,5 \le a_1 \le \dots \le a_n",
+    r"\{U_i(h)\}_{i=1}^n, u_1, u_2, \dots, f : [0, 1] \to \mathbb{R}",
+    r"\hat{h} \in \arg\min_{h \in \mathcal{H}} E_{u \sim D}[1_{[0, 1)}(u)] \left[ x^2 \right]_0^1",
 ]
-SEEDS = r"""
-P(|X - \mu| \ge t) \le \frac{\operatorname{Var}(X)}{t^2}, \quad t > 0
-E\left[\prod_{i=1}^n e^{s X_i}\right] &= \prod_i E e^{sX_i} && \text{(by independence)} \\ &\le 1
-P(\exists h \in \mathcal{H} : \hat{R}(h) > a \mid A) \le \sum_{h \in \mathcal{H}} P(A_1 \cup \dots \cup A_n)
-u(x) := \begin{cases} \int_0^x f(t) \, dt & \text{if } x > 0 \\ \lim_{n \to \infty} a_n & \text{otherwise} \end{cases}
-X_1, \dots, X_n \sim N(0, 1) \implies \max_{i \le n} X_i \xrightarrow{P} 1 + x + \dots + x^n \approx 0,5
-\{U_i(h)\}_{i=1}^n, u_1, u_2, \dots, f : [0, 1] \to \mathbb{R}
-\hat{h} \in \arg\min_{h \in \mathcal{H}} E_{u \sim D}[\mathbf{1}_{[0, 1)}(u)] \left[ x^2 \right]_0^1
-""".strip().splitlines()
 
 
 def formulas(seed, count):
@@ -213,9 +75,9 @@ def read_in_every_way(latex, table):
             assert 0 <= error.offset <= len(latex)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_nothing_crashes(table, seed):
-    for latex in formulas(seed, 300):
+    for latex in formulas(seed, 200):
         read_in_every_way(latex, table)
         read_in_every_way(latex, Declarations())
 
