@@ -112,6 +112,7 @@ class Walker:
             section = self.sections.pop()
             if section.steps:
                 self.scope = _after(self.scope, section.standing.child())
+        self.scope.forget_guesses()
         self.sections.append(_Section(heading.level, self.scope.child()))
 
     def _begin(self, begin: Begin) -> None:
@@ -122,6 +123,7 @@ class Walker:
             self._begin_proof(block)
         elif begin.name not in _STANDING_BLOCKS:
             self.scope = self.scope.child()
+            self.scope.forget_guesses()
             output.conditions.clear()
         if begin.kind == "theorem":
             block.result = output.states = len(self.document.results)
@@ -221,11 +223,11 @@ class Walker:
     def _hypotheses(self, directive: Directive) -> None:
         texts = (item.text for item in directive.items if isinstance(item, Text))
         before = (self.scope.held, dict(self.scope.table.entries))
+        time = self.scope.clock
         for unit in sentences(directive.items, lexicon_for(texts)):
             if isinstance(unit, Sentence):
                 read_sentence(unit, self.scope, self.output, "assume")
-        doubted = [text for texts in self.scope.doubts.values() for text in texts]
-        is_unclear = any(text.rstrip(".…") in " ".join(directive.text.split()) for text in doubted)
+        is_unclear = any(d.time > time for doubts in self.scope.doubts.values() for d in doubts)
         if is_unclear or before == (self.scope.held, self.scope.table.entries):
             message = f"this comment is not fully understood: {directive.text.strip()}"
             self.document.notices.append(Notice(directive.span.place, message))
@@ -254,8 +256,10 @@ def _export(inner: Scope, outer: Scope, *, functions_only: bool) -> None:
         if is_wanted and (old is None or old.inferred) and entry.symbol in inner.definitions:
             outer.table.add(entry)
             outer.definitions[entry.symbol] = inner.definitions[entry.symbol]
-            for text in inner.doubts.get(letter_of(entry.symbol), ()):
-                outer.doubt([letter_of(entry.symbol)], text)
+            outer.cleared[entry.symbol] = outer.clock
+            for doubt in inner.doubts.get(letter_of(entry.symbol), ()):
+                if doubt.time > inner.cleared.get(entry.symbol, 0):
+                    outer.doubt([letter_of(entry.symbol)], doubt.text)
 
 
 def read_items(items: list[Item], path: str) -> Document:

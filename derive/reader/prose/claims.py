@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from derive import terms as t
 from derive.reader.formulas import (
-    Chain,
+    Declaration,
     FormulaError,
     Link,
     Statement,
@@ -34,6 +34,7 @@ from derive.reader.prose.notation import (
     spelled,
 )
 from derive.reader.prose.phrases import NOUNS, Description, descriptions, mode_after
+from derive.reader.prose.reuse import read_anew
 from derive.reader.prose.scope import Scope, Setting
 from derive.reader.prose.sentences import Formula, Piece
 from derive.reader.prose.symbols import Content, define, is_new
@@ -90,6 +91,7 @@ class Claimer:
     bindings: list[Binding] = field(default_factory=list)
     earlier: list[Term] = field(default_factory=list)  # links that share a witness or an event
     made: int = 0
+    set_aside: dict[str, Declaration | None] = field(default_factory=dict)
 
     @property
     def scope(self) -> Scope:
@@ -106,6 +108,7 @@ class Claimer:
             self.clause.pieces += [Word("as"), *limit.formulas]
         for claim in self._claims():
             self._add(claim)
+        self.scope.restore(self.set_aside)
         if self.made:
             plain = self.bindings[: self._plain(t.TRUE)]
             self.output.conditions.append([(b, b.assumptions(self.setting)) for b in plain])
@@ -154,14 +157,17 @@ class Claimer:
         if is_named or (is_approach(formula) and before in ("as", UNKNOWN)):
             return
         statement = formula.statement
-        is_adjacent = index == 0 or pieces[index - 1].tag == "formula"
-        previous = output.previous if statement.continues or is_adjacent else None
+        is_adjacent = formula.displayed if index == 0 else pieces[index - 1].tag == "formula"
+        follows = formula.displayed or "formula" in {
+            p.tag for p in pieces[max(index - 3, 0) : index]
+        }
+        previous = output.previous if (statement.continues and follows) or is_adjacent else None
         if _is_extreme(formula) and _is_new(formula, scope):
             put_in_force(read_clause([formula], "let", self.setting), "let", self.setting)
             return
         mode = mode_after(pieces, index)
         statement = _with_limit(statement, pieces[index + 1 : index + 4])
-        chain, conflict = self._chain(statement, previous, mode)
+        chain, conflict = read_anew(statement, previous, mode, scope, self.set_aside)
         links = list(chain.links)
         asserted = formula.displayed or _is_asserted(pieces, index, self.clause.role)
         if links and self._defines(links[0], asserted, formula):
@@ -176,37 +182,6 @@ class Claimer:
         for link in links:
             text = " ".join(source.text[link.start : _end_of(link, formula)].split())
             yield _Claim(source.place(link.offset), text, link, formula.math, doubts)
-
-    def _chain(
-        self, statement: Statement, previous: Statement | None, mode: str | None
-    ) -> tuple[Chain, tuple[str, ...]]:
-        """Authors reuse letters. One that cannot have its old meaning here is taken as new."""
-        table = self.scope.table
-        chain = read_statement(statement, table, previous, mode)
-        errors = [link.error for link in chain.links if link.error is not None]
-        named = letters(statement.tokens) if errors else set()
-        stale = [
-            entry
-            for entry in (table if named else ())
-            if letter_of(entry.symbol) in named
-            and (entry.inferred or entry.kind == "set" or entry.arity or entry.value is not None)
-        ]
-        blamed = {letter_of(error.token) for error in errors}
-        guesses = [entry for entry in stale if entry.inferred]
-        for dropped in (guesses, [e for e in stale if letter_of(e.symbol) in blamed] + guesses):
-            if not dropped:
-                continue
-            trial = table.copy()
-            for entry in dropped:
-                trial.entries.pop(entry.key, None)
-            other = read_statement(statement, trial, previous, mode)
-            if sum(link.error is not None for link in other.links) < len(errors):
-                self.scope.restore(dict.fromkeys(entry.key for entry in dropped))
-                table.add(*other.inferred)
-                names = [f"${e.symbol.name}$" for e in dropped if not e.inferred]
-                return other, tuple(f"{name} had another meaning before" for name in names)
-        table.add(*chain.inferred)
-        return chain, ()
 
     def _doubts(self, formula: Formula, index: int, asserted: bool) -> tuple[str, ...]:
         """The sentence, if it may only mention the formula, wish for it, or deny it."""

@@ -14,7 +14,7 @@ CHANCES = {"chance", "chance_above", "chance_at_most", "chance_except"}
 BINDING = {"all", "for", "if", "on_event", "exists", *CHANCES}
 CLAIMING = {"then", "thus", "have", "since", "implies", "iff"}
 PAUSES = {"comma", "semicolon", "colon"}
-SILENT = {"filler", "now", "further", "throughout", "that", "article", "each"}
+SILENT = {"filler", "now", "further", "throughout", "that", "article", "each", "likelihood"}
 _JOINING = {"and", *PAUSES}
 _BEFORE_VERB = {"filler", "now", "further", "then", "thus", "if", "by", "since", *_JOINING}
 _AWAITING = {"such_that", "with", "defined_as"}
@@ -166,6 +166,8 @@ class _Splitter:
             if not is_condition:
                 return None
             return "where" if current.formulas else "choose" if is_equation(following) else "for"
+        if tag == "by" and self._tag(index + 2) == "likelihood":
+            return "chance"
         if tag in CHANCES:
             return tag if self._tag(index + 1) in ("formula", "number") else None
         if tag == "have" and current.role in {*ASSUMING, "if", "exists"} and current.hungry:
@@ -224,8 +226,7 @@ class _Splitter:
             own = (
                 piece.statement.is_condition
                 or current.role in ASSUMING
-                or before == "and"
-                and is_short_condition(piece)
+                or (before == "and" and is_short_condition(piece))
             )
             own &= not last.statement.qualifies_next or piece.statement.qualifies_next
             return not (own or (is_short_condition(piece) and not piece.displayed))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from derive.reader.tokens import Token
@@ -126,11 +127,13 @@ def letters(tokens: Iterable[Token]) -> set[str]:
     return {letter for token in tokens if (letter := _letter(token.text))}
 
 
+@lru_cache(maxsize=4096)
 def letter_of(symbol: Sym | str) -> str:
     name = symbol if isinstance(symbol, str) else symbol.name
     return next(filter(None, map(_letter, _LETTER.findall(name))), name)
 
 
+@lru_cache(maxsize=4096)
 def _letter(text: str) -> str:
     if len(text) == 1:
         return _GREEK_LETTERS.get(text, text) if text.isalpha() else ""

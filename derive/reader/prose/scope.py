@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from derive.reader.formulas import Declaration, Declarations, Parsed
 from derive.reader.model import Assumption, Definition, Place
@@ -13,6 +14,11 @@ EVERYTHING = ""  # the letter of a doubt that concerns every symbol
 _DOUBTS_A_LETTER = 2
 _CHOICES = 6
 _TIES = 30  # the latest hypotheses on a symbol, through which a doubt spreads
+
+
+class Doubt(NamedTuple):
+    text: str
+    time: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +42,10 @@ class Scope:
     held: tuple[Held, ...] = ()
     definitions: dict[Sym, Definition] = field(default_factory=dict)
     choices: tuple[Term, ...] = ()
-    doubts: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    passing: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    doubts: dict[str, tuple[Doubt, ...]] = field(default_factory=dict)
+    passing: dict[str, tuple[Doubt, ...]] = field(default_factory=dict)
+    cleared: dict[Sym, int] = field(default_factory=dict)  # older doubts are about a namesake
+    clock: int = 0
     gone: dict[str, str] = field(default_factory=dict)  # by key: what an earlier section had
     recent: set[Sym] = field(default_factory=set)  # declared since the last step or paragraph
     loose: set[Sym] = field(default_factory=set)  # bounded, but not said to be real or integer
@@ -57,6 +65,7 @@ class Scope:
             definitions=dict(self.definitions),
             doubts=dict(self.doubts),
             passing={},
+            cleared=dict(self.cleared),
             gone=dict(self.gone),
             recent=set(),
             loose=set(self.loose),
@@ -163,9 +172,16 @@ class Scope:
 
     def doubt(self, letters: Iterable[str], text: str, *, passing: bool = False) -> None:
         doubts = self.passing if passing else self.doubts
+        self.clock += 1
         for letter in letters:
-            if text not in doubts.get(letter, ()):
-                doubts[letter] = (*doubts.get(letter, ())[1 - _DOUBTS_A_LETTER :], text)
+            others = [doubt for doubt in doubts.get(letter, ()) if doubt.text != text]
+            doubts[letter] = (*others[1 - _DOUBTS_A_LETTER :], Doubt(text, self.clock))
+
+    def forget_guesses(self) -> None:
+        """What was inferred from the use of a letter does not reach into a new part of the text."""
+        guesses = [d for d in self.table if d.inferred and not self.about(d.symbol)]
+        used = {s for d in self.table if d.value is not None for s in d.value.symbols}
+        self.restore({entry.key: None for entry in guesses if entry.symbol not in used})
 
     def doubts_about(self, symbols: frozenset[Sym], restated: set[str]) -> list[str]:
         """Those that concern these symbols, or others that a hypothesis ties to them.
@@ -182,10 +198,13 @@ class Scope:
             for held in self.about(pending.pop())[-_TIES:]:
                 pending += held.assumption.formula.symbols - related
                 related |= held.assumption.formula.symbols
-        letters = sorted({EVERYTHING, *map(letter_of, related)})
-        found = [self.doubts.get(letter, ()) for letter in letters]
-        found += [self.passing.get(letter, ()) for letter in letters if letter not in restated]
-        return stale + [text for texts in found for text in texts]
+        found = {*self.doubts.get(EVERYTHING, ()), *self.passing.get(EVERYTHING, ())}
+        for symbol in related:
+            letter = letter_of(symbol)
+            passing = () if letter in restated else self.passing.get(letter, ())
+            since = self.cleared.get(symbol, 0)
+            found.update(d for d in (*self.doubts.get(letter, ()), *passing) if d.time > since)
+        return stale + [doubt.text for doubt in sorted(found, key=lambda doubt: -doubt.time)]
 
     def end_paragraph(self) -> None:
         self.recent.clear()

@@ -69,6 +69,8 @@ def introduce(
             content.shadowed.setdefault(name.key, old)
             old = _promoted(old, name, nature, scope)
             content.introduced.append(old)
+            if anew and nature.is_given:
+                scope.cleared[old.symbol] = scope.clock
         return old
     if old is not None and not nature.is_given and old.kind == "integer" and not name.parameters:
         nature = Nature("integer")
@@ -87,18 +89,11 @@ def introduce(
     )
     content.introduced.append(entry)
     scope.recent.add(entry.symbol)
-    if (nature.is_given or name.random) and not _has_namesake(entry, scope):
-        scope.doubts.pop(letter_of(name.text), None)
+    if nature.is_given or name.random or (old is not None and not old.inferred):
+        scope.cleared[entry.symbol] = scope.clock
     if not nature.is_given and name.kind is None and name.text in COUNTING_LETTERS:
         scope.loose.add(entry.symbol)
     return entry
-
-
-def _has_namesake(entry: Declaration, scope: Scope) -> bool:
-    """Whether a doubt about its letter may be about another symbol, as p̂ is to p."""
-    letter = letter_of(entry.symbol)
-    others = (other for other in scope.table if other.key != entry.key)
-    return letter in scope.doubts and any(letter_of(other.symbol) == letter for other in others)
 
 
 def _fits(entry: Declaration, name: Name, nature: Nature) -> bool:
@@ -149,6 +144,7 @@ def define(entry: Declaration, setting: Setting, content: Content, *, chosen: bo
     content.shadowed.setdefault(entry.key, old)
     content.introduced.append(entry)
     scope.table.add(entry)
+    scope.cleared[entry.symbol] = scope.clock
     definition = Definition(entry.symbol, entry.value, setting.place, setting.text)
     scope.definitions[entry.symbol] = definition
     setting.listed.append(definition)
@@ -160,8 +156,6 @@ def define(entry: Declaration, setting: Setting, content: Content, *, chosen: bo
         scope.specialise(old.symbol, entry.value)
     if scope.is_entangled(old.symbol):
         content.unclear.add(letter_of(old.symbol))
-    elif not _has_namesake(entry, scope):
-        scope.doubts.pop(letter_of(old.symbol), None)
 
 
 def declared_with(
