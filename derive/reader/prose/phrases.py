@@ -305,7 +305,7 @@ class _Parser:
             return
         arguments = [self._ahead(offset)]
         pair = tag == "between" or (tag == "parameter" and "binomial" in current.tags)
-        if pair and self._tag(offset + 1) in ("and", "comma") and self._tag(offset + 2):
+        while self._lists_another(offset, pair and len(arguments) == 1):
             offset += 2
             arguments.append(self._ahead(offset))
         self.index += offset
@@ -314,6 +314,16 @@ class _Parser:
         if tag not in ("event_that", "indicator"):
             relations = [formula for formula in formulas_in(arguments) if formula.is_relation]
             self.stated += [Description([formula], secondary=True) for formula in relations]
+
+    def _lists_another(self, offset: int, expected: bool) -> bool:
+        """Whether "and μ₂" after "means μ₁" is a second value, and not a new subject."""
+        if self._tag(offset + 1) not in ("and", "comma"):
+            return False
+        if expected or self._tag(offset + 2) != "formula":
+            return expected and self._tag(offset + 2) in ("formula", "number")
+        other = self._ahead(offset + 2)
+        is_plain = isinstance(other, Formula) and not other.is_relation
+        return is_plain and self._tag(offset + 3) in ("", "and", "hedge", *PAUSES)
 
     def _has_subject(self, tag: str) -> bool:
         """Before its subject, "a parameter t" is only a noun."""

@@ -161,7 +161,12 @@ class Properties:
             return self._subgaussian(attribute, subject)
         if not attribute.arguments:
             raise NotUnderstoodError
-        return self._with_argument(tag, attribute.arguments, subject)
+        arguments = attribute.arguments
+        if tag != "between" and len(arguments) == len(self.subjects):
+            arguments = [arguments[self.subjects.index(subject)]]
+        if len(arguments) != (2 if tag == "between" else 1):
+            raise NotUnderstoodError
+        return self._with_argument(tag, arguments, subject)
 
     def _with_argument(
         self, tag: str, arguments: Sequence[Tokens], subject: Subject
@@ -245,7 +250,7 @@ class Properties:
             law = self.scope.learn(read_law(support[0], table, uniform=True))
         elif name == "bernoulli" and "parameter" not in description.tags:
             means = self._values(subject, "mean")
-            law = t.BernoulliLaw(means[0] if means else t.prob(t.eq(x, 1)))
+            law = t.BernoulliLaw(means[0] if len(means) == 1 else t.prob(t.eq(x, 1)))
         else:
             law = self._named_law(name, subject)
         return t.HasLaw(_variable(x), law)
@@ -270,7 +275,7 @@ class Properties:
                 return t.ExponentialLaw(rate)
             case "exponential", [], [mean]:
                 return t.ExponentialLaw(1 / mean)
-            case "normal", [], [mean] if variances:
+            case "normal", [], [mean] if len(variances) == 1:
                 return t.NormalLaw(mean, variances[0])
         raise NotUnderstoodError
 
@@ -281,6 +286,8 @@ class Properties:
             proxy = t.fresh("v", [subject.term])
             return t.exists(proxy, t.SubGaussian(_variable(subject.term), proxy))
         value = self._value(attribute.arguments[0], subject)
+        if len(attribute.arguments) > 1:
+            raise NotUnderstoodError
         # "σ²-sub-Gaussian" gives the proxy. Authors differ on "σ-sub-Gaussian", except at 1.
         if value is None:
             raise NotUnderstoodError
