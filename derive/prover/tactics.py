@@ -15,6 +15,7 @@ from derive.prover.convergence.modes import prove_convergence, prove_summable
 from derive.prover.definitions import by_definition
 from derive.prover.first_order import by_nested_quantifiers
 from derive.prover.goals import introduce
+from derive.prover.laws.densities import by_density
 from derive.prover.laws.expectation import by_distribution
 from derive.prover.laws.recognise import prove_law
 from derive.prover.normal.independence import prove_independent
@@ -42,6 +43,7 @@ TACTICS: tuple[Tactic, ...] = (
     prove_convergence,
     prove_summable,
     by_normal_form,
+    by_density,
     by_distribution,
     by_counting,
     by_conditioning,

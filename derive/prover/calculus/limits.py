@@ -25,7 +25,7 @@ from derive.prover.calculus.laws import body_of, value_of
 from derive.prover.calculus.values import equal, tidy
 from derive.prover.context import Context, attempt, lemma, remembered
 from derive.prover.elementary import exp_positive
-from derive.prover.facts import is_arithmetic, is_opaque
+from derive.prover.facts import is_arithmetic, is_opaque, relevant
 from derive.prover.normal import algebra
 from derive.prover.rules import Stuck, back, instance, is_trivial, left_of, need, right_of
 from derive.terms import ZERO, Eventually, Lam, Log, Near, Tends, TendsToInfinity, Term, eq, ne
@@ -45,6 +45,7 @@ class Limits:
     def __init__(self, context: Context, approach: Term, name: str = "x") -> None:
         self.scope = Scope(context, approach, name)
         self.known: dict[Term, Theorem] = {}  # finite limits
+        self.unnamed: dict[Term, Theorem] = {}  # limits that are only said to exist
         self.sealed: set[Term] = set()  # convergent atoms, which expansions leave whole
         self.large: dict[Term, Theorem] = {}  # what tends to ∞, and serves as a scale
         self._irregular: set[Term] = set()
@@ -58,11 +59,12 @@ class Limits:
         scope = self.scope
         match fact.conclusion:
             case Tends(approach, function) if approach == scope.approach:
-                if (
-                    not isinstance(fact.conclusion.value, terms.Limit)
-                    or function(scope.x) not in self.known
-                ):
+                if fact.conclusion.value != terms.Limit(approach, function):
                     self.known[function(scope.x)] = fact
+                elif value := _value_given(scope.context, fact.conclusion.value):
+                    self.known[function(scope.x)] = last_changed(fact, value)
+                else:
+                    self.unnamed[function(scope.x)] = fact
             case TendsToInfinity(approach, function) if approach == scope.approach:
                 self._outcomes[function(scope.x)] = fact
             case Eventually(approach) if approach == scope.approach:
@@ -127,7 +129,11 @@ class Limits:
             self._outcomes[term] = None
             found = attempt(self.regular, term)
             found = found and tidied(self.scope.context, found)
-            self._outcomes[term] = found or self.expanding(lambda each: each.outcome(term))
+            self._outcomes[term] = (
+                found
+                or attempt(self.expanding, lambda each: each.outcome(term))
+                or self.unnamed.get(term)
+            )
         return need(self._outcomes[term])
 
     def finite(self, term: Term) -> Theorem:
@@ -279,6 +285,16 @@ class Limits:
 
 
 _RISING = (terms.ALONG_INTEGERS, terms.UPWARD)
+
+
+def _value_given(context: Context, limit: Term) -> Theorem | None:
+    """A fact that the limit equals something other than a limit."""
+    for fact in relevant(context, limit, rounds=1):
+        if isinstance(fact.conclusion, terms.Eq) and limit in fact.conclusion.args:
+            equation = fact if fact.conclusion.left == limit else logic.symmetry(fact)
+            if not isinstance(right_of(equation), terms.Limit):
+                return equation
+    return None
 
 
 def _starts(guard: Term) -> list[Term]:

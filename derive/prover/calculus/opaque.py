@@ -44,6 +44,7 @@ def stated(limits: "Limits", term: Term) -> list[Theorem]:
         fact
         for fact in about(scope.context, (Tends, TendsToInfinity), scope.close(term))
         if fact.conclusion.args[0] == scope.approach and occurs(term, body_of(fact, scope.x))
+        if fact not in limits.unnamed.values()
     ]
 
 
@@ -58,7 +59,7 @@ def limit_of_atom(limits: "Limits", atom: Term) -> Theorem:
     for equation in equations(limits, atom):
         if limit := attempt(limits.finite, right_of(equation)):
             return limits.carried(equation, limit)
-    return need(sandwiched(limits, atom))
+    return need(sandwiched(limits, atom) or limits.unnamed.get(atom))
 
 
 def _composed(limits: "Limits", atom: Term) -> Theorem | None:
@@ -104,6 +105,7 @@ def _far(limits: "Limits", outer: terms.Lam, moving: Theorem, index: Term) -> Th
 
     scope, context = limits.scope, limits.scope.context
     known = [fact for fact in about(context, Tends, outer) if fact.conclusion.args[1] == outer]
+    known = [fact for fact in known if fact not in limits.unnamed.values()]
     for fact in known or filter(None, [attempt(partial_sums_converge, context, outer)]):
         way = fact.conclusion.args[0]
         if way == terms.UPWARD:

@@ -96,6 +96,7 @@ def _by_elimination(limits: Limits, atom: Term) -> Theorem | None:
     stated = [
         f for f in about(scope.context, Tends, atom) if f.conclusion.args[0] == scope.approach
     ]
+    stated = [fact for fact in stated if fact not in limits.unnamed.values()]
     stated += _bounded_moments(limits, atom)
     limits.known.update((body_of(fact, scope.x), fact) for fact in stated)
     own = normalise(inner, atom)

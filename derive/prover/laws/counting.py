@@ -7,12 +7,13 @@ from derive.kernel.schematic import G, X, a, b, f, g, i, m, n, x
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.calculus import laws
-from derive.prover.calculus.deduction import deduce, follows, last_changed
+from derive.prover.calculus.deduction import deduce, follows
 from derive.prover.calculus.eventually import Scope, past
+from derive.prover.calculus.ranges import series_as_limit
 from derive.prover.context import Context, lemma
 from derive.prover.normal.operators import Expectation, Summation, expect_sum
 from derive.prover.probability.indicators import combined, scaled_indicator, valued
-from derive.prover.rules import back, cases, chain, discharge_all, instance, mp, need
+from derive.prover.rules import cases, chain, discharge_all, instance, mp, need
 from derive.terms import (
     ALONG_INTEGERS,
     INFINITY,
@@ -126,16 +127,9 @@ def series_mean(context: Context) -> Theorem:
     limit = deduce(context, passage.DOMINATED_LIMIT, size_finite, bounded, _fills_up(context, f(i)))
     same = scope.eventually(logic.symmetry(logic.conjunct(_partial(scope, f(i)), 1)))
     sums_tend = deduce(context, laws.congruent(), same, logic.conjunct(limit, 1))
-    return discharge_all(given, converged(context, sums_tend))
-
-
-def converged(context: Context, partial_sums: Theorem) -> Theorem:
-    """From Σ up to n → c, conclude that the series converges and that c is its sum."""
-    low, _, function = partial_sums.conclusion.args[1].args[0].args
-    series = instance(analysis.SERIES, m=low, f=function)
-    value = logic.symmetry(chain(series, deduce(context, analysis.LIMIT, partial_sums)))
-    meaning = instance(analysis.SUMMABLE, m=low, f=function)
-    return logic.conjoin(back(meaning, last_changed(partial_sums, value)), value)
+    both = deduce(context, series_as_limit(), sums_tend)
+    value = logic.symmetry(logic.conjunct(both, 1))
+    return discharge_all(given, logic.conjoin(logic.conjunct(both, 0), value))
 
 
 @lemma

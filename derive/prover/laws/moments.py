@@ -7,6 +7,7 @@ from derive.kernel.schematic import t, x
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.closed_form import closed_form
 from derive.prover.calculus.deduction import follows
+from derive.prover.calculus.discrete import unfolded
 from derive.prover.calculus.values import tidy
 from derive.prover.context import Context, attempt, lemma
 from derive.prover.elementary import exp_increasing, exp_positive
@@ -83,7 +84,8 @@ def _worked_out(context: Context, value: Term) -> Theorem:
         value, *filter(None, (closed_form(context, each) for each in operations))
     )
     written_out = then(closed, lambda each: normalise.without_lookup()(context, each))
-    return then(written_out, lambda each: tidy(context, each))
+    plain = then(written_out, lambda each: unfolded(context, each))
+    return then(plain, lambda each: tidy(context, each))
 
 
 def _of_two_values(mean: Expectation, fact: Theorem, function: Lam, mass: Theorem) -> Theorem:
@@ -189,13 +191,15 @@ def _by_pieces(mean: Expectation, fact: Theorem, function: Lam) -> Theorem:
     steps = all(piece.x not in right_of(piece.formula).symbols for piece in spread.pieces)
     if steps and isinstance(table.law_in(fact), NormalLaw):
         return _normal_steps(spread, fact)
+    if spread.density or len(spread.pieces) == 1:
+        return spread.mean_beside()
     # Over the integers the longest piece is left to the table, so that the sums are short.
     long = [
         piece.function
         for piece in spread.pieces
         if piece.high.sort != REAL or rational(algebra.simplified(piece.high - piece.low)) is None
     ]
-    if spread.density or len(spread.pieces) == 1 or not long or long[-1].body == ZERO:
+    if not long or long[-1].body == ZERO:
         return spread.mean_beside()
     return spread.mean_beside(long[-1], mean_of(mean, fact, long[-1]))
 

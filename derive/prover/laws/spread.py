@@ -7,6 +7,7 @@ from derive.kernel import logic
 from derive.kernel.axioms import laws
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import follows, holds
+from derive.prover.calculus.ranges import Range
 from derive.prover.calculus.values import PIECEWISE, tidy
 from derive.prover.context import Context, attempt
 from derive.prover.laws import counting, table
@@ -29,6 +30,7 @@ from derive.terms import (
     Indicator,
     InRange,
     Integrable,
+    Integral,
     IsInt,
     Lam,
     Sym,
@@ -141,8 +143,9 @@ class Spread:
             rule = table.entry(
                 laws.DENSITY_MEAN, self.density, integrand=_body(piece, each), **values
             )
+            ordered = Range(self.context, Integral, piece.low, piece.high, "x").ordered()
             finite = self._finite(piece, gap)
-            both = self.context.apply(rule, piece.everywhere(each), finite)
+            both = self.context.apply(rule, ordered, piece.everywhere(each), finite)
             self.context.remember(logic.conjunct(both, 0))
             return logic.conjoin(finite, logic.conjunct(both, 1))
         each = self._weighted(piece, gap(piece.x))

@@ -15,6 +15,7 @@ from derive.terms import (
     Eq,
     Expect,
     HasLaw,
+    Independent,
     IndependentFamily,
     Indicator,
     Lam,
@@ -92,7 +93,9 @@ def named_law(mean: Expectation, core: Term) -> Theorem | None:
 
 
 def _independent_events(mean: Expectation, core: Term) -> Theorem | None:
-    if not isinstance(core, Indicator) or not mean.context.search.has(IndependentFamily):
+    if not isinstance(core, Indicator) or not mean.context.search.has(
+        Independent, IndependentFamily
+    ):
         return None
     from derive.prover.probability.families import by_product
 

@@ -34,7 +34,10 @@ from derive.terms import (
     InRange,
     IsInt,
     Lam,
+    Le,
+    Max,
     Maximum,
+    Min,
     Minimum,
     Prob,
     Product,
@@ -142,9 +145,21 @@ def _as_product(context: Context, indicator: Indicator) -> Theorem | None:
     return None
 
 
+def _of_two(mean: Expectation, indicator: Indicator) -> Theorem | None:
+    """A bound on the larger or the smaller of two variables is a bound on both, or on either."""
+    condition = indicator.condition
+    leaves = algebra.leaves(condition.left - condition.right) if isinstance(condition, Le) else []
+    for leaf in leaves:
+        if isinstance(leaf, Min | Max) and all(mean.variable in arg.symbols for arg in leaf.args):
+            first, second = (replace(condition, {leaf: arg}) for arg in leaf.args)
+            values = (Indicator(first & second), Indicator(first | second))
+            return next(filter(None, (mean.inner.easy(eq(indicator, v)) for v in values)), None)
+    return None
+
+
 def by_product(mean: Expectation, core: Indicator) -> Theorem | None:
     """The indicator of a union, an intersection or a bound on a maximum, for independent events."""
-    same = _as_product(mean.inner, core)
+    same = _of_two(mean, core) or _as_product(mean.inner, core)
     return same and mean.transfer(same, mean.finite(right_of(same)))
 
 

@@ -17,6 +17,7 @@ from derive.terms import (
     ZERO,
     Abs,
     Add,
+    Between,
     Cos,
     Div,
     Eq,
@@ -97,6 +98,8 @@ def _gaps(fact: Term) -> list[Term]:
             return [high - low]
         case InRange(index, low, high):
             return [index - low, *([high - index] if high.sort == low.sort else [])]
+        case Between(point, low, high):
+            return [v - u for u, v in ((low, point), (point, high)) if u.sort == v.sort]
         case Or():
             values = [
                 rational(part.args[1]) for part in _alternatives(fact) if isinstance(part, Eq)

@@ -29,6 +29,7 @@ from derive.prover.schemas import Schema, from_facts, from_lemmas, function_symb
 from derive.prover.shapes import affine, negated, rescaled
 from derive.prover.surely import at_outcome
 from derive.terms import (
+    INFINITY,
     REAL,
     Abs,
     And,
@@ -83,7 +84,8 @@ def _upper(context: Context, event: Term, outcome: Sym, widen: bool = True) -> I
     """Each is P(event) ≤ B."""
     atom = prob(event, outcome)
     schemas = from_facts(context, function_symbols(atom))
-    for schema in chain(schemas, from_lemmas(context, Prob)):
+    is_countable = isinstance(event, Exists) and INFINITY in (range_of(event) or ())
+    for schema in chain(schemas, () if is_countable else from_lemmas(context, Prob)):
         yield from _by_schema(context, schema, atom, outcome)
     match event:
         case Or(left, right):
@@ -147,6 +149,9 @@ def _union(
 def _indexed_union(context: Context, event: Exists, outcome: Sym) -> Iterator[Theorem]:
     low, high = range_of(event) or (event, event)
     if high.sort != REAL:
+        from derive.prover.convergence.unions import countable_union
+
+        yield from countable_union(context, event, low, outcome)
         return
     total = Summation(context, low, high, event.predicate.name)
     each = Sum(low, high, total.close(prob(event.predicate(total.variable).args[1], outcome)))
