@@ -6,7 +6,8 @@ from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context
 from derive.prover.facts import is_arithmetic, is_elementary
-from derive.prover.probability.settle import as_it_stands, signs_in
+from derive.prover.probability.pointwise import as_it_stands
+from derive.prover.probability.settle import signs_in
 from derive.prover.rules import discharge_all, mp, need
 from derive.terms import OUTCOME, REAL, Div, Lam, Log, Pow, Product, Term, rational, replace
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from derive.kernel import logic
+from derive.kernel.evaluate import truth
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt, remembered
 from derive.prover.facts import is_arithmetic, is_elementary
@@ -59,6 +60,8 @@ from derive.terms import (
 )
 
 _MODES = (ConvergesAlmostSurely, ConvergesInDistribution, ConvergesInMean, ConvergesInProbability)
+GUARD_WORK = 600
+
 # A lemma that assumes one of the first kinds is useless where nothing of the second is assumed.
 _NEEDS: dict[type, tuple[type, ...]] = {
     IndependentFamily: (IndependentFamily,),
@@ -117,7 +120,11 @@ class Schema:
         theorem = logic.instantiate(self.theorem, guess.values)
         guards = [guess.fill(guard) for guard in self.guards]
         # The short guards are the likeliest to fail at once.
-        proofs = {g: need(context.prove(g)) for g in sorted(guards, key=lambda g: g.size)}
+        ordered = sorted(guards, key=lambda guard: guard.size)
+        if any(not guard.symbols and truth(guard) is False for guard in ordered):
+            raise Stuck
+        with context.limited(GUARD_WORK):
+            proofs = {guard: need(context.prove(guard)) for guard in ordered}
         theorem = mp(theorem, *(proofs[guard] for guard in guards))
         for root in (value for value in guess.values.values() if _is_square_root(value)):
             # A variance that was given the name σ² reads better, and compares faster, as itself.

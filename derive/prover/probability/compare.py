@@ -10,8 +10,8 @@ from derive.prover.context import Context, Tactic, attempt
 from derive.prover.facts import atoms, is_arithmetic, is_elementary, relevant
 from derive.prover.normal.operators import Summation
 from derive.prover.probability.estimates import LOWER, UPPER, estimates, factorwise, single_terms
-from derive.prover.probability.pointwise import under_one_expectation, under_one_sum
-from derive.prover.probability.settle import as_it_stands, by_summands, leaves_of, settle
+from derive.prover.probability.pointwise import as_it_stands, under_one_expectation, under_one_sum
+from derive.prover.probability.settle import by_summands, leaves_of, settle
 from derive.prover.rules import need
 from derive.prover.shapes import polarities
 from derive.terms import (
@@ -68,6 +68,8 @@ def compare(context: Context, goal: Term) -> Theorem | None:
             methods.insert(0, _briefly_summing)
         elif kinds == {Product} and sides == {UPPER, LOWER}:
             methods.insert(0, methods.pop(2))
+        if not context.outcomes and not kinds.isdisjoint((Prob, Expect)):
+            methods.insert(0, partial(under_one_expectation, slopes=False, quick=True))
     return next(filter(None, (attempt(method, context, goal) for method in methods)), None)
 
 

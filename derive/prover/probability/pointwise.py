@@ -16,6 +16,7 @@ from derive.prover.normal.moments import expect_of_sum
 from derive.prover.normal.operators import Expectation, Operator, Summation
 from derive.prover.normal.separate import Pairs, combination
 from derive.prover.probability.ranges import value_range
+from derive.prover.real.decide import prove_real
 from derive.prover.rules import (
     Stuck,
     back,
@@ -54,6 +55,11 @@ def expect_positive(context: Context) -> Theorem:
     wrong = absurd.monotone(need(absurd.inner.arith(ONE <= ZERO, *absurd.inner.facts)))
     conclusion = context.arith(expect(X) > 0, logic.discharge(expect(X) <= 0, wrong), *constants)
     return discharge_all(given, need(conclusion))
+
+
+def as_it_stands(context: Context, goal: Term, deep: bool = False) -> Theorem | None:
+    """With each expectation and sum taken for a variable."""
+    return context.easy(goal) or prove_real(context, goal, deep)
 
 
 def _as_expectation(context: Context, term: Term) -> Theorem | None:
@@ -105,10 +111,13 @@ def _merged(operator: Operator, gap: Term, pairs: Pairs, constant: Term) -> Theo
     return chain(algebra.identity(operator.context, gap, right_of(spread)), logic.symmetry(spread))
 
 
-def _compare(operator: Operator, goal: Relation, pairs: Pairs, constant: Term) -> Theorem:
+def _compare(
+    operator: Operator, goal: Relation, pairs: Pairs, constant: Term, quick: bool = False
+) -> Theorem:
     inside = combination(pairs, constant)
-    with operator.context.limited(operator.context.search.work / 3):
-        there = need(operator.inner.prove(type(goal)(ZERO, inside)))
+    with operator.context.limited(operator.context.search.work * 0.6):
+        prove = as_it_stands if quick else Context.prove
+        there = need(prove(operator.inner, type(goal)(ZERO, inside)))
     merged = _merged(operator, goal.right - goal.left, pairs, constant)
     zero = operator.linear((), ZERO)
     if isinstance(goal, Eq):
@@ -123,7 +132,9 @@ def _compare(operator: Operator, goal: Relation, pairs: Pairs, constant: Term) -
     return need(operator.context.arith(goal, merged, zero, outside))
 
 
-def under_one_expectation(context: Context, goal: Term, slopes: bool = True) -> Theorem | None:
+def under_one_expectation(
+    context: Context, goal: Term, slopes: bool = True, quick: bool = False
+) -> Theorem | None:
     if not isinstance(goal, Relation):
         return None
     unfolding = _unfolded(context, goal)
@@ -138,7 +149,7 @@ def under_one_expectation(context: Context, goal: Term, slopes: bool = True) -> 
     # A mean that also stands inside another is often meant as a mere number.
     inner = frozenset(part for _, body in pairs for part in body.walk() if isinstance(part, Expect))
     for each in dict.fromkeys([(pairs, constant), _linear_in(gap, Expect, mean, inner)]):
-        if each[0] and (theorem := attempt(_compare, mean, goal, *each)):
+        if each[0] and (theorem := attempt(_compare, mean, goal, *each, quick)):
             return logic.because("monotonicity of expectation", back(unfolding, theorem))
     for reason, slope, source in _lines(mean, combination(pairs, constant)) if slopes else ():
         centred = (*pairs, (-slope, source)), constant + slope * mean.of(source)

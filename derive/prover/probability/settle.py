@@ -9,9 +9,8 @@ from derive.prover.easy import from_facts
 from derive.prover.facts import about, atoms, is_arithmetic, is_elementary, relevant
 from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise
-from derive.prover.probability.pointwise import under_one_sum
+from derive.prover.probability.pointwise import as_it_stands, under_one_sum
 from derive.prover.probability.signs import signs
-from derive.prover.real.decide import prove_real
 from derive.prover.rules import back, is_trivial, mp, need, right_of
 from derive.prover.shapes import binds, polarities
 from derive.terms import REAL, Connective, Eq, Exp, Log, Not, Pow, Relation, Term, replace
@@ -60,10 +59,6 @@ def normalised(context: Context, goal: Term) -> tuple[Context, Theorem]:
     """The context with the facts that bear on the goal in normal form, and goal ↔ its own."""
     form = normalise(context, goal)
     return context.knowing(*in_normal_form(context, _bearing(context, goal, right_of(form)))), form
-
-
-def as_it_stands(context: Context, goal: Term, deep: bool = False) -> Theorem | None:
-    return context.easy(goal) or prove_real(context, goal, deep)
 
 
 def _deeply(context: Context, goal: Term) -> Theorem | None:

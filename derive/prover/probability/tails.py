@@ -55,6 +55,8 @@ from derive.terms import (
     replace,
 )
 
+INCLUSION_WORK = 400
+
 
 def tail_estimates(context: Context, atom: Prob, direction: int) -> Iterator[Theorem]:
     outcome, _ = at_outcome(context)
@@ -72,7 +74,8 @@ def tail_estimates(context: Context, atom: Prob, direction: int) -> Iterator[The
 def _by_inclusion(context: Context, goal: Term) -> Theorem:
     if isinstance(goal, Le) and goal.left == goal.right:
         return need(context.arith(goal))
-    return need(under_one_expectation(context, goal, slopes=False) or context.easy(goal))
+    with context.limited(INCLUSION_WORK):
+        return need(under_one_expectation(context, goal, slopes=False) or context.easy(goal))
 
 
 def _through(context: Context, atom: Term, middle: Term, bound: Term, *facts: Theorem) -> Theorem:
