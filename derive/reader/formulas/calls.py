@@ -130,4 +130,5 @@ def _is_number(parser: "Parser", nodes: Nodes) -> bool:
     entry = parser.declared(label(node))
     if entry is None:
         return not node.text.startswith((*VECTOR_STYLES, r"\mathcal", r"\mathbb", r"\Omega"))
-    return not entry.arity and entry.kind in ("real", "integer", "element")
+    is_value = not entry.arity and entry.kind in ("real", "integer", "element")
+    return is_value or (looks_random(node.text) and entry.kind != "unsupported")

@@ -89,7 +89,8 @@ def _continued(statement: Statement, previous: Statement | None) -> Nodes:
     sides, signs = cut(previous.nodes, v.LINKS)
     if statement.continues:
         return [*next((side for side in reversed(sides) if side), ()), *nodes]
-    return [*sides[-2], signs[-1], *nodes] if signs and not sides[-1] else nodes
+    dangling = bool(signs) and not sides[-1] and signs[-1].text in v.RELATIONS
+    return [*sides[-2], signs[-1], *nodes] if dangling else nodes
 
 
 def _read(parser: Parser, mode: str | None, plan: Plan) -> Term:

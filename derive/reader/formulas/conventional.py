@@ -44,6 +44,22 @@ if TYPE_CHECKING:
 ORDER_SYMBOLS = v.words(r"O o \Theta \Omega")
 
 
+def may_apply(parser: "Parser", node: Node) -> bool:
+    """E[X] and P(X > a) are operators even where E is an event, or P a matrix."""
+    entry, following = parser.declared(label(node)), parser.peek()
+    if entry is None:
+        return True
+    if following is None or following.text not in v.BRACKETS or entry.value is not None:
+        return False
+    if node.text in ("P", "p", r"\mathcal{P}"):
+        return has(following.items, events.EVENT_SIGNS) or (
+            node.text != "p" and events.is_event(parser, following.items)
+        )
+    factor = entry.kind in ("real", "integer") and not entry.arity and following.text != "["
+    variables = any(is_variable(parser, item) for item in walk(following.items))
+    return node.text in ("E", "D") and variables and not factor
+
+
 def meaning(parser: "Parser", node: Node) -> Term | None:
     text = node.text
     if node.primes:
@@ -144,9 +160,7 @@ def _variance(parser: "Parser", node: Node) -> Term | None:
         usual = is_atomic(operand) and is_variable(parser, operand[0])
     else:
         nodes = walk(operand) if operand else [following] * (following.gap < v.THIN)
-        usual = node.bare and any(
-            is_variable(parser, item) or item.text == r"\eta" for item in nodes
-        )
+        usual = node.bare and any(_may_vary(parser, item) for item in nodes)
     if not usual or has(operand, calls.SEPARATORS):
         return None
     if node.text != r"\sigma":

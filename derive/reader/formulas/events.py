@@ -31,7 +31,7 @@ def is_event(parser: "Parser", nodes: Nodes) -> bool:
     plain = node.text.removeprefix(r"\bar{")[:-1] if node.text.startswith(r"\bar") else node.text
     for text in (node.text, plain):
         if (entry := declaration(parser, replace(node, text=text, primes=0))) is not None:
-            lone = len(nodes) == 1 and entry.value is None and not entry.random
+            lone = len(nodes) == 1 and (entry.value is None or entry.kind == "set")
             return entry.kind == "event" or (lone and base_letter(text) in _EVENT_LETTERS)
     small = base_letter(node.text).lstrip("\\")[:1].islower() and r"\mathrm" not in node.text
     return not (looks_random(node.text) or node.text in _NOT_EVENTS or small)

@@ -9,6 +9,7 @@ from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.nodes import Node, Nodes, cut, has, mentions, only, source, walk
 from derive.reader.formulas.spelling import is_atomic, is_variable, label, plain_letter
 from derive.terms import (
+    BOOL,
     DOWNWARD,
     END,
     INFINITY,
@@ -95,6 +96,9 @@ def _region(parser: "Parser", node: Node, variable: Sym) -> Term:
         sub = braced.items
     if has(sub, v.RELATIONS):
         return parser.formula(sub, node)
+    if sets.named_class(parser, sub) is not None:
+        # The same letter was summed over. Here it is no finite set, whose integrals are all 0.
+        return opaque.term(parser, sub, [variable], BOOL, random=False)
     return sets.membership(parser, sub, node)(variable)
 
 

@@ -71,9 +71,19 @@ def _links(nodes: Nodes, antecedent: tuple[Nodes, Node] | None) -> list[Plan]:
         sign = signs[-1] if nodes[0].text in v.QUANTIFIERS else signs[0]
         at = nodes.index(sign)
         return [Plan(sign, 1, nodes[:at], nodes[at + 1 :], antecedent, whole=True)]
-    return [
-        Plan(sign, at + 1, sides[at], sides[at + 1], antecedent) for at, sign in enumerate(signs)
-    ]
+    plans = []
+    for at, sign in enumerate(signs):
+        left, right = sides[at], sides[at + 1]
+        if lists.is_dots(right) and left and (at or len(signs) > 1):
+            # The links on both sides of dots are one. Trailing dots need two terms before them.
+            if at + 1 < len(signs):
+                right = [*right, signs[at + 1], *sides[at + 2]]
+            else:
+                left = [*sides[at - 1], signs[at - 1], *left]
+            plans.append(Plan(sign, at + 1, left, right, antecedent, whole=True))
+        elif not (at and lists.is_dots(left)):
+            plans.append(Plan(sign, at + 1, left, right, antecedent))
+    return plans
 
 
 def _is_one_formula(nodes: Nodes, sides: list[Nodes], signs: list[Node]) -> bool:
@@ -85,6 +95,4 @@ def _is_one_formula(nodes: Nodes, sides: list[Nodes], signs: list[Node]) -> bool
         for node in nodes
     ):
         return True
-    if any(map(lists.is_dots, sides[1:])):
-        return len({sign.text for sign in signs}) == 1 and len(signs) > 1
     return not has(signs, ("=",)) and any(has(side, (v.AND, v.OR)) for side in sides[1:-1])

@@ -232,15 +232,13 @@ def along_dots(
     """a₁ ≤ a₂ ≤ … ≤ aₙ, with the positions of the signs that this covers."""
     sign = signs[max(gap - 1, 0)]
     start, stop = gap - 1, gap + 1
-    while (
-        start > 0
-        and signs[start - 1].text == sign.text
-        and sides[start - 1][:1]
-        and (sides[start - 1][0].text == sides[gap - 1][0].text)
-    ):
-        start -= 1
     if not gap or not all(sides) or (stop < len(sides) and signs[gap].text != sign.text):
         raise sign.error(dots.UNCLEAR)
+    while start and (signs[start - 1].text, sides[start - 1][0].text) == (
+        sign.text,
+        sides[start][0].text,
+    ):
+        start -= 1
     events = sign.text in _INCLUSIONS
     before, after = dots.terms(parser, (sides[start:gap], sides[stop : stop + 1]), sign, events)
     run = dots.infer(before, after, sign)

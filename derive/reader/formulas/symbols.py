@@ -13,7 +13,6 @@ from derive.reader.formulas.spelling import (
     exponent_of,
     is_atomic,
     is_variable,
-    label,
     spelling,
 )
 from derive.terms import (
@@ -49,8 +48,10 @@ def letter(parser: "Parser", node: Node) -> Term:
         return applied(parser, node, Spelling(node.text, None, []), [], [])
     if node.primes and (term := derivatives.primed(parser, node)) is not None:
         return term
-    undeclared = parser.declared(label(node)) is None
-    if undeclared and (term := conventional.meaning(parser, node)) is not None:
+    if (
+        conventional.may_apply(parser, node)
+        and (term := conventional.meaning(parser, node)) is not None
+    ):
         return term
     name = spelling(parser, node)
     entry = parser.declared(name.key)

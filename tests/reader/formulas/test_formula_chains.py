@@ -51,6 +51,7 @@ def statements(latex):
         (r"W_n \to X \quad \text{in probability}", [r"W_n \xrightarrow{P} X"]),
         (r"\{X > 1\} \subset \{X > 0\} = A", [r"X > 1 \implies X > 0", r"X > 0 \iff A"]),
         (r"f : [0, 1] \to \mathbb{R}", []),
+        (r"a_1 < a_2 < \dots < a_n < 1", ["a_1 < a_2", r"a_2 < \dots < a_n", "a_n < 1"]),
         (r"a + b", []),
     ],
 )

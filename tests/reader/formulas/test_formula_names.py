@@ -246,3 +246,17 @@ def test_a_functional_of_a_random_variable_is_not_a_function_of_its_value(table,
 def test_two_laws_for_one_sample_are_two_measures(links):
     (link,) = links(r"E_{S \sim D}[L_S] = E_{S \sim Q}[L_S]")
     assert link.claim.left != link.claim.right
+
+
+def test_operators_keep_their_letters_where_those_are_also_declared(table):
+    expected = read_formula("E[X] + P(X > 0)", table)
+    table.declare(*read_names(tokenize("E"), table), "event")
+    table.declare(*read_names(tokenize("P"), table), "unsupported")
+    assert read_formula("E[X] + P(X > 0)", table) == expected
+
+
+def test_an_integral_is_never_over_a_finite_class(table):
+    assert (
+        table.get(r"\mathcal{H}").symbol
+        not in read_formula(r"\int_{\mathcal{H}} x dx", table).symbols
+    )
