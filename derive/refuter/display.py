@@ -25,6 +25,7 @@ _LAWS = {
     terms.DiscreteUniformLaw: "uniform on the integers from {} to {}",
     terms.UniformLaw: "uniform on ({}, {})",
     terms.ExponentialLaw: "exponential with rate {}",
+    terms.DensityLaw: "with the given density",
     terms.NormalLaw: "normal with mean {} and variance {}",
 }
 
@@ -152,11 +153,9 @@ class Display:
         return name + r" = \dots" * repeats
 
     def _law(self, source: Source, variables: Sequence[Term]) -> str:
-        if source.law is not None:
-            text = _LAWS.get(type(source.law))
-            text = (
-                text.format(*map(self._text, source.law.args)) if text else "with the given density"
-            )
+        if (law := source.named) is not None and type(law) in _LAWS:
+            parameters = [self._text(x) for x in law.args if x.sort == terms.REAL]
+            text = _LAWS[type(law)].format(*parameters)
             return text if len(variables) == 1 else f"all equal, {text}"
         masses: dict[str, Term] = {}
         for state, weight in enumerate(source.weights):

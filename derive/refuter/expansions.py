@@ -113,8 +113,15 @@ class Expansion:
         return self + -other
 
     def __mul__(self, other: "Expansion") -> "Expansion":
+        sums: dict[tuple[int, ...], Number] = {}
+
+        def scale(first: Scale, second: Scale) -> Scale:
+            """The same two balls give the same ball, so that their parts can still be ordered."""
+            rates = zip(first, second, _product(first, second), strict=True)
+            return tuple(sums.setdefault((id(a), id(b)), total) for a, b, total in rates)
+
         return self.of(
-            Part(_product(a.scale, b.scale), settle(a.factor * b.factor), a.steady and b.steady)
+            Part(scale(a.scale, b.scale), settle(a.factor * b.factor), a.steady and b.steady)
             for a in self.parts
             for b in other.parts
         )

@@ -119,7 +119,10 @@ class Grounding:
         approach, function, *rest = term.args
         late = inf if approach == terms.ALONG_INTEGERS else -inf
         n = self.open("n", late)
-        closed = self.close(n, self(terms.apply(function, [n])))
+        body, simpler = terms.apply(function, [n]), None
+        if late > 0 and isinstance(body, terms.Prob) and OMEGA not in body.symbols:
+            simpler = sequences.limiting_probability(self, n, body.event)
+        closed = self.close(n, self(body) if simpler is None else simpler)
         return term.rebuild([self(approach), closed, *map(self, rest)])
 
     def _quantifier(self, formula: terms.Forall | terms.Exists) -> Term:

@@ -85,6 +85,7 @@ class Members:
             source = Source(tag, index, weights, nullable=isinstance(law, terms.BernoulliLaw))
         else:
             values, source = (), Source(tag, index, law=law)
+        source.named = law
         self.space.place(self.new("X"), source, values)
         return source
 

@@ -1,6 +1,7 @@
 """Certified evaluation of a ground statement at one point."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 
 from flint import arb, ctx
@@ -53,7 +54,24 @@ class Point(Evaluator):
         return number
 
     def truth(self, formula: Term) -> bool | None:
-        return formula in self.facts or super().truth(formula)
+        verdict = formula in self.facts or super().truth(formula)
+        if verdict is None and isinstance(formula, terms.Relation) and self._same(*formula.args):
+            return not isinstance(formula, terms.Lt)
+        return verdict
+
+    def _same(self, left: Term, right: Term) -> bool:
+        """Equal rationals, or one function of the same arguments: a tie that balls cannot show."""
+        if left == right:
+            return not any(isinstance(part, nodes.Wobble) for part in nodes.subterms([left]))
+        if numbers.equal(self.value(left), self.value(right)):
+            return True
+        kind = type(left)
+        if kind is not type(right) or not (kind in numbers.FUNCTIONS or kind is terms.Pow):
+            return False
+        orders = [right.args, right.args[::-1]] if kind in (terms.Add, terms.Mul) else [right.args]
+        with suppress(Undefined):  # of the logarithm in 0·log 0
+            return any(all(map(self._same, left.args, args)) for args in orders)
+        return False
 
     def other_value(self, term: Term) -> Number:
         if isinstance(term, crossing.Crossing):

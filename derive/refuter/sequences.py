@@ -52,6 +52,8 @@ def member(ground: "Grounding", head: Sym, n: Term) -> Term:
         members.terms[head, (n,)] = ZERO
         return gap > 0
     members.terms[head, (n,)] = limit = _limit_of(ground, head)
+    if not (isinstance(sequence, Classic) or ground.space.touched(limit)):
+        members.varied.append(terms.FALSE)
     if (
         sequence == "mirror"
         and head == [x for x in members.structure.random if members.follows_limit(x)][-1]
@@ -118,6 +120,14 @@ def _courses(ground: "Grounding", n: Sym, body: Term, recurring: bool) -> list[T
         ):
             raise Unsupported
     return courses
+
+
+def limiting_probability(ground: "Grounding", n: Sym, event: Lam) -> Term | None:
+    """For an event about the successes in n trials, a term with the same limit as its chance."""
+    body = ground.sample(event)
+    if any(_counter(source, n) for source in ground.space.touched(body)):
+        return ground.space.probability(_courses(ground, n, body, False)[0])
+    return None
 
 
 def convergence(ground: "Grounding", formula: Term) -> Term:

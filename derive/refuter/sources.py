@@ -32,6 +32,7 @@ class Source:
     law: Term | None = None
     nullable: bool = False  # whether a weight may be 0
     independent: bool = True  # of the others in its family
+    named: Term | None = None  # the law that the weights spell out
     span: tuple[Term, Term] | None = None  # of the trials, if it counts their successes
     values: dict[Sym, tuple[Term, ...]] = field(default_factory=dict)
 

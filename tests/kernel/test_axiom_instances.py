@@ -129,6 +129,8 @@ class OnGrid(FullAnalyst):
             return every(point.at(formula.predicate, x) is not False for x in grid)
         if isinstance(formula, t.Exists):
             return some(point.at(formula.predicate, fmpq(k, 2)) for k in range(-4, 5))
+        if formula == nodes.UNDECIDED:
+            return None
         if isinstance(formula, t.ContinuousOn):
             middle = (formula.low + formula.high) / 2
             formula = t.Tends(t.Near(middle), formula.function, formula.function(middle))
