@@ -36,6 +36,16 @@ def test_each_claim_has_its_own_condition() -> None:
     assert found == [("x³ > 0", {"x > 0"}), ("x³ < 0", {"x < 0"})]
 
 
+def test_a_condition_in_a_display_stays_there() -> None:
+    found = read(r"$$x^2 \ge 0$$ $$x^3 > 0 \quad \text{where } x > 0$$")
+    assert found == [("x² ≥ 0", set()), ("x³ > 0", {"x > 0"})]
+
+
+def test_a_range_after_a_family_is_its_range() -> None:
+    [(_, assumed)] = read(r"Let $a_i, i \in [n]$ be positive. Then $a_1 + a_n > 0$.")
+    assert "∀i ∈ {1, …, n}: aᵢ > 0" in assumed
+
+
 def test_a_definition_after_the_step() -> None:
     assert read("Then $$u^2 > 3,$$ where $u = 2$.") == [("2² > 3", set())]
 

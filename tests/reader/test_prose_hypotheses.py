@@ -33,7 +33,10 @@ def assumed(given: str) -> set[str]:
         ("Let $X$ be a Bernoulli$(p)$ variable.", r"Let $X \sim \mathrm{Bernoulli}(p)$."),
         ("Fix a positive constant $a$ and a negative number $b$.", "Let $a > 0$, $b < 0$."),
         ("Let $X$ and $Y$ have means $a$ and $b$.", "Assume $E[X] = a$ and $E[Y] = b$."),
-        (r"Consider $n$ independent random variables $X_i$.", r"Let $X_1, \dots, X_n$ be independent."),
+        (
+            r"Consider $n$ independent random variables $X_i$.",
+            r"Let $X_1, \dots, X_n$ be independent.",
+        ),
         ("Let $a$ and $b$ be positive.", "Let $a, b > 0$."),
         ("Suppose we have $a > 0$.", "Let $a > 0$."),
         ("Assume for simplicity that $a > 0$.", "Let $a > 0$."),

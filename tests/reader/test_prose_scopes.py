@@ -32,7 +32,8 @@ def test_a_proof_may_come_later() -> None:
 
 
 def test_conclusions_do_not_share_their_conditions() -> None:
-    text = "**Lemma.** If $a > 0$, then $a^3 > 0$. If $a < 0$, then $a^3 < 0$.\n\n*Proof.* So $a^2 > 0$. ∎"
+    text = "**Lemma.** If $a > 0$, then $a^3 > 0$. If $a < 0$, then $a^3 < 0$."
+    text += "\n\n*Proof.* So $a^2 > 0$. ∎"
     assert scopes(text) == [{"a > 0"}, {"a < 0"}, set()]
 
 
@@ -83,7 +84,8 @@ def test_a_condition_ends_with_its_sentence_or_paragraph() -> None:
 
 
 def test_a_section_that_only_sets_up_lasts() -> None:
-    text = "## Setting\n\nLet $a > 0$.\n\n## One\n\nLet $b > 0$. Then $ab > 0$.\n\n## Two\n\nThen $ab > 1$."
+    text = "## Setting\n\nLet $a > 0$.\n\n## One\n\nLet $b > 0$. Then $ab > 0$."
+    text += "\n\n## Two\n\nThen $ab > 1$."
     assert scopes(text) == [{"a > 0", "b > 0"}, {"a > 0"}]
 
 

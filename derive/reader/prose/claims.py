@@ -16,10 +16,8 @@ from derive.reader.formulas import (
     split_display,
     subjects,
 )
-from derive.reader.items import Directive, Math
-from derive.reader.model import Assumption, Definition, Document, Place, Reading, Step
 from derive.reader.prose.assuming import put_in_force
-from derive.reader.prose.binders import Binding, bind, index_ranges, is_limit, ordered, wrapped
+from derive.reader.prose.binders import Binding, bind, is_limit, ordered
 from derive.reader.prose.clauses import PAUSES, SILENT, Clause
 from derive.reader.prose.hypotheses import ClauseReader, read_clause
 from derive.reader.prose.lexicon import UNKNOWN, Word
@@ -37,48 +35,12 @@ from derive.reader.prose.phrases import NOUNS, Description, descriptions, mode_a
 from derive.reader.prose.reuse import read_anew
 from derive.reader.prose.scope import Scope, Setting
 from derive.reader.prose.sentences import Formula, Piece
+from derive.reader.prose.steps import Claim, Output, StepMaker
 from derive.reader.prose.symbols import Content, define, is_new
 from derive.reader.tokens import Token
-from derive.terms import OMEGA, Sym, Term
+from derive.terms import Sym
 
 _BEFORE_CLAIM = {"", "and", "or", "that", "such_that", "that_is", "formula", *PAUSES}
-_LONGEST_HINT = 200
-
-
-@dataclass
-class Output:
-    """Where steps go, and what one statement needs to know of the one before it."""
-
-    document: Document
-    states: int | None = None
-    proves: int | None = None
-    caveat: str | None = None  # a doubt about every step, as in a definition
-    chains: int = 0
-    previous: Statement | None = None
-    skips: list[Directive] = field(default_factory=list)
-    skipped: Math | None = None
-    # The conditions under which each run of steps was claimed, for a proof to inherit.
-    conditions: list[list[tuple[Binding, list[Assumption]]]] = field(default_factory=list)
-    implicit: dict[Term, Assumption] = field(default_factory=dict)
-
-    def is_skipped(self, math: Math) -> bool:
-        span = math.span
-        due = [s for s in self.skips if s.span.source is not span.source or s.span.start < span.end]
-        if due:
-            self.skips = [skip for skip in self.skips if not any(skip is one for one in due)]
-            self.skipped = math
-        return math is self.skipped
-
-
-@dataclass(frozen=True)
-class _Claim:
-    """A link or a claim in words, before its conditions are added."""
-
-    place: Place
-    source: str
-    link: Link
-    math: Math
-    doubts: tuple[str, ...] = ()
 
 
 @dataclass
@@ -89,8 +51,6 @@ class Claimer:
     setting: Setting
     output: Output
     bindings: list[Binding] = field(default_factory=list)
-    earlier: list[Term] = field(default_factory=list)  # links that share a witness or an event
-    made: int = 0
     set_aside: dict[str, Declaration | None] = field(default_factory=dict)
 
     @property
@@ -106,14 +66,15 @@ class Claimer:
         limits = [binder for binder in self.clause.binders if is_limit(binder)]
         for limit in limits if self.clause.last == "formula" else ():
             self.clause.pieces += [Word("as"), *limit.formulas]
+        maker, before = StepMaker(self.setting, self.output, self.bindings), self.scope.steps
         for claim in self._claims():
-            self._add(claim)
+            maker.add(claim)
+        outer = self.bindings[: maker.plain(t.TRUE)]
         self.scope.restore(self.set_aside)
-        if self.made:
-            plain = self.bindings[: self._plain(t.TRUE)]
-            self.output.conditions.append([(b, b.assumptions(self.setting)) for b in plain])
+        if self.scope.steps > before:
+            self.output.conditions.append([(b, b.assumptions(self.setting)) for b in outer])
         for binding in reversed(self.bindings):
-            self._finish(binding)
+            self._finish(binding, any(binding is other for other in outer))
 
     def _note_conditions(self) -> None:
         """Conditions with no formula to qualify may be meant for the lines that follow."""
@@ -121,12 +82,11 @@ class Claimer:
             named = {letter for f in binder.formulas for letter in letters(f.tokens)}
             self.scope.doubt(named, self.setting.text, passing=True)
 
-    def _finish(self, binding: Binding) -> None:
+    def _finish(self, binding: Binding, is_outer: bool) -> None:
         """A variable lives on after "for t > 0, …". Other conditions end, and leave a doubt."""
         scope, content = self.scope, binding.content
         variables = [entry.symbol for entry in binding.variables]
         is_first = all(old is None or old.inferred for old in content.shadowed.values())
-        is_outer = self.bindings.index(binding) < self._plain(t.TRUE)
         lasts = binding.role in ("all", "for") and is_outer and self.output.states is None
         if lasts and variables and is_first and not (content.unclear or binding.trailing):
             for assumption in binding.assumptions(self.setting):
@@ -142,7 +102,7 @@ class Claimer:
             doubted = {*map(letter_of, [*symbols, *variables]), *content.unclear}
             scope.doubt(doubted, self.setting.text, passing=True)
 
-    def _claims(self) -> Iterator[_Claim]:
+    def _claims(self) -> Iterator[Claim]:
         pieces = self.clause.pieces
         used: set[Formula] = set()
         yield from self._claims_in_words(used)
@@ -150,7 +110,7 @@ class Claimer:
             if isinstance(piece, Formula) and piece.is_relation and piece not in used:
                 yield from self._statement(piece, index)
 
-    def _statement(self, formula: Formula, index: int) -> Iterator[_Claim]:
+    def _statement(self, formula: Formula, index: int) -> Iterator[Claim]:
         pieces, scope, output = self.clause.pieces, self.scope, self.output
         before = _tag_before(pieces, index)
         is_named = before in ("event", "hedge") and not formula.displayed and not is_heavy(formula)
@@ -181,7 +141,7 @@ class Claimer:
         source = formula.math.span.source
         for link in links:
             text = " ".join(source.text[link.start : _end_of(link, formula)].split())
-            yield _Claim(source.place(link.offset), text, link, formula.math, doubts)
+            yield Claim(source.place(link.offset), text, link, formula.math, doubts)
 
     def _doubts(self, formula: Formula, index: int, asserted: bool) -> tuple[str, ...]:
         """The sentence, if it may only mention the formula, wish for it, or deny it."""
@@ -227,12 +187,12 @@ class Claimer:
                 binding.content.shadowed.setdefault(key, content.shadowed.get(key))
                 content.unclear.add(letter_of(key))
 
-    def _claims_in_words(self, used: set[Formula]) -> Iterator[_Claim]:
+    def _claims_in_words(self, used: set[Formula]) -> Iterator[Claim]:
         """ "X and Y are independent": a claim, or a declaration where the names are new."""
         for segment in _segments(self.clause.pieces):
             yield from self._described(segment, used)
 
-    def _described(self, segment: list[Piece], used: set[Formula]) -> Iterator[_Claim]:
+    def _described(self, segment: list[Piece], used: set[Formula]) -> Iterator[Claim]:
         everything = [d for d in descriptions(segment) if d.subjects]
         for number, first in enumerate(everything):
             found = [first, *takewhile(lambda d: d.secondary, everything[number + 1 :])]
@@ -277,7 +237,7 @@ class Claimer:
 
     def _worded(
         self, description: Description, content: Content, segment: list[Piece]
-    ) -> Iterator[_Claim]:
+    ) -> Iterator[Claim]:
         formula = description.subjects[0]
         offset = formula.tokens[0].offset
         link = Link(offset, 1, "", offset, offset)
@@ -292,154 +252,7 @@ class Claimer:
         text = " ".join(f"${p.text}$" if isinstance(p, Formula) else p.text for p in segment)
         place = formula.math.span.source.place(offset)
         doubts = self._doubts(formula, self.clause.pieces.index(formula), True)
-        yield _Claim(place, text, link, formula.math, doubts)
-
-    def _plain(self, claim: Term) -> int:
-        """How many of the outer binders can be taken as hypotheses."""
-        for count, binding in enumerate(self.bindings):
-            is_event = binding.is_pointwise and OMEGA in claim.symbols and not binding.variables
-            is_declaring = any(not e.inferred for e in binding.content.introduced if e.random)
-            if not binding.is_plain or (is_event and not is_declaring):
-                return count
-        return len(self.bindings)
-
-    def _add(self, claim: _Claim) -> None:
-        output, scope, link = self.output, self.scope, claim.link
-        if output.is_skipped(claim.math):
-            output.document.skipped.append(claim.place)
-            return
-        step = Step(
-            claim.place,
-            link.position,
-            claim.source,
-            None,
-            unread=str(link.error),
-            chain=output.chains,
-            states=output.states,
-            proves=output.proves,
-        )
-        if link.claim is not None:
-            try:
-                step = self._complete(step, claim, link.claim)
-            except t.SortError as error:
-                step = replace(step, unread=f"its conditions are not supported: {error}")
-        output.document.steps.append(step)
-        scope.steps += 1
-        scope.recent.clear()
-        self.made += 1
-
-    def _complete(self, step: Step, claim: _Claim, written: Term) -> Step:
-        scope, link = self.scope, claim.link
-        expanded = scope.table.expand(written)
-        plain = self._plain(expanded)
-        inner = self.bindings[plain:]
-        ranges = index_ranges(written, scope) | index_ranges(expanded, scope)
-        shared = any(not binding.is_plain for binding in inner)
-        if any(b.level is not None for b in inner) and OMEGA not in expanded.symbols:
-            shared = False
-
-        def finished(formula: Term, *, expand: bool = True) -> Term:
-            if expand:
-                earlier = self.earlier if shared else []
-                formula = t.conjunction([*earlier, scope.table.expand(formula)])
-            for depth, binding in reversed(list(enumerate(inner))):
-                in_event = any(outer.level is not None for outer in inner[:depth])
-                formula = wrapped(binding, formula, ranges, scope, pointwise=in_event)
-            return close(formula)
-
-        formula = finished(written)
-        stated = [a for b in self.bindings[:plain] for a in b.assumptions(self.setting)]
-        conditions = [a for a in stated if not scope.holds(a.formula)]
-        restated = {letter_of(s) for a in stated for s in a.formula.symbols}
-        symbols = formula.symbols.union(*(a.formula.symbols for a in conditions))
-        assumptions = scope.assumptions_for(symbols)
-        conditions += self._implicit(ranges, formula, [*assumptions[-20:], *conditions])
-        doubts = [
-            *link.doubts,
-            *claim.doubts,
-            *scope.doubts_about(symbols | written.symbols, restated),
-        ]
-        is_unsure = any(b.content.unclear for b in self.bindings) or (
-            not shared and any(b.level is not None for b in inner) and bool(expanded.symbols)
-        )
-        doubts += [self.setting.text] if is_unsure else []
-        doubts += [self.output.caveat] if self.output.caveat and formula.symbols else []
-        step = replace(
-            step,
-            claim=formula,
-            unread=None,
-            written=finished(written if link.written is None else link.written, expand=False),
-            so_far=None if link.so_far is None else finished(link.so_far),
-            readings=tuple(Reading(finished(r.claim), r.description) for r in link.readings),
-            assumptions=assumptions + tuple(conditions) if conditions else assumptions,
-            definitions=self._definitions(written),
-            undeclared=frozenset(s for s in symbols if self._is_undeclared(s, ranges)),
-            doubts=tuple(dict.fromkeys(doubts)),
-            conventions=link.conventions,
-            hints=(*link.hints, *self._hints()),
-            choices=scope.choices,
-        )
-        if (density := self._density(formula)) is not None:
-            step = replace(step, readings=(*step.readings, density))
-        if shared:
-            self.earlier.append(expanded)
-        return step
-
-    def _implicit(
-        self, ranges: dict[Sym, Term], claim: Term, known: list[Assumption]
-    ) -> list[Assumption]:
-        """An index lies within the range of its family."""
-        found = []
-        for index, guard in ranges.items():
-            entry = self.scope.declared(index)
-            is_placed = any(
-                isinstance(a.formula, t.InRange) and a.formula.index == index for a in known
-            )
-            is_open = entry is None or (entry.kind == "real" and entry.value is None)
-            if index in claim.symbols and is_open and not is_placed:
-                text = f"${index.name}$ is in the range of its family"
-                assumption = Assumption(guard, self.setting.place, text)
-                found.append(self.output.implicit.setdefault(guard, assumption))
-        return found
-
-    def _density(self, claim: Term) -> Reading | None:
-        """An undeclared f in ∫ x f(x) dx is often meant as the density of X."""
-        table = self.scope.table
-        for integral in (node for node in claim.walk() if isinstance(node, t.Integral)):
-            for symbol in sorted(integral.function.symbols, key=repr):
-                letter, _, label = symbol.name.partition("_")
-                entry = table.of(symbol)
-                if entry is None or not entry.inferred or letter not in ("f", "p"):
-                    continue
-                owner = table.get(label.strip("{}") or integral.function.name.upper()) or table.get(
-                    "X"
-                )
-                if (
-                    symbol.signature == "real>real"
-                    and owner
-                    and owner.symbol.domain == (t.OUTCOME,)
-                ):
-                    x = t.fresh("x", [claim])
-                    variable = t.lam(OMEGA, table.expand(owner.symbol(OMEGA)))
-                    law = t.HasLaw(variable, t.DensityLaw(t.lam(x, symbol(x))))
-                    return Reading(law >> claim, f"{symbol.name} is the density of {owner.key}")
-        return None
-
-    def _is_undeclared(self, symbol: Sym, ranges: dict[Sym, Term]) -> bool:
-        entry = self.scope.table.of(symbol)
-        is_unsaid = entry is not None and (entry.inferred or symbol in self.scope.loose)
-        return is_unsaid and symbol not in ranges
-
-    def _definitions(self, written: Term) -> tuple[Definition, ...]:
-        found = (self.scope.definitions.get(symbol) for symbol in written.symbols)
-        used = [d for d in found if d is not None and self.scope.table.of(d.symbol) is not None]
-        return tuple(sorted(used, key=lambda d: (d.place.line, d.symbol.name)))
-
-    def _hints(self) -> tuple[str, ...]:
-        words = " ".join(
-            self.setting.text.split("$")[0].split("\\[")[0].split("\\begin")[0].split()
-        )
-        return (words[:_LONGEST_HINT],) if len(words.split()) > 1 else ()
+        yield Claim(place, text, link, formula.math, doubts)
 
 
 def _is_extreme(formula: Formula) -> bool:

@@ -192,7 +192,9 @@ class _Splitter:
         """Whether an assuming or binding clause is over, with no word to say so."""
         current, piece, before = self.found[-1], self.pieces[index], self._tag(index - 1)
         if current.role not in ASSUMING and current.role not in BINDING:
-            return False
+            last = next((p for p in reversed(current.pieces) if isinstance(p, Formula)), None)
+            is_display = isinstance(piece, Formula) and piece.displayed and last is not None
+            return is_display and before in {"formula", *_JOINING} and not _shares(piece, last)
         if current.role in CHANCES:
             return bool(current.pieces)
         if not current.formulas:
@@ -273,7 +275,7 @@ def _attach(found: list[Clause]) -> list[Clause]:
         if clause.role in BINDING:
             if unqualified and previous is not None and _trails(previous, found[index + 1 :]):
                 clause.trailing = True
-                for target in unqualified:
+                for target in reached(clause, unqualified):
                     place = sum(not binder.trailing for binder in target.binders)
                     target.binders.insert(place, clause)
             elif previous is not None and previous.role in BINDING and not previous.trailing:
@@ -296,6 +298,17 @@ def _attach(found: list[Clause]) -> list[Clause]:
     if previous is not None and previous.role in BINDING and not previous.trailing:
         result.append(Clause("claim", binders=leading))
     return result
+
+
+def reached(condition: Clause, earlier: list[Clause]) -> list[Clause]:
+    """A condition inside a display is about that display alone."""
+    first = condition.formulas[0] if condition.formulas else None
+    own = [clause for clause in earlier if _shares(first, clause.formulas[-1])]
+    return own or earlier
+
+
+def _shares(first: Piece | None, second: Piece | None) -> bool:
+    return isinstance(first, Formula) and isinstance(second, Formula) and first.math is second.math
 
 
 def _is_assuming(found: list[Clause]) -> bool:

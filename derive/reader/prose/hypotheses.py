@@ -359,10 +359,10 @@ class ClauseReader:
         points = name.arguments or (Sym("x", serial=1),) if kind in ("mass", "cdf", "mgf") else ()
         body = self._described(kind, tokens, points)
         old = self.scope.table.get(name.key)
-        if old is not None and not points and old.value is None and self.scope.about(old.symbol):
-            if self.role == "where" or old.inferred:
-                self.content.formulas.append(t.eq(term_of(old, name.parameters), body))
-                return True
+        is_same = old is not None and old.value is None and (self.role == "where" or old.inferred)
+        if old is not None and is_same and not points and self.scope.about(old.symbol):
+            self.content.formulas.append(t.eq(term_of(old, name.parameters), body))
+            return True
         define(declared_with(name, body, self.scope, points), self.setting, self.content)
         return True
 

@@ -1,4 +1,4 @@
-"""Words and what they mean to the grammar. The vocabulary is in `languages/`, one file a language."""
+"""Words and what they mean to the grammar. `languages/` has one file a language."""
 
 import re
 import tomllib
@@ -29,6 +29,10 @@ _LATIN = ("english", "italian", "german", "french", "spanish")
 _SCRIPTS = {"chinese": re.compile(f"[{_HAN}]"), "russian": re.compile("[а-я]")}
 _SAMPLE_WORDS = 2000
 UNKNOWN = "unknown"
+
+
+def tag_set(names: str) -> set[str]:
+    return set(names.split())
 
 
 class Word(NamedTuple):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from derive.reader.prose.clauses import PAUSES, SILENT
-from derive.reader.prose.lexicon import Word
+from derive.reader.prose.lexicon import Word, tag_set
 from derive.reader.prose.notation import letters
 from derive.reader.prose.sentences import Formula, Piece, formulas_in
 from derive.reader.tokens import Token
@@ -24,66 +24,18 @@ LAWS = {"bernoulli", "rademacher", "binomial", "geometric", "poisson", "uniform"
 LAWS |= {"normal"}
 NOUNS = {"variable", "real", "integer", "event", "function", "class", "element", "sequence"}
 NOUNS |= {"unsupported", "neutral", "partition", "space", "gloss"}
-ADJECTIVES = LAWS | set(
-    [
-        "positive",
-        "negative",
-        "nonnegative",
-        "nonpositive",
-        "nonzero",
-        "nonempty",
-        "finite",
-        "even",
-        "odd",
-        "distinct",
-        "random",
-        "independent",
-        "pairwise",
-        "identical",
-        "uncorrelated",
-        "disjoint",
-        "bounded",
-        "integrable",
-        "square_integrable",
-        "centred",
-        "unit_variance",
-        "symmetric",
-        "subgaussian",
-        "convex",
-        "concave",
-        "increasing",
-        "decreasing",
-        "nondecreasing",
-        "nonincreasing",
-        "strictly_increasing",
-        "strictly_decreasing",
-        "continuous",
-        "differentiable",
-        "discrete",
-    ]
+ADJECTIVES = LAWS | tag_set(
+    """positive negative nonnegative nonpositive nonzero nonempty finite even odd distinct
+    random independent pairwise identical uncorrelated disjoint bounded integrable
+    square_integrable centred unit_variance symmetric subgaussian convex concave increasing
+    decreasing nondecreasing nonincreasing strictly_increasing strictly_decreasing
+    continuous differentiable discrete"""
 )
 # "The mean of X" defines its subject, where "with mean μ" describes it.
 FEATURES = {"mean", "variance", "deviation", "density", "mass", "cdf", "mgf", "average", "sum"}
-_TAKING = FEATURES | set(
-    [
-        "proxy",
-        "parameter",
-        "values",
-        "between",
-        "at_most",
-        "at_least",
-        "above",
-        "below",
-        "bounded_by",
-        "size",
-        "converges",
-        "independent_of",
-        "minimiser",
-        "maximiser",
-        "indicator",
-        "in",
-        "to",
-    ]
+_TAKING = FEATURES | tag_set(
+    """proxy parameter values between at_most at_least above below bounded_by size converges
+    independent_of minimiser maximiser indicator in to"""
 )
 BLOCKERS = {"not", "or", "hedge", "given", "otherwise", "goal", "iff"}
 _LINKS = {"is", "has", "with", "such_that", "defined_as", "that_is", "of", "as", "possessive"}

@@ -11,13 +11,14 @@ from derive.reader.formulas import (
     subjects,
 )
 from derive.reader.prose.assuming import assume, end_suppositions
-from derive.reader.prose.claims import Claimer, Output
-from derive.reader.prose.clauses import ASSUMING, Clause, clauses
+from derive.reader.prose.claims import Claimer
+from derive.reader.prose.clauses import ASSUMING, Clause, clauses, reached
 from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import heads, is_equation, is_short_condition, sides
 from derive.reader.prose.phrases import ADJECTIVES
 from derive.reader.prose.scope import Scope, Setting
 from derive.reader.prose.sentences import Formula, Sentence
+from derive.reader.prose.steps import Output
 from derive.reader.prose.symbols import is_new
 from derive.reader.tokens import Token
 
@@ -67,7 +68,7 @@ def _in_effect(found: list[Clause], scope: Scope) -> list[Clause]:
         if kind == "claim":
             result.append(replace(clause, role="claim"))
         elif kind == "condition" and claims:
-            for claim in claims:
+            for claim in reached(clause, claims):
                 claim.binders = [*claim.binders, Clause("for", clause.pieces, trailing=True)]
         else:
             clause.binders = [binder for binder in clause.binders if binder.trailing]
@@ -76,7 +77,7 @@ def _in_effect(found: list[Clause], scope: Scope) -> list[Clause]:
 
 
 def _equivalence(left: Clause, right: Clause) -> Clause | None:
-    """ "A if and only if B" is one claim. Neither side is claimed where it is more than a formula."""
+    """ "A if and only if B" is one claim. Where it cannot be built, each side has a doubt."""
     if left.role in ASSUMING or not (left.formulas and right.formulas):
         return None
     first, second = left.formulas[-1], right.formulas[0]
@@ -112,10 +113,12 @@ def _kind_of_where(clause: Clause, scope: Scope) -> str:
     opening = clause.pieces[: clause.pieces.index(first)]
     if any(piece.tag in (UNKNOWN, "since") for piece in opening) and first.is_relation:
         return "introduction" if _introduces(first, scope) and is_equation(first) else "claim"
-    if any(_introduces(formula, scope) for formula in clause.formulas):
-        return "introduction"
-    if all(is_short_condition(f) and not is_equation(f) for f in clause.formulas):
+    is_condition = all(is_short_condition(f) and not is_equation(f) for f in clause.formulas)
+    introduces = any(_introduces(formula, scope) for formula in clause.formulas)
+    if is_condition and (first.displayed or not introduces):
         return "condition"
+    if introduces:
+        return "introduction"
     return "claim" if scope.in_proof else "introduction"
 
 

@@ -1,4 +1,4 @@
-"""Authors reuse letters. One that cannot have its old meaning in a formula is taken as new there."""
+"""Authors reuse letters. One that cannot have its old meaning in a formula is new there."""
 
 from derive.reader.formulas import Chain, Declaration, Statement, read_statement
 from derive.reader.prose.notation import letter_of, letters

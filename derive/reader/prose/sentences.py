@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from derive.reader.formulas import Statement, split_display
 from derive.reader.items import Break, Directive, Item, Math, Span, Text
 from derive.reader.model import Notice
 from derive.reader.prose.lexicon import Lexicon, Word
-from derive.reader.prose.notation import spelled
+from derive.reader.prose.notation import heads, letters, sides, spelled
 from derive.reader.tokens import Token
 
 _LONGEST_QUOTE = 300
@@ -68,6 +68,21 @@ class Sentence:
     def text(self) -> str:
         text = " ".join("".join(self.parts).split())
         return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+
+
+def _statements(tokens: Sequence[Token]) -> list[Statement]:
+    """`Aᵢ, i ∈ [n]` is a family with its range, and does not put Aᵢ in [n]."""
+    found = split_display(tokens)
+    if len(found) != 1 or not found[0].has_relation:
+        return found
+    left = sides(tokens)[0][0]
+    commas = [index for index, token in enumerate(left) if token.text == ","]
+    if len(commas) == 1:
+        family, index = left[: commas[0]], letters(left[commas[0] :])
+        if index and index <= letters(family) - heads(family):
+            parts = split_display(family) + split_display(tokens[commas[0] + 1 :])
+            return [replace(part, is_condition=bool(k)) for k, part in enumerate(parts)]
+    return found
 
 
 def _is_bound(statement: Statement) -> bool:
@@ -165,7 +180,7 @@ class _Cutter:
 
     def _pieces(self, item: Math) -> Iterator[Piece]:
         after_condition = after_bound = False
-        for number, statement in enumerate(split_display(item.tokens)):
+        for number, statement in enumerate(_statements(item.tokens)):
             lead = self._inner_words(statement.lead)
             if statement.qualifies_next:
                 lead = [Word("and")] * bool(number) + (lead or [Word("for")])

@@ -1,0 +1,216 @@
+"""A claim under its binders, with all that is in scope, is a step."""
+
+from dataclasses import dataclass, field, replace
+
+from derive import terms as t
+from derive.reader.formulas import (
+    Link,
+    Statement,
+    close,
+)
+from derive.reader.items import Directive, Math
+from derive.reader.model import Assumption, Definition, Document, Place, Reading, Step
+from derive.reader.prose.binders import Binding, index_ranges, wrapped
+from derive.reader.prose.notation import (
+    letter_of,
+)
+from derive.reader.prose.scope import Scope, Setting
+from derive.terms import OMEGA, Sym, Term
+
+_LONGEST_HINT = 200
+
+
+@dataclass
+class Output:
+    """Where steps go, and what one statement needs to know of the one before it."""
+
+    document: Document
+    states: int | None = None
+    proves: int | None = None
+    caveat: str | None = None  # a doubt about every step, as in a definition
+    chains: int = 0
+    previous: Statement | None = None
+    skips: list[Directive] = field(default_factory=list)
+    skipped: Math | None = None
+    # The conditions under which each run of steps was claimed, for a proof to inherit.
+    conditions: list[list[tuple[Binding, list[Assumption]]]] = field(default_factory=list)
+    implicit: dict[Term, Assumption] = field(default_factory=dict)
+
+    def is_skipped(self, math: Math) -> bool:
+        span = math.span
+        due = [s for s in self.skips if s.span.source is not span.source or s.span.start < span.end]
+        if due:
+            self.skips = [skip for skip in self.skips if not any(skip is one for one in due)]
+            self.skipped = math
+        return math is self.skipped
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A link or a claim in words, before its conditions are added."""
+
+    place: Place
+    source: str
+    link: Link
+    math: Math
+    doubts: tuple[str, ...] = ()
+
+
+@dataclass
+class StepMaker:
+    """Makes the steps of one clause."""
+
+    setting: Setting
+    output: Output
+    bindings: list[Binding]
+    earlier: list[Term] = field(default_factory=list)  # links that share a witness or an event
+
+    @property
+    def scope(self) -> Scope:
+        return self.setting.scope
+
+    def plain(self, claim: Term) -> int:
+        """How many of the outer binders can be taken as hypotheses."""
+        for count, binding in enumerate(self.bindings):
+            is_event = binding.is_pointwise and OMEGA in claim.symbols and not binding.variables
+            is_declaring = any(not e.inferred for e in binding.content.introduced if e.random)
+            if not binding.is_plain or (is_event and not is_declaring):
+                return count
+        return len(self.bindings)
+
+    def add(self, claim: Claim) -> None:
+        output, scope, link = self.output, self.scope, claim.link
+        if output.is_skipped(claim.math):
+            output.document.skipped.append(claim.place)
+            return
+        step = Step(
+            claim.place,
+            link.position,
+            claim.source,
+            None,
+            unread=str(link.error),
+            chain=output.chains,
+            states=output.states,
+            proves=output.proves,
+        )
+        if link.claim is not None:
+            try:
+                step = self._complete(step, claim, link.claim)
+            except t.SortError as error:
+                step = replace(step, unread=f"its conditions are not supported: {error}")
+        output.document.steps.append(step)
+        scope.steps += 1
+        scope.recent.clear()
+
+    def _complete(self, step: Step, claim: Claim, written: Term) -> Step:
+        scope, link = self.scope, claim.link
+        expanded = scope.table.expand(written)
+        plain = self.plain(expanded)
+        inner = self.bindings[plain:]
+        ranges = index_ranges(written, scope) | index_ranges(expanded, scope)
+        shared = any(not binding.is_plain for binding in inner)
+        if any(b.level is not None for b in inner) and OMEGA not in expanded.symbols:
+            shared = False
+
+        def finished(formula: Term, *, expand: bool = True) -> Term:
+            if expand:
+                earlier = self.earlier if shared else []
+                formula = t.conjunction([*earlier, scope.table.expand(formula)])
+            for depth, binding in reversed(list(enumerate(inner))):
+                in_event = any(outer.level is not None for outer in inner[:depth])
+                formula = wrapped(binding, formula, ranges, scope, pointwise=in_event)
+            return close(formula)
+
+        formula = finished(written)
+        stated = [a for b in self.bindings[:plain] for a in b.assumptions(self.setting)]
+        conditions = [a for a in stated if not scope.holds(a.formula)]
+        restated = {letter_of(s) for a in stated for s in a.formula.symbols}
+        symbols = formula.symbols.union(*(a.formula.symbols for a in conditions))
+        assumptions = scope.assumptions_for(symbols)
+        conditions += self._implicit(ranges, formula, [*assumptions[-20:], *conditions])
+        doubts = [
+            *link.doubts,
+            *claim.doubts,
+            *scope.doubts_about(symbols | written.symbols, restated),
+        ]
+        is_unsure = any(b.content.unclear for b in self.bindings) or (
+            not shared and any(b.level is not None for b in inner) and bool(expanded.symbols)
+        )
+        doubts += [self.setting.text] if is_unsure else []
+        doubts += [self.output.caveat] if self.output.caveat and formula.symbols else []
+        step = replace(
+            step,
+            claim=formula,
+            unread=None,
+            written=finished(written if link.written is None else link.written, expand=False),
+            so_far=None if link.so_far is None else finished(link.so_far),
+            readings=tuple(Reading(finished(r.claim), r.description) for r in link.readings),
+            assumptions=assumptions + tuple(conditions) if conditions else assumptions,
+            definitions=self._definitions(written),
+            undeclared=frozenset(s for s in symbols if self._is_undeclared(s, ranges)),
+            doubts=tuple(dict.fromkeys(doubts)),
+            conventions=link.conventions,
+            hints=(*link.hints, *self._hints()),
+            choices=scope.choices,
+        )
+        if (density := self._density(formula)) is not None:
+            step = replace(step, readings=(*step.readings, density))
+        if shared:
+            self.earlier.append(expanded)
+        return step
+
+    def _implicit(
+        self, ranges: dict[Sym, Term], claim: Term, known: list[Assumption]
+    ) -> list[Assumption]:
+        """An index lies within the range of its family."""
+        found = []
+        for index, guard in ranges.items():
+            entry = self.scope.declared(index)
+            is_placed = any(
+                isinstance(a.formula, t.InRange) and a.formula.index == index for a in known
+            )
+            is_open = entry is None or (entry.kind == "real" and entry.value is None)
+            if index in claim.symbols and is_open and not is_placed:
+                text = f"${index.name}$ is in the range of its family"
+                assumption = Assumption(guard, self.setting.place, text)
+                found.append(self.output.implicit.setdefault(guard, assumption))
+        return found
+
+    def _density(self, claim: Term) -> Reading | None:
+        """An undeclared f in ∫ x f(x) dx is often meant as the density of X."""
+        table = self.scope.table
+        for integral in (node for node in claim.walk() if isinstance(node, t.Integral)):
+            for symbol in sorted(integral.function.symbols, key=repr):
+                letter, _, label = symbol.name.partition("_")
+                entry = table.of(symbol)
+                if entry is None or not entry.inferred or letter not in ("f", "p"):
+                    continue
+                owner = table.get(label.strip("{}") or integral.function.name.upper()) or table.get(
+                    "X"
+                )
+                if (
+                    symbol.signature == "real>real"
+                    and owner
+                    and owner.symbol.domain == (t.OUTCOME,)
+                ):
+                    x = t.fresh("x", [claim])
+                    variable = t.lam(OMEGA, table.expand(owner.symbol(OMEGA)))
+                    law = t.HasLaw(variable, t.DensityLaw(t.lam(x, symbol(x))))
+                    return Reading(law >> claim, f"{symbol.name} is the density of {owner.key}")
+        return None
+
+    def _is_undeclared(self, symbol: Sym, ranges: dict[Sym, Term]) -> bool:
+        entry = self.scope.table.of(symbol)
+        is_unsaid = entry is not None and (entry.inferred or symbol in self.scope.loose)
+        return is_unsaid and symbol not in ranges
+
+    def _definitions(self, written: Term) -> tuple[Definition, ...]:
+        found = (self.scope.definitions.get(symbol) for symbol in written.symbols)
+        used = [d for d in found if d is not None and self.scope.table.of(d.symbol) is not None]
+        return tuple(sorted(used, key=lambda d: (d.place.line, d.symbol.name)))
+
+    def _hints(self) -> tuple[str, ...]:
+        words = " ".join(
+            self.setting.text.split("$")[0].split("\\[")[0].split("\\begin")[0].split()
+        )
+        return (words[:_LONGEST_HINT],) if len(words.split()) > 1 else ()
