@@ -140,7 +140,7 @@ def _meant(parser: "Parser", sign: Node) -> Node:
 
 def implies(parser: "Parser", left: Nodes, sign: Node, right: Nodes, mode: str | None) -> Term:
     """Between random variables, ⇒ is convergence in distribution."""
-    unstated = not any(
+    unstated = bool(left and right) and not any(
         node.text in _STATED or node.kind == "text" for node in walk([*left, *right])
     )
     if (

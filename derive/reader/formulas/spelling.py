@@ -101,11 +101,17 @@ def _is_indexed(parser: "Parser", node: Node, text: str, sub: Nodes) -> bool:
         return False
     if letters and all(_is_index(parser, item) for item in letters):
         return True
-    if any(looks_random(item.text) for item in letters):
+    if any(_is_label(parser, item) for item in letters):
         return False
     if family is not None and not (letters and family.inferred):
         return True
     return (len(letters) < 2 and parser.is_counted(node)) or parser.inference.has("family", text)
+
+
+def _is_label(parser: "Parser", letter: Node) -> bool:
+    entry = parser.declared(label(letter))
+    named = entry is not None and (entry.arity or entry.kind not in ("real", "integer", "element"))
+    return bool(named) or looks_random(letter.text) or letter.text.startswith(r"\mathcal")
 
 
 def _is_index(parser: "Parser", letter: Node) -> bool:

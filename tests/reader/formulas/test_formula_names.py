@@ -256,7 +256,9 @@ def test_operators_keep_their_letters_where_those_are_also_declared(table):
 
 
 def test_an_integral_is_never_over_a_finite_class(table):
-    assert (
-        table.get(r"\mathcal{H}").symbol
-        not in read_formula(r"\int_{\mathcal{H}} x dx", table).symbols
-    )
+    integral = read_formula(r"\int_{\mathcal{H}} x dx", table)
+    assert table.get(r"\mathcal{H}").enumerator not in integral.symbols
+
+
+def test_a_set_as_a_subscript_is_a_label(table):
+    assert read_formula(r"a_\mathcal{H}", table) == Sym(r"a_{\mathcal{H}}")
