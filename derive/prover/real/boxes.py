@@ -16,7 +16,7 @@ from derive.prover.rules import mp, need
 from derive.terms import Implies, Le, Lt, Num, Sym, Term, rational
 
 MOST_SYMBOLS = 3
-MOST_PIECES = 250
+MOST_NODES = 15_000  # evaluated on all the pieces of one box
 FAR = 1e4  # samples beyond this show no bound
 GRID = 400
 TIGHT = 1e-7  # a relative margin that intervals will not reach
@@ -75,7 +75,7 @@ def by_intervals(scope: Scope, goal: Term) -> Theorem | None:
     if (margins < TIGHT).any() or (near & ~is_regular(points, goal.args[1])).any():
         return None
     bounded = all(isfinite(end) for ends in box.values() for end in ends)
-    for pieces in (16, 64, MOST_PIECES) if bounded else (24,):
+    for pieces in (16, 96, MOST_NODES // goal.size) if bounded else (24,):
         scope.search.spend(pieces * goal.size / 100)
         if theorem := attempt(enclose, goal, box, pieces):
             while isinstance(theorem.conclusion, Implies):

@@ -26,6 +26,7 @@ from derive.terms import REAL, Relation, Sym, Term
 
 LEAF_WORK, PATIENT_WORK = 12_000, 600_000
 WORK_PER_UNIT = 2000  # of z3's resource, where it runs out
+LARGEST_GOAL = 600  # past this, one step of z3 can take seconds that its limit does not count
 CONSTANT_BITS = 24
 MOST_ORDERED = 8  # pairs compared with each other
 MOST_TANGENT = 4
@@ -109,6 +110,8 @@ def leaf(scope: Scope, goal: Term, family: Family, patient: bool = False) -> The
     """For a goal in normal form."""
     if not goal.symbols and (theorem := attempt(evaluate, goal)):
         return theorem
+    if goal.size > LARGEST_GOAL and inner_atoms(goal):
+        return None
     facts = _facts(scope, goal)
     if theorem := next((fact for fact in facts if fact.conclusion == goal), None):
         return theorem

@@ -27,6 +27,8 @@ MOST_POINTS = 64
 MOST_ANCHORS = 10
 MOST_DIRECTIONS = 12
 MOST_SPLIT = 4
+LONGEST_DERIVATIVE = 24  # monomials
+LARGEST_LIMIT = 100  # nodes of a function whose limit is asked for
 FAR = 1e5
 
 
@@ -38,7 +40,7 @@ class Shape:
     divisor: Poly
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Direction:
     """A function and a variable to differentiate it in."""
 
@@ -84,6 +86,7 @@ class Planner:
         self.scope, self.goal = scope, goal
         shapes = list(_shapes(scope, goal, written))
         self._slopes = Slopes(scope)
+        self._trials: dict[Direction, tuple[list[Term], Array, Array]] = {}
         self._directions = []
         for shape in shapes:
             top = forms.polynomial(scope, right_of(shape.form))
@@ -91,7 +94,8 @@ class Planner:
             for variable in sorted(right_of(shape.form).symbols, key=hash):
                 if divisor != ONE and variable not in divisor.symbols:
                     continue
-                if found := attempt(self._slopes.factors, (top, shape.divisor), variable):
+                found = attempt(self._slopes.factors, (top, shape.divisor), variable)
+                if found and max(map(len, found)) <= LONGEST_DERIVATIVE:
                     difficulty = self._slopes.difficulty(found, variable)
                     self._directions.append(
                         Direction(shape.form, divisor, variable, found, difficulty)
@@ -102,16 +106,19 @@ class Planner:
     def functions(self) -> list[Term]:
         return [direction.function for direction in self._directions]
 
-    def _anchors(self, direction: Direction) -> list[Term]:
-        roots = [self._slopes.root(factor, direction.variable) for factor in direction.factors]
-        return _anchors(self.scope, direction.function, direction.variable, roots)
+    def _trial(self, direction: Direction) -> tuple[list[Term], Array, Array]:
+        """The anchors, with the outcome of their test."""
+        if direction not in self._trials:
+            roots = [self._slopes.root(factor, direction.variable) for factor in direction.factors]
+            anchors = _anchors(self.scope, direction.function, direction.variable, roots)
+            self._trials[direction] = anchors, *_tested(self.scope, direction, anchors)
+        return self._trials[direction]
 
     def plans(self) -> Iterator[Plan | Descent]:
         """Those that the samples bear out."""
         scope = self.scope
         for direction in self._directions:
-            anchors = self._anchors(direction)
-            wrong, tight = _tested(scope, direction, anchors)
+            anchors, wrong, tight = self._trial(direction)
             good = [k for k in np.argsort(~tight, kind="stable") if not wrong[k].any()]
             found: list[Plan | Descent] = [
                 Plan(direction, right_of(simple), bool(tight[place]))
@@ -123,12 +130,16 @@ class Planner:
             if found and signs.has_sign(scope, direction.divisor, signs.POSITIVE):
                 yield from found
 
+    def prefers_cases(self) -> bool:
+        """Whether the first plan has a far harder derivative than a split might allow."""
+        first = next(self.plans(), None)
+        return bool(first and first.direction.difficulty > 2 * self._directions[0].difficulty + 8)
+
     def conditions(self) -> Iterator[Term]:
         """Comparisons on each side of which some plan is borne out."""
         scope = self.scope
         for direction in self._directions[:MOST_SPLIT]:
-            anchors = self._anchors(direction)
-            wrong, _ = _tested(scope, direction, anchors)
+            anchors, wrong, _ = self._trial(direction)
             edges = [self._slopes.field.term(factor) >= 0 for factor in direction.factors]
             edges += [direction.variable <= anchor for anchor in anchors]
             for edge in sorted(edges, key=lambda edge: edge.size):
@@ -148,7 +159,9 @@ class Planner:
     def _vanishes(self, direction: Direction, side: int) -> bool:
         """Whether it falls to 0 there, as only its limit can show."""
         scope, variable = self.scope, direction.variable
-        if _is_tame(direction.function, variable) or not self._falls(direction, side):
+        if direction.function.size > LARGEST_LIMIT or _is_tame(direction.function, variable):
+            return False
+        if not self._falls(direction, side):
             return False
         far = side * FAR * (1 + np.abs(scope.columns[variable]))
         distant = points_of({**scope.columns, variable: far}).values(direction.function)

@@ -171,6 +171,9 @@ def _deep(scope: Scope, goal: Term, depth: int, written: Term) -> Iterator[Theor
     if not scope.points.size or not splits.is_resolved(scope, goal):
         return
     planner = Planner(scope, goal, written)
+    if planner.prefers_cases():
+        for condition in islice(planner.conditions(), 1):
+            yield attempt(_by_cases, scope, condition, goal, depth - 1)
     yield by_mean_value(planner, lower)
     yield _by_counting(scope, goal, depth)
     for variable in planner.reciprocals():
