@@ -31,6 +31,11 @@ def test_a_condition_before_or_after_the_step(text: str) -> None:
     assert read(text) == [("x² > x", {"x > 1"})]
 
 
+def test_a_description_after_for_is_a_condition() -> None:
+    found = read(r"For a non-negative random variable $X$ and $t > 0$, $$t E[X] \ge 0.$$")
+    assert found == [("t·E[X] ≥ 0", {"X ≥ 0", "t > 0"})]
+
+
 def test_each_claim_has_its_own_condition() -> None:
     found = read("We have $x^3 > 0$ for $x > 0$, and $x^3 < 0$ for $x < 0$.")
     assert found == [("x³ > 0", {"x > 0"}), ("x³ < 0", {"x < 0"})]

@@ -8,9 +8,9 @@ from derive.reader.prose.binders import Binding, bind, generalised, index_ranges
 from derive.reader.prose.clauses import Clause
 from derive.reader.prose.hypotheses import read_clause
 from derive.reader.prose.notation import letter_of, letters
-from derive.reader.prose.phrases import ADJECTIVES
 from derive.reader.prose.scope import EVERYTHING, Scope, Setting
 from derive.reader.prose.symbols import Content
+from derive.reader.prose.tags import ADJECTIVES
 from derive.terms import OMEGA, Sym, Term
 
 _PIECEWISE = {"otherwise", "density", "mass", "cdf", "if"}
@@ -34,7 +34,8 @@ def assume(clause: Clause, setting: Setting) -> None:
         _release(bindings, scope)
         scope.doubt(named, setting.text)
         return
-    content = read_clause(clause.pieces, clause.role, setting)
+    is_event = any(binding.level is not None for binding in bindings)
+    content = read_clause(clause.pieces, "event" if is_event else clause.role, setting)
     if bindings and _only_introduces(bindings, content, clause.role):
         for binding in bindings:
             put_in_force(binding.content, "let", setting)
@@ -62,12 +63,10 @@ def _only_introduces(bindings: list[Binding], content: Content, role: str) -> bo
 
 def _quantify(content: Content, bindings: list[Binding], setting: Setting) -> None:
     scope = setting.scope
-    variables = [entry.symbol for binding in bindings for entry in binding.variables]
     formulas = []
     for written in content.formulas:
         formula = scope.table.expand(written)
         ranges = index_ranges(written, scope) | index_ranges(formula, scope)
-        formula = generalised(formula, scope, variables)
         for depth, binding in reversed(list(enumerate(bindings))):
             in_event = any(outer.level is not None for outer in bindings[:depth])
             is_used = any(entry.symbol in formula.symbols for entry in binding.variables)
@@ -75,7 +74,7 @@ def _quantify(content: Content, bindings: list[Binding], setting: Setting) -> No
                 raise t.SortError("a probability is given for what is not an event")
             if is_used or not binding.variables:
                 formula = wrapped(binding, formula, ranges, scope, pointwise=in_event)
-        formulas.append(formula)
+        formulas.append(generalised(formula, scope))
     content.formulas = formulas
     content.implied += [formula for binding in bindings for formula in binding.content.implied]
     for entry in content.introduced:

@@ -1,19 +1,23 @@
 """Quantifiers and conditions: "for all i", "if t > 0", "with probability at least 1 − δ"."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
 from derive import terms as t
 from derive.reader.formulas import Declaration, FormulaError, close, integer_range, read_term
 from derive.reader.model import Assumption
-from derive.reader.prose.clauses import CHANCES, Clause
+from derive.reader.prose.clauses import Clause
 from derive.reader.prose.hypotheses import read_clause
-from derive.reader.prose.notation import is_approach, letters
+from derive.reader.prose.notation import is_approach, letter_of, letters
 from derive.reader.prose.phrases import tokens_of
+from derive.reader.prose.properties import subscripts
 from derive.reader.prose.scope import EVERYTHING, Scope, Setting
 from derive.reader.prose.symbols import Content, member
+from derive.reader.prose.tags import CHANCES
 from derive.terms import OMEGA, Sym, Term
 
+_LEAST_CONFIDENCE = Fraction(9, 10)
 Ranges = dict[Sym, Term]
 
 
@@ -124,18 +128,18 @@ def index_ranges(formula: Term, scope: Scope) -> Ranges:
     return found
 
 
-def generalised(formula: Term, scope: Scope, bound: Iterable[Sym] = ()) -> Term:
+def generalised(formula: Term, scope: Scope) -> Term:
     """A hypothesis on Xᵢ, where the text never says what i is, is one on the whole family."""
     if scope.in_proof:
         return formula
     for index, guard in index_ranges(formula, scope).items():
-        is_family = isinstance(guard, t.InRange) and not spelled_size(guard.high)
-        if is_family and scope.declared(index) is None and index not in bound:
+        is_family = isinstance(guard, t.InRange) and not _is_size(guard.high)
+        if is_family and scope.declared(index) is None:
             formula = t.forall(index, guard >> close(formula))
     return formula
 
 
-def spelled_size(term: Term) -> bool:
+def _is_size(term: Term) -> bool:
     return isinstance(term, Sym) and term.name.startswith("|")
 
 
@@ -185,11 +189,21 @@ def _guards_of(variable: Sym, guards: list[Term], ranges: Ranges, scope: Scope) 
 def _with_chance(role: str, level: Term, event: Term) -> Term:
     if OMEGA not in event.symbols:
         return event
+    if role == "chance_of" and not _is_confidence(level):
+        return t.eq(t.prob(event), level)
     if role == "chance_at_most":
         return t.prob(event) <= level
     if role == "chance_above":
         return t.prob(event) > level
     return t.prob(event) >= (1 - level if role == "chance_except" else level)
+
+
+def _is_confidence(level: Term) -> bool:
+    """A bare "with probability 1 − δ" means at least that, and "with probability p" exactly."""
+    if (value := t.rational(level)) is not None:
+        return value >= _LEAST_CONFIDENCE
+    named = set(map(letter_of, level.symbols.difference(subscripts(level))))
+    return isinstance(level, t.Sub) and not named <= {"p", "q", "theta"}
 
 
 def ordered(binders: Sequence[Clause]) -> list[Clause]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 
 from derive.reader.items import Begin, Break, Directive, End, Heading, Item, ListItem, Math, Text
 from derive.reader.model import Document, Notice, Result
-from derive.reader.prose.clauses import ASSUMING
 from derive.reader.prose.lexicon import Lexicon, lexicon_for
 from derive.reader.prose.notation import letter_of, spelled
 from derive.reader.prose.reading import read_sentence
 from derive.reader.prose.scope import EVERYTHING, Scope
 from derive.reader.prose.sentences import Sentence, sentences
 from derive.reader.prose.steps import Output
+from derive.reader.prose.tags import ASSUMING
 
 _USUALLY_RANDOM = frozenset(["X", "Y", "Z", "W"])
 _UNDER_OPERATOR = re.compile(r"(?:[EP]|Pr|Var)\}?(?:\\left)?[(\[]([A-Z]|\\xi)(?:[)\]<>=]|\\[lgr])")

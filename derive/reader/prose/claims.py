@@ -18,7 +18,7 @@ from derive.reader.formulas import (
 )
 from derive.reader.prose.assuming import put_in_force
 from derive.reader.prose.binders import Binding, bind, is_limit, ordered
-from derive.reader.prose.clauses import PAUSES, SILENT, Clause
+from derive.reader.prose.clauses import Clause
 from derive.reader.prose.hypotheses import ClauseReader, read_clause
 from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import (
@@ -31,12 +31,13 @@ from derive.reader.prose.notation import (
     sides,
     spelled,
 )
-from derive.reader.prose.phrases import NOUNS, Description, descriptions, mode_after
+from derive.reader.prose.phrases import Description, descriptions, mode_after
 from derive.reader.prose.reuse import read_anew
 from derive.reader.prose.scope import Scope, Setting
 from derive.reader.prose.sentences import Formula, Piece
 from derive.reader.prose.steps import Claim, Output, StepMaker
 from derive.reader.prose.symbols import Content, define, is_new
+from derive.reader.prose.tags import NOUNS, PAUSES, SILENT
 from derive.reader.tokens import Token
 from derive.terms import Sym
 
@@ -122,8 +123,8 @@ class Claimer:
             p.tag for p in pieces[max(index - 3, 0) : index]
         }
         previous = output.previous if (statement.continues and follows) or is_adjacent else None
-        if _is_extreme(formula) and _is_new(formula, scope):
-            put_in_force(read_clause([formula], "let", self.setting), "let", self.setting)
+        if _introduces(formula, scope):
+            put_in_force(read_clause([formula], "where", self.setting), "where", self.setting)
             return
         mode = mode_after(pieces, index)
         statement = _with_limit(statement, pieces[index + 1 : index + 4])
@@ -255,14 +256,24 @@ class Claimer:
         yield Claim(place, text, link, formula.math, doubts)
 
 
-def _is_extreme(formula: Formula) -> bool:
-    parts, _ = sides(formula.tokens)
-    return len(parts) == 2 and "arg" in spelled(parts[1][:6])
-
-
-def _is_new(formula: Formula, scope: Scope) -> bool:
+def _introduces(formula: Formula, scope: Scope) -> bool:
+    """Whether it says what a new name is, as `ĥ = argmin …` and `σ² = Var X` do."""
+    parts, signs = sides(formula.tokens)
+    if len(parts) != 2:
+        return False
+    left = spelled(parts[0])
     try:
-        return any(is_new(name, scope) for name in subjects(formula.tokens, scope.table))
+        if "arg" in spelled(parts[1][:6]):
+            return any(is_new(name, scope) for name in subjects(formula.tokens, scope.table))
+        if (
+            signs[0].text != "="
+            or not left.startswith("\\sigma")
+            or not left.endswith(("^2", "^{2}"))
+        ):
+            return False
+        square = max(index for index, token in enumerate(parts[0]) if token.text == "^")
+        names = read_names(parts[0][:square], scope.table)
+        return "sigma" not in letters(parts[1]) and all(is_new(name, scope) for name in names)
     except FormulaError:
         return False
 

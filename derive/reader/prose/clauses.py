@@ -4,20 +4,30 @@ This looks only at words and punctuation. What the formulas mean is decided late
 """
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import focus, heads, is_equation, is_short_condition, letters
 from derive.reader.prose.sentences import Formula, Piece, formulas_in
+from derive.reader.prose.tags import (
+    ADJECTIVES,
+    ASSUMING,
+    BINDING,
+    CHANCES,
+    CLAIMING,
+    NOUNS,
+    PAUSES,
+    SILENT,
+)
 
-ASSUMING = {"let", "assume", "define", "choose", "wlog", "case", "where"}
-CHANCES = {"chance", "chance_above", "chance_at_most", "chance_except"}
-BINDING = {"all", "for", "if", "on_event", "exists", *CHANCES}
-CLAIMING = {"then", "thus", "have", "since", "implies", "iff"}
-PAUSES = {"comma", "semicolon", "colon"}
-SILENT = {"filler", "now", "further", "throughout", "that", "article", "each", "likelihood"}
 _JOINING = {"and", *PAUSES}
 _BEFORE_VERB = {"filler", "now", "further", "then", "thus", "if", "by", "since", *_JOINING}
 _AWAITING = {"such_that", "with", "defined_as"}
+_AFTER_NAME = {
+    "dash": ("is", "colon"),
+    "denote": ("is", "define"),
+    "so_that": ("such_that", "thus"),
+}
 _REACH = 8  # words between a quantifier and its variable
 
 
@@ -57,7 +67,7 @@ class Clause:
 
 def clauses(pieces: list[Piece], role: str = "claim") -> list[Clause]:
     """The assuming and claiming clauses of a sentence, each with its binders."""
-    pieces, asides = _without_asides([_dash(pieces, k) for k in range(len(pieces))])
+    pieces, asides = _without_asides([_in_context(pieces, k) for k in range(len(pieces))])
     pieces = _with_range_first(pieces)
     found = _attach(_Splitter(pieces, [Clause(role)]).split())
     for aside in asides:
@@ -65,13 +75,15 @@ def clauses(pieces: list[Piece], role: str = "claim") -> list[Clause]:
     return found
 
 
-def _dash(pieces: list[Piece], index: int) -> Piece:
-    """A dash after a lone name stands for "is". Any other is a colon."""
-    if pieces[index].tag != "dash":
-        return pieces[index]
+def _in_context(pieces: list[Piece], index: int) -> Piece:
+    """Some words mean one thing after a lone name, and another elsewhere."""
+    piece = pieces[index]
+    if piece.tag not in _AFTER_NAME:
+        return piece
     before = pieces[index - 1] if index else None
     is_name = isinstance(before, Formula) and not before.is_relation
-    return Word("is" if is_name and pieces[index - 2].tag != "in" else "colon", "—")
+    is_name &= piece.tag != "dash" or pieces[index - 2].tag != "in"
+    return Word(_AFTER_NAME[piece.tag][not is_name], piece.text)
 
 
 def _with_range_first(pieces: list[Piece]) -> list[Piece]:
@@ -143,6 +155,12 @@ class _Splitter:
                 break
         return None
 
+    def _describes_next(self, index: int) -> bool:
+        """As in "for a non-negative random variable X"."""
+        tags = list(takewhile("formula".__ne__, map(self._tag, range(index + 1, index + _REACH))))
+        is_known = all(tag in SILENT or tag in NOUNS or tag in ADJECTIVES for tag in tags)
+        return is_known and bool(set(tags) - SILENT - {"gloss"})
+
     def _opens(self, index: int) -> str | None:
         """The role of the clause that this word opens, if it opens one."""
         tag, before, current = self._tag(index), self._tag(index - 1), self.found[-1]
@@ -152,6 +170,13 @@ class _Splitter:
             return "define" if at_start else None
         if tag == "given":
             return "let" if not before or before in ("now", "comma", "then", "thus") else None
+        if tag == "for" and self._describes_next(index):
+            return "all"
+        if tag == "choose" and "formula" not in map(self._tag, range(index + 1, index + 6)):
+            return None
+        if tag == "assumption":
+            is_stated = self._tag(index + 1) in ("that", "colon", "formula")
+            return "assume" if is_stated and before != "by" else None
         if tag in ("for", "all", "exists"):
             formula = self._formula_ahead(index)
             if formula is None or (tag != "for" and not formula.displayed):
@@ -196,7 +221,7 @@ class _Splitter:
             is_display = isinstance(piece, Formula) and piece.displayed and last is not None
             return is_display and before in {"formula", *_JOINING} and not _shares(piece, last)
         if current.role in CHANCES:
-            return bool(current.pieces)
+            return bool(current.pieces) and piece.tag not in _JOINING
         if not current.formulas:
             return before in PAUSES and UNKNOWN in current.tags and current.role != "assume"
         if current.role == "exists" and current.last == "such_that":

@@ -20,7 +20,7 @@ from derive.reader.formulas import (
     subjects,
 )
 from derive.reader.prose.notation import focus, heads, letter_of, letters, sides, spelled
-from derive.reader.prose.phrases import FEATURES, NOUNS, Attribute, Description, descriptions
+from derive.reader.prose.phrases import Attribute, Description, descriptions
 from derive.reader.prose.properties import (
     RANDOM_WORDS,
     SHAPE_WORDS,
@@ -43,6 +43,7 @@ from derive.reader.prose.symbols import (
     member,
     term_of,
 )
+from derive.reader.prose.tags import FEATURES, NOUNS
 from derive.reader.tokens import Token
 from derive.terms import OMEGA, Sym, Term
 
@@ -169,7 +170,7 @@ class ClauseReader:
     def _nature(self, description: Description) -> Nature:
         tags = description.tags
         kind = next((kind for tag, kind in _KINDS.items() if tag in tags), None)
-        is_law = "is" in tags and "function" not in tags
+        is_law = ("is" in tags and "function" not in tags) or self.role == "event"
         random = True if tags & RANDOM_WORDS or is_law else None
         if random is None and tags & {"real", "integer", "function"}:
             random = False
@@ -289,7 +290,7 @@ class ClauseReader:
 
     def _definition(self, formula: Formula) -> Defining | None:
         """The definition, if the formula is one and not a condition on a symbol in scope."""
-        if self.role in ("all", "exists"):
+        if self.role in ("all", "exists", "event"):
             return None
         try:
             defining = read_definition(formula.tokens, self.scope.table)

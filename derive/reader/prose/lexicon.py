@@ -31,10 +31,6 @@ _SAMPLE_WORDS = 2000
 UNKNOWN = "unknown"
 
 
-def tag_set(names: str) -> set[str]:
-    return set(names.split())
-
-
 class Word(NamedTuple):
     """A word or a set phrase. `tag` is its key in the language files."""
 

@@ -7,10 +7,10 @@ to its first unknown word, and not at all where a word such as "not" or "almost"
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from derive.reader.prose.clauses import PAUSES, SILENT
-from derive.reader.prose.lexicon import Word, tag_set
+from derive.reader.prose.lexicon import Word
 from derive.reader.prose.notation import letters
 from derive.reader.prose.sentences import Formula, Piece, formulas_in
+from derive.reader.prose.tags import ADJECTIVES, FEATURES, LAWS, NOUNS, PAUSES, SILENT, tag_set
 from derive.reader.tokens import Token
 
 MODES = {
@@ -20,19 +20,6 @@ MODES = {
     "in_l2": "L2",
     "in_l1": "L1",
 }
-LAWS = {"bernoulli", "rademacher", "binomial", "geometric", "poisson", "uniform", "exponential"}
-LAWS |= {"normal"}
-NOUNS = {"variable", "real", "integer", "event", "function", "class", "element", "sequence"}
-NOUNS |= {"unsupported", "neutral", "partition", "space", "gloss"}
-ADJECTIVES = LAWS | tag_set(
-    """positive negative nonnegative nonpositive nonzero nonempty finite even odd distinct
-    random independent pairwise identical uncorrelated disjoint bounded integrable
-    square_integrable centred unit_variance symmetric subgaussian convex concave increasing
-    decreasing nondecreasing nonincreasing strictly_increasing strictly_decreasing
-    continuous differentiable discrete"""
-)
-# "The mean of X" defines its subject, where "with mean μ" describes it.
-FEATURES = {"mean", "variance", "deviation", "density", "mass", "cdf", "mgf", "average", "sum"}
 _TAKING = FEATURES | tag_set(
     """proxy parameter values between at_most at_least above below bounded_by size converges
     independent_of minimiser maximiser indicator in to"""
@@ -155,7 +142,7 @@ class _Parser:
                 self.found.append(Description(secondary=current.secondary))
         elif tag in _LINKS:
             current.has_verb |= bool(current.subjects) and tag in ("is", "has", "defined_as")
-        elif tag not in SILENT and tag not in ("have", "number", "assume", "let", "if"):
+        elif tag not in SILENT and tag not in ("have", "number", "assume", "let", "if", "valued"):
             self._unknown()
 
     def _ahead(self, offset: int) -> Piece:
@@ -200,6 +187,9 @@ class _Parser:
             tag = self._tag(2) + "_of" if self._tag(2) in FEATURES else self._tag(2)
             current.attributes.append(Attribute(tag, [list(formula.tokens)]))
             self.index += 2
+        elif self._tag(1) == "valued":
+            current.attributes.append(Attribute("values", [list(formula.tokens)]))
+            self.index += 1
         elif self._is_count(formula):
             current.count = formula
         elif not current.subjects or self._coordinates(formula, before):
@@ -252,6 +242,13 @@ class _Parser:
             offset += 1
         if tag in FEATURES and self._tag(-1) == "finite":
             current.attributes[-1] = Attribute("finite_" + tag)
+        if tag in ("mean", "variance") and self._tag(offset) in (
+            "at_most",
+            "at_least",
+            "bounded_by",
+        ):
+            tag += "_at_least" if self._tag(offset) == "at_least" else "_at_most"
+            offset += 1
         if self._tag(offset) not in ("formula", "number") or not self._has_subject(tag):
             self._without_argument(tag)
             return

@@ -15,9 +15,10 @@ from derive.reader.formulas import (
     read_term,
 )
 from derive.reader.prose.notation import joined, letters, sides, spelled
-from derive.reader.prose.phrases import LAWS, NOUNS, Attribute, Description
+from derive.reader.prose.phrases import Attribute, Description
 from derive.reader.prose.scope import Scope
 from derive.reader.prose.symbols import member
+from derive.reader.prose.tags import LAWS, NOUNS
 from derive.reader.tokens import Token
 from derive.terms import OMEGA, Sym, Term
 
@@ -51,6 +52,10 @@ _COMPARED: dict[str, Callable[[Term, Term], Term]] = {
     "bounded_by": lambda x, a: t.Abs(x) <= a,
     "mean": lambda x, a: t.eq(t.expect(x), a),
     "variance": lambda x, a: t.eq(t.variance(x), a),
+    "mean_at_most": lambda x, a: t.expect(x) <= a,
+    "mean_at_least": lambda x, a: t.expect(x) >= a,
+    "variance_at_most": lambda x, a: t.variance(x) <= a,
+    "variance_at_least": lambda x, a: t.variance(x) >= a,
     "deviation": lambda x, a: t.eq(t.variance(x), a**2) & (a >= 0),
     "proxy": lambda x, a: t.SubGaussian(_variable(x), a),
     "independent_of": lambda x, a: t.Independent(_variable(x), _variable(a)),
@@ -70,6 +75,7 @@ _JOINT = {"independent", "identical", "uncorrelated", "disjoint", "partition", "
 _WITHOUT_FORMULA = (NOUNS - {"integer", "partition"}) | {"random", "pairwise", "nonempty"}
 RANDOM_WORDS = {*_MOMENTS, *LAWS, "variable", "random", "independent", "identical", "uncorrelated"}
 RANDOM_WORDS |= {"mean", "variance", "deviation", "proxy", "subgaussian", "independent_of"}
+RANDOM_WORDS |= {tag for tag in _COMPARED if tag.startswith(("mean", "variance"))}
 RANDOM_WORDS |= {"density", "mass", "cdf", "mgf"}
 
 

@@ -12,14 +12,14 @@ from derive.reader.formulas import (
 )
 from derive.reader.prose.assuming import assume, end_suppositions
 from derive.reader.prose.claims import Claimer
-from derive.reader.prose.clauses import ASSUMING, Clause, clauses, reached
+from derive.reader.prose.clauses import Clause, clauses, reached
 from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import heads, is_equation, is_short_condition, sides
-from derive.reader.prose.phrases import ADJECTIVES
 from derive.reader.prose.scope import Scope, Setting
 from derive.reader.prose.sentences import Formula, Sentence
 from derive.reader.prose.steps import Output
 from derive.reader.prose.symbols import is_new
+from derive.reader.prose.tags import ADJECTIVES, ASSUMING
 from derive.reader.tokens import Token
 
 
