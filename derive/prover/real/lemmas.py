@@ -216,7 +216,7 @@ def integers_apart(context: Context) -> Theorem:
 def rounding_order(
     context: Context, order: type[Relation], kind: type[Term], is_above: bool
 ) -> Theorem:
-    """n is an integer → n ⋈ ⌊x⌋ ↔ a comparison of n with x. Also for ⌈x⌉, and with sides swapped."""
+    """For an integer n, n ⋈ ⌊x⌋ ↔ a comparison of n with x. Also for ⌈x⌉, and in either order."""
     step = int(order is Lt)
     if is_above:
         plain = n + step <= x if kind is Floor else n + step - 1 < x
