@@ -30,6 +30,7 @@ class Grounding:
         self.space: Space = members.space
         self.memo: dict[Term, Term] = {n: Num(size) for n, size in members.layout.sizes}
         self.opened: dict[Sym, Fraction | float] = {}  # bound variables, each with its `least`
+        self.defining: set[Sym] = set()  # members whose definitions are being grounded
         self.laws: dict[Term, Term] = {}  # of the placeholders that were given one
 
     def __call__(self, term: Term) -> Term:
@@ -209,6 +210,16 @@ class Grounding:
                 return self._cases(head, index, place)
         if not is_random(head):
             return members.number(head, index)
+        if head in self.defining:
+            raise Unsupported
+        self.defining.add(head)
+        try:
+            return self._random(head, index)
+        finally:
+            self.defining.remove(head)
+
+    def _random(self, head: Sym, index: Index) -> Term:
+        members = self.members
         if head in members.structure.minimisers:
             return self._minimiser(head)
         if head in members.structure.laws:
@@ -237,7 +248,15 @@ class Grounding:
             for x, i in zip(pattern, index, strict=True)
             if isinstance(x, Sym) and x not in scalars
         }
-        law = self(terms.substitute(law, values))
+        law = terms.substitute(law, values)
+        # A parameter such as P(X = 1) is chosen freely, and the hypothesis then checks it.
+        free = [
+            self.members.number(Sym(head.name, serial=-1 - k), ())
+            if x.sort == terms.REAL and any(map(is_random, x.symbols))
+            else x
+            for k, x in enumerate(law.args)
+        ]
+        law = self(law.rebuild(free))
         self.require(laws.is_a_law(law))
         placeholder = self.members.lawful(head, index, law)
         self.laws[placeholder] = law
@@ -248,7 +267,7 @@ class Grounding:
         _, guard, objective = self.members.structure.minimisers[head]
         span = self(guard)
         size = rational(span.high) if isinstance(span, terms.InRange) and span.low == ONE else None
-        if size is None or not 1 <= size <= 12 or head in objective.symbols:
+        if size is None or not 1 <= size <= 12:
             raise Unsupported
         best: Term = ONE
         lowest = self(objective(1))
