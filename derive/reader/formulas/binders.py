@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from derive.reader.formulas import domains, dots, extents, integrals, limits, opaque, sets, symbols
 from derive.reader.formulas import vocabulary as v
+from derive.reader.formulas.declarations import Declaration
 from derive.reader.formulas.domains import Head
 from derive.reader.formulas.extents import EXTREMA
 from derive.reader.formulas.inference import INDEX_LETTERS
@@ -21,6 +22,8 @@ from derive.terms import (
     TRUE,
     ZERO,
     Add,
+    App,
+    Eq,
     Inf,
     Ite,
     Limit,
@@ -36,6 +39,7 @@ from derive.terms import (
     Series,
     Sum,
     Sup,
+    Sym,
     Term,
     conjunction,
     exists,
@@ -138,8 +142,9 @@ def _accumulated(parser: "Parser", node: Node, found: Range, body: Term) -> Term
     if found.low is None and found.high is None:
         if any(symbol.result == BOOL for part in found.conditions for symbol in part.symbols):
             raise node.unsupported("sums over infinite sets")
-        if variable.name not in INDEX_LETTERS:
-            owner = sets.unknown_class(parser, f"{INDICES}^{{{variable.name}}}")
+        if any(item.text == r"\mathbb{Z}" for item in node.sub or ()):
+            raise node.unsupported("sums over all integers")
+        if (owner := _unknown_values(parser, variable, body)) is not None:
             body = substitute(body, {variable: owner.enumerator(variable)})
             found = replace(found, low=ONE, high=owner.symbol)
     (low, high), function = _ends(parser, found), lam(variable, body)
@@ -151,10 +156,28 @@ def _accumulated(parser: "Parser", node: Node, found: Range, body: Term) -> Term
         return Limit(ALONG_INTEGERS, lam(last, Product(low, last, function)))
 
 
+def _unknown_values(parser: "Parser", variable: Sym, body: Term) -> Declaration | None:
+    """The set of Σₓ, or of Σₖ where k is more than an index: its values need not be 1, 2, …."""
+    name = variable.name
+    if name in INDEX_LETTERS and ("n" in parser.bound or name == "n" or parser.endless):
+        return None
+    operations = (part for part in body.walk() if not isinstance(part, App | Eq))
+    if (
+        name not in INDEX_LETTERS
+        or body == variable
+        or any(variable in part.args for part in operations)
+    ):
+        parser.inference.learn("values", name)
+    if not parser.inference.has("values", name):
+        return None
+    return sets.unknown_class(parser, f"{INDICES}^{{{name}}}")
+
+
 def _ends(parser: "Parser", found: Range, endless: bool = False) -> tuple[Term, Term]:
     """Limits that the text gives nowhere are 1, and ∞ or an unknown count."""
     if found.low is not None:
         return found.low, INFINITY if found.high is None else found.high
+    parser.rely_on("a missing lower limit is 1")
     parser.doubt(f"the range of {found.variable.name} is not given")
     if "n" in parser.bound and found.variable.name != "n":
         return ONE, parser.bound["n"].symbol

@@ -151,6 +151,14 @@ def _expectation(parser: "Parser", node: Node) -> Term | None:
     return probability.operator(parser, node, v.EXPECTATION) if usual else None
 
 
+def _named_expectation(parser: "Parser", node: Node) -> Term | None:
+    following = parser.peek()
+    if parser.events or following is None or following.text != "[":
+        return None
+    _guess(parser, node, "the expectation")
+    return probability.operator(parser, node, v.EXPECTATION)
+
+
 def _variance(parser: "Parser", node: Node) -> Term | None:
     """D X and V(X), and σ(X) for the standard deviation."""
     following, operand = parser.peek(), _operand(parser)
@@ -284,6 +292,8 @@ LETTERS: dict[str, Callable[["Parser", Node], Term | None]] = {
     "p": _probability,
     r"\mathcal{P}": _probability,
     "E": _expectation,
+    r"\mathrm{Exp}": _named_expectation,
+    r"\mathcal{E}": _named_expectation,
     "D": _variance,
     "V": _variance,
     r"\mathbf{D}": _variance,

@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.reader.formulas import extents, opaque, symbols
+from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import Declaration
-from derive.reader.formulas.nodes import Node, Nodes, bracket, joined, only, source
+from derive.reader.formulas.nodes import Node, Nodes, bracket, find, joined, only, source
 from derive.reader.formulas.spelling import is_atomic, label, spelling
 from derive.terms import REAL, Derivative, Lam, Sym, Term, lam
 
@@ -84,17 +85,7 @@ def _unknown(parser: "Parser", node: Node) -> Term:
 
 def _operand(parser: "Parser", nodes: Nodes, variable: Node, near: Node) -> Term:
     if not nodes:
-        start = parser.at
-        first = parser.factor()
-        if (
-            parser.at == start + 1
-            and parser.nodes[start].kind == "group"
-            and parser.starts_factor()
-        ):
-            other = "the derivative is also of what follows its bracket"
-            if not parser.choose(near, other):
-                return parser.real(first, near)
-        return parser.real(parser.product(first), near)
+        return parser.number(_take_product(parser, near), near)
     function = only(nodes, "letter")
     entry = None if function is None else parser.lookup(label(function))
     if entry is not None and entry.arity:
@@ -102,9 +93,22 @@ def _operand(parser: "Parser", nodes: Nodes, variable: Node, near: Node) -> Term
     return parser.number(nodes, near)
 
 
+def _take_product(parser: "Parser", near: Node) -> Nodes:
+    """What d/dx applies to: a bracket, or else the whole product that follows."""
+    rest = parser.nodes[parser.at :]
+    end = find(rest[1:], (*v.SIGNS, v.EVALUATED))
+    operand = rest if end is None else rest[: end + 1]
+    if len(operand) > 1 and operand[0].kind == "group":
+        whole = parser.choose(near, "the derivative is also of what follows its bracket")
+        operand = operand if whole else operand[:1]
+    parser.at += len(operand)
+    return operand
+
+
 def _parameters(function: Declaration, variable: Node) -> Nodes:
     """The arguments that go without saying in ∂f/∂x: those of the definition."""
-    letters, value = [], function.value
+    letters: list[Node] = []
+    value = function.value
     while isinstance(value, Lam) and len(letters) < function.arity:
         letters.append(replace(variable.stripped(), text=value.name))
         value = value.body

@@ -14,7 +14,7 @@ from derive.reader.formulas.inference import COUNT_LETTERS, looks_random
 from derive.reader.formulas.nodes import Node, Nodes, cut, has, joined, mentions, split, walk
 from derive.reader.formulas.ranges import Range, range_of
 from derive.reader.formulas.spelling import declaration, label, plain_letter
-from derive.terms import INFINITY, ONE, TRUE, App, InRange, Sym, Term, conjuncts
+from derive.terms import INFINITY, ONE, TRUE, App, Binomial, InRange, Num, Sym, Term, conjuncts
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
@@ -65,7 +65,7 @@ def _bound_by(
         shown = [node for side in sides for node in walk(side) if node.kind == "letter"]
         used = [node.unraised() for node in shown if not node.sub and _is_open(parser, node, body)]
         usual = [node for node in used if node.text in _USUALLY_BOUND]
-        return (usual or used or [first or second])[:1]
+        return [*usual, *used, first or second][:1]
     if first.text + second.text not in _CONSECUTIVE or not _is_open(parser, second, body):
         return [first]
     # Under i ≠ j both vary, unless the text has fixed j alone.
@@ -238,9 +238,19 @@ def _with_usual_ends(parser: "Parser", found: Range, body: Term, inner: list[Ran
             found, low=usual[0] if low is None else low, high=usual[1] if high is None else high
         )
     if low is None and high is not None:
-        parser.doubt(f"the lower limit of {variable.name} is not given, and is taken to be 1")
-        return replace(found, low=ONE, high=high)
+        low = _lowest(parser, variable, body)
+        return replace(found, low=low, high=high)
     return found
+
+
+def _lowest(parser: "Parser", variable: Sym, body: Term) -> Term:
+    """Binomial coefficients start at 0, and anything else at 1."""
+    start = int(not any(isinstance(part, Binomial) for part in body.walk()))
+    parser.rely_on(f"a missing lower limit is {start}")
+    parser.doubt(f"the lower limit of {variable.name} is not given")
+    return Num(
+        1 - start if parser.choose("lowest", f"a missing lower limit is {1 - start}") else start
+    )
 
 
 def _families(parser: "Parser", variable: Sym, body: Term) -> list[str]:

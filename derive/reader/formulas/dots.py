@@ -104,8 +104,8 @@ def _repeated(parser: "Parser", before: list[Term], after: list[Term], sign: Nod
         parser.doubt("the number of terms that the dots stand for is not given")
     term = after[0]
     high = parser.number(count or [replace(sign.stripped(), kind="letter", text="n")], sign)
-    shown = (len(list(takewhile(term.__eq__, side))) for side in (before[::-1], after))
-    return Run(fresh("i", [term, high]), ONE, high, term, *shown)
+    left, right = (len(list(takewhile(term.__eq__, side))) for side in (before[::-1], after))
+    return Run(fresh("i", [term, high]), ONE, high, term, left, right)
 
 
 def _alternates(signs: list[str]) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from derive.reader.formulas import definitions, laws, logic, names, relations, sets, symbols
 from derive.reader.formulas import vocabulary as v
+from derive.reader.formulas.commands import lex
 from derive.reader.formulas.declarations import Declarations, Name
-from derive.reader.formulas.lexer import lex
 from derive.reader.formulas.nodes import Nodes, cut, has, only
 from derive.reader.formulas.parser import Parser
 from derive.reader.formulas.readings import parsed

@@ -78,6 +78,7 @@ _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
     "logit": lambda x: Log(x / (ONE - x)),
 }
 _CHANCE = re.compile(r"probab|w\.p\.")
+_OTHERS = re.compile(r"\bother")
 _ROUNDINGS = {r"\lfloor": Floor, r"\lceil": Ceil}
 
 
@@ -155,7 +156,8 @@ def _cases(parser: "Parser", node: Node) -> Term:
             raise node.unsupported("laws that are given as a table")
         value = parser.number(trimmed(row[: marks[0]]), node)
         condition = trimmed([item for item in row[marks[0] :] if item.text not in ("&", v.IF)])
-        if [item.text for item in condition] == [v.OTHERWISE] and row is rows[-1]:
+        others = any(item.text == v.OTHERWISE or _OTHERS.search(item.note) for item in condition)
+        if others and row is rows[-1] and not has(condition, v.RELATIONS):
             term = value
         else:
             term = Ite(parser.formula(condition, node), value, term)

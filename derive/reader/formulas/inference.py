@@ -9,7 +9,7 @@ from derive.reader.formulas.declarations import Declaration, Declarations
 from derive.reader.formulas.vocabulary import words
 from derive.terms import Term
 
-Trait = Literal["random", "family", "function", "class", "range", "scalar"]
+Trait = Literal["random", "family", "function", "class", "range", "scalar", "values"]
 
 INDEX_LETTERS = words(r"i j k l m n t \ell")
 COUNT_LETTERS = words(r"i j k l m n \ell N K M T")

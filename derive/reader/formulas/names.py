@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from derive.reader.formulas import domains, dots, lists, relations, sets
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.declarations import Name, family_key
+from derive.reader.formulas.declarations import Name
 from derive.reader.formulas.inference import looks_random
 from derive.reader.formulas.nodes import (
     Node,
@@ -19,8 +19,14 @@ from derive.reader.formulas.nodes import (
     split,
     walk,
 )
-from derive.reader.formulas.results import FormulaError
-from derive.reader.formulas.spelling import Spelling, exponent_of, is_variable, label, spelling
+from derive.reader.formulas.results import FormulaError, UnsupportedError
+from derive.reader.formulas.spelling import (
+    Spelling,
+    declaration,
+    exponent_of,
+    label,
+    spelling,
+)
 from derive.terms import INFINITY, ONE, REAL, InRange, IsInt, Sym, Term, conjuncts, fresh
 
 if TYPE_CHECKING:
@@ -29,7 +35,7 @@ if TYPE_CHECKING:
 _NOT_A_NAME = "this is not a name"
 
 
-def variable(parser: "Parser", nodes: Nodes, near: Node) -> Sym:
+def _parameter(parser: "Parser", nodes: Nodes, near: Node) -> Sym:
     """A parameter: the symbol that the text has for this letter, or a new one."""
     letter = only(nodes, "letter")
     if letter is None or exponent_of(letter) is not None:
@@ -56,16 +62,14 @@ def single(parser: "Parser", nodes: Nodes, near: Node) -> Name:
         pieces = split(nodes[1].items, (",", ";"))
         dot = [Node("letter", "x", node.offset, node.first, node.last)]
         arguments = tuple(
-            variable(parser, dot if source(p) == r"\cdot" else p, nodes[1]) for p in pieces
+            _parameter(parser, dot if source(p) == r"\cdot" else p, nodes[1]) for p in pieces
         )
     spelled = spelling(parser, node)
     if spelled.indices and not all(only(index, "letter") for index in spelled.indices):
-        if parser.declared(spelled.key) is not None or any(
-            i.kind == "letter" for i in node.sub or ()
-        ):
+        if parser.declared(spelled.key) or any(item.kind == "letter" for item in node.sub or ()):
             raise node.error("this is a member of a family, not a name")
         spelled = Spelling(label(node), None, [])
-    indices = tuple(variable(parser, index, node) for index in spelled.indices)
+    indices = tuple(_parameter(parser, index, node) for index in spelled.indices)
     if len({*indices, *arguments}) < len(indices) + len(arguments):
         raise node.error("a parameter occurs twice")
     return Name(spelled.text, indices, arguments, random=random)
@@ -76,23 +80,21 @@ def listed(parser: "Parser", nodes: Nodes, near: Node) -> list[Name]:
     if colon is not None and has(nodes[colon:], (r"\to", r"\mapsto")):
         return [_mapping(name, nodes[colon + 1 :]) for name in listed(parser, nodes[:colon], near)]
     pieces = [piece for piece in _items(nodes) if piece]
+    parser.count(near, len(pieces))
     names: list[Name] = []
     while pieces:
         end = next((at for at, piece in enumerate(pieces) if piece[0].text == v.DOTS), None)
         letter = pieces[0][0].text
-        if end is not None and all(piece[0].text == letter for piece in pieces[:end]) and end:
+        if end and all(piece[0].text == letter for piece in pieces[:end]):
             stop = end + 1
             while stop < len(pieces) and pieces[stop][0].text in (letter, v.DOTS):
                 stop += 1
             names.append(_family(parser, pieces[:stop], end))
             pieces = pieces[stop:]
+        elif only(pieces[0], "group"):
+            names += _enclosed(parser, pieces.pop(0)[0])
         else:
-            piece = pieces.pop(0)
-            names += (
-                _enclosed(parser, piece[0])
-                if only(piece, "group")
-                else [single(parser, piece, near)]
-            )
+            names.append(single(parser, pieces.pop(0), near))
     if not names:
         raise near.error(_NOT_A_NAME)
     return names
@@ -121,9 +123,8 @@ def _family(parser: "Parser", pieces: list[Nodes], gap: int) -> Name:
     first = pieces[0]
     members = [piece for piece in pieces if piece[0].text != v.DOTS]
     if any(piece[0].sub is None or source(piece[1:]) != source(first[1:]) for piece in members):
-        raise first[0].error("the terms that the dots stand for are not clear")
-    comma = Node("sign", ",", first[0].offset, first[0].first, first[0].last)
-    indices = [n for piece in pieces for n in (*(piece[0].sub or piece), comma)]
+        raise first[0].error(dots.UNCLEAR)
+    indices = joined([piece[0].sub or piece for piece in pieces], first[0])
     if gap == 1 and len(members) == 1:
         low: Term = parser.number(first[0].sub or (), first[0])
         high: Term = INFINITY
@@ -187,16 +188,11 @@ def _names_or_none(parser: "Parser", nodes: Nodes, near: Node) -> list[Name]:
 
 
 def _described(parser: "Parser", name: Name, sign: Node, right: Nodes, counted: bool) -> Name:
-    key = family_key(name.text) if name.indices else name.text
-    name = replace(
-        name,
-        random=name.random or sign.text == r"\sim" or (looks_random(key) and not name.arguments),
-    )
+    random = sign.text == r"\sim" or (looks_random(name.key) and not name.arguments)
+    name = replace(name, random=name.random or random)
     if relations.is_optimiser(sign, right):
         owner = sets.class_named_in(parser, right[0].sub or ())
-        random = any(
-            is_variable(parser, node) or _is_random(parser, node) for node in walk(right[1:])
-        )
+        random = any(_is_random(parser, node) for node in walk(right[1:]))
         return replace(name, kind="element" if owner else None, member_of=owner, random=random)
     if counted or (sign.text == "=" and has(right, (v.DOTS,)) and not has(right, v.OPERATIONS)):
         return replace(name, kind="integer")
@@ -210,7 +206,7 @@ def _described(parser: "Parser", name: Name, sign: Node, right: Nodes, counted: 
         element = Sym("x", serial=-1)
         parts = conjuncts(sets.membership(parser, right, sign)(element))
     except FormulaError as error:
-        return replace(name, kind="unsupported" if "vectors" in error.reason else None)
+        return replace(name, kind="unsupported" if isinstance(error, UnsupportedError) else None)
     whole = any(isinstance(part, InRange | IsInt) and part.args[0] == element for part in parts)
     return replace(name, kind="integer" if whole else None)
 
@@ -219,7 +215,6 @@ def _is_random(parser: "Parser", node: Node) -> bool:
     """Whether this letter may depend on the sample, as an undeclared estimate may."""
     if node.kind != "letter":
         return False
-    entry = parser.declared(spelling(parser, node).key)
-    return (
-        entry.random if entry else node.sub is not None or node.text.startswith((r"\hat", r"\bar"))
-    )
+    entry = declaration(parser, node)
+    estimate = node.sub is not None or node.text.startswith((r"\hat", r"\bar"))
+    return estimate or looks_random(node.text) if entry is None else entry.random

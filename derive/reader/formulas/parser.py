@@ -255,8 +255,9 @@ class Parser(Context):
 
     def juxtaposed(self, before: Term | None, node: Node) -> Term:
         previous = self.nodes[self.at - 1]
-        if node.kind == "text" and node.note != node.note.strip():
-            raise _unexpected(node)
+        for words in (previous, node):
+            if words.kind == "text" and " " in words.note:
+                raise _unexpected(words)
         if previous.kind != "number" or not previous.bare:
             return self.factor()
         if node.kind == "number" and node.bare and not indicators.is_indicator(self, node, 1):

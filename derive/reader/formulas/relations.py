@@ -128,7 +128,7 @@ def compare(parser: "Parser", left: Term, sign: Node, right: Term) -> Term:
     if text not in EQUALITIES and text not in v.ORDERS and text != r"\approx":
         raise sign.unsupported("relations of this kind")
     if left.sort == right.sort == BOOL and text in EQUALITIES:
-        return {TRUE: left, FALSE: Not(left)}.get(right, Iff(left, right))
+        return left if right == TRUE else Not(left) if right == FALSE else Iff(left, right)
     if END in (left.sort, right.sort):
         return finiteness.with_infinity(parser, left, sign, right)
     left, right = parser.real(left, sign), parser.real(right, sign)

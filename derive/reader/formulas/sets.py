@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.reader.formulas import dots, numbers, opaque, symbols
 from derive.reader.formulas import vocabulary as v
+from derive.reader.formulas.arithmetic import shifted
 from derive.reader.formulas.declarations import Declaration, Kind, Name, introduce
 from derive.reader.formulas.nodes import (
     Node,
@@ -35,7 +37,6 @@ from derive.terms import (
     IsInt,
     Lam,
     Not,
-    Num,
     Or,
     Term,
     conjunction,
@@ -257,53 +258,41 @@ def listed(parser: "Parser", nodes: Nodes, near: Node) -> Membership:
         if run.body == run.index:
             return lambda element: InRange(element, run.low, run.high)
         return lambda element: for_some(run.index, run.low, run.high, Eq(element, run.body))
-    items = elements(parser, nodes, near)
-    values = [numbers.integer(item) for item in items]
-    if (
-        len(items) > 2
-        and values[0] is not None
-        and values == list(range(values[0], values[0] + len(items)))
-    ):
+    items = _elements(parser, nodes, near)
+    consecutive = all(shifted(first, 1) == second for first, second in pairwise(items))
+    if len(items) > 2 and consecutive and numbers.integer(items[0]) is not None:
         return lambda element: InRange(element, items[0], items[-1])
     return lambda element: disjunction(Eq(element, item) for item in items)
 
 
-def elements(parser: "Parser", nodes: Nodes, near: Node) -> list[Term]:
+def _elements(parser: "Parser", nodes: Nodes, near: Node) -> list[Term]:
     items: list[Term] = []
     parser.count(near, len(split(nodes)))
     for piece in splits_at_semicolon(nodes) if nodes else ():
         if piece and piece[0].text == r"\pm":
             positive = parser.number(piece[1:], piece[0])
-            items += [
-                numbers.negated(positive) if isinstance(positive, Num) else -positive,
-                positive,
-            ]
+            items += [numbers.negated(positive), positive]
         else:
             items.append(parser.number(piece, near))
     return items
 
 
-def size(parser: "Parser", nodes: Nodes, near: Node) -> Term | None:
+def size(parser: "Parser", nodes: Nodes, bars: Node) -> Term | None:
     """|𝓗|, or None where the bars are an absolute value."""
     node = only(nodes, "letter")
-    if node is None:
-        braced = only(nodes, "group")
-        is_set = (
-            braced is not None and braced.text == r"\{" and has(braced.items, (",", ":", v.MID))
-        )
-        return (
-            opaque.term(parser, [near.stripped()])
-            if is_set or has(nodes, (r"\cup", r"\cap"))
-            else None
-        )
-    if parser.table.plain and node.text == "H" and node.bare:
+    if node is not None and parser.table.plain and node.text == "H" and node.bare:
         node = replace(node, text=_HYPOTHESES)
-    owner = named_class(parser, [node], finite=node.text.startswith(r"\mathcal"))
-    if owner is not None:
+    if node is not None and (owner := named_class(parser, [node], r"\mathcal" in node.text)):
         return owner.symbol
+    return opaque.term(parser, [bars.stripped()]) if _is_set(parser, nodes) else None
+
+
+def _is_set(parser: "Parser", nodes: Nodes) -> bool:
+    if len(nodes) != 1:
+        return has(nodes, v.OF_SETS)
+    node = nodes[0]
+    if node.kind != "letter":
+        return node.text == r"\{" and has(node.items, (",", ":", v.MID))
     entry = parser.lookup(spelling(parser, node).key)
-    if (
-        entry is not None and entry.kind in ("set", "event", "unsupported")
-    ) or node.text.startswith((r"\mathcal", r"\Omega")):
-        return opaque.term(parser, [near.stripped()])
-    return None
+    declared = entry is not None and entry.kind in ("set", "event", "unsupported")
+    return declared or node.text.startswith((r"\mathcal", r"\Omega"))

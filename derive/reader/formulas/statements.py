@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.lexer import lex
+from derive.reader.formulas.commands import lex
 from derive.reader.formulas.nodes import Node, Nodes, find, has, source, split, walk
 from derive.reader.formulas.results import FormulaError
-from derive.reader.formulas.rows import QUALIFYING, Piece, is_range, pieces_of, words_of
+from derive.reader.formulas.rows import Piece, is_range, pieces_of, words_of
 from derive.reader.tokens import Token
 
 
@@ -112,7 +112,10 @@ class _Joiner:
         statement = Statement(piece.nodes)
         if piece.lead is not None:
             statement.lead = words_of(piece.lead)
-            statement.is_condition = piece.lead.text in QUALIFYING
+            further = (
+                piece.lead.text == v.AND and self.statements and self.statements[-1].is_condition
+            )
+            statement.is_condition = piece.qualifies or bool(further and is_range(piece.nodes))
         elif beside and self.main is not None:
             statement.is_condition = _qualifies(piece.nodes, self.main)
         self.statements.append(statement)

@@ -192,3 +192,8 @@ def test_a_settled_convention_has_one_reading(links, written):
 def test_conventions_are_reported(links):
     assert links(r"\log 1000 = 3")[0].conventions == ("log is natural",)
     assert links(r"\log 1000 = 3")[0].readings == ()
+
+
+def test_a_second_range_is_a_condition_too():
+    found = statements(r"f(x) \le a \text{ for all } x > 0 \text{ and } a > 1")
+    assert [statement.is_condition for statement in found] == [False, True, True]

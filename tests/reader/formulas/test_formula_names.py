@@ -262,3 +262,10 @@ def test_an_integral_is_never_over_a_finite_class(table):
 
 def test_a_set_as_a_subscript_is_a_label(table):
     assert read_formula(r"a_\mathcal{H}", table) == Sym(r"a_{\mathcal{H}}")
+
+
+def test_an_index_without_a_range_is_not_known_to_be_positive(links):
+    (link,) = links(r"\sum_k k u_k \ge \sum_k u_k", Declarations())
+    smaller, larger = (side.function(Sym("k")) for side in link.claim.args)
+    assert larger.right == smaller
+    assert larger.left != Sym("k")
