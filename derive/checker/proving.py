@@ -159,7 +159,8 @@ class Prover:
     ) -> Argument:
         support = self._total(tried.proof, supports)
         for debt in self._needs(support):
-            if _is_finiteness(debt) and debt not in tried.proof.used:
+            is_offered = any(offer.formula == debt for offer in supports)
+            if _is_finiteness(debt) and (is_offered or debt not in tried.proof.used):
                 support = await self._shown_finite(debt, support, shelf, offers)
         leaned = _sources(supports)
         unsure = _sources(offer for offer, own in supports.items() if own and own.unproved)

@@ -130,9 +130,6 @@ def _by_structure(mean: Expectation, body: Term) -> Theorem | None:
             return _dominated(mean, body, Abs(then) + Abs(otherwise))
         case Sum():
             return logic.conjunct(moments.expect_of_sum(mean, body), 0)
-        case Maximum(low, high, function) | Minimum(low, high, function):
-            total = Summation(mean.context, low, high, function.name)
-            return _dominated(mean, body, total.of(Abs(function(total.variable))))
         case CondExpect(variable, given):
             return logic.conjunct(mean.context.apply(probability.TOWER, X=variable, Z=given), 0)
     return None
@@ -267,6 +264,16 @@ def _by_law(mean: Expectation, body: Term) -> Theorem | None:
     return None
 
 
+def _by_extremes(mean: Expectation, body: Term) -> Theorem | None:
+    """A finite maximum or minimum is one of its terms."""
+    for atom in atoms(body):
+        if isinstance(atom, Maximum | Minimum) and mean.variable in atom.symbols:
+            total = Summation(mean.context, atom.low, atom.high)
+            each = Abs(replace(body, {atom: atom.function(total.variable)}))
+            return _dominated(mean, body, total.of(each))
+    return None
+
+
 def _by_selection(mean: Expectation, body: Term) -> Theorem | None:
     """A member of a finite family that is picked at random is at most the sum of all."""
     outcome = mean.variable
@@ -320,6 +327,7 @@ _METHODS = (
     _by_known_size,
     _by_bound,
     _by_structure,
+    _by_extremes,
     _by_closure,
     _by_expansion,
     _by_isolation,
