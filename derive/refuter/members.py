@@ -16,6 +16,7 @@ from derive.refuter.structure import Structure
 from derive.terms import BOOL, FALSE, ONE, TRUE, ZERO, Num, Sym, Term
 
 Index = tuple[Term, ...]
+_MOST = 64  # members, and parameters
 
 
 class Members:
@@ -61,6 +62,8 @@ class Members:
 
     def variable(self, head: Sym, index: Index) -> Term:
         if (head, index) not in self.terms:
+            if len(self.terms) >= _MOST:
+                raise nodes.Unsupported
             source = self._source(head, index)
             self.terms[head, index] = placeholder = self.new(head.name, head.result)
             self.space.place(placeholder, source, self._values(placeholder, head, index, source))
@@ -108,6 +111,8 @@ class Members:
         return next(iter(source.values))
 
     def parameter(self) -> Sym:
+        if len(self.parameters) == _MOST:
+            raise nodes.Unsupported
         self.parameters.append(self.new("c"))
         return self.parameters[-1]
 
