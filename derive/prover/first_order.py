@@ -131,8 +131,8 @@ class _Tableau:
 
     def extend(self) -> bool:
         """Try each point so far, and an integer past them all, in each universal statement."""
-        points = list(self.points)[:MOST_POINTS]
-        if points:
+        points = list(self.points)[:MOST_POINTS] or [ZERO]
+        if len(points) > 1:
             latest = reduce(Max, points)
             self.facts.append(instance(CEILING, x=latest))
             points.append(Ceil(latest))

@@ -11,7 +11,8 @@ from derive.prover.calculus.tactic import (
 )
 from derive.prover.citing import by_lemma, cite_exactly
 from derive.prover.context import Context, Tactic, attempt
-from derive.prover.convergence.modes import prove_convergence, prove_summable
+from derive.prover.convergence.modes import prove_convergence
+from derive.prover.convergence.series import by_series_of_probabilities
 from derive.prover.definitions import by_definition
 from derive.prover.first_order import by_nested_quantifiers
 from derive.prover.goals import introduce
@@ -35,13 +36,13 @@ TACTICS: tuple[Tactic, ...] = (
     cite_exactly,
     prove_elementary,
     introduce,
+    by_series_of_probabilities,
     prove_analytic,
     prove_integrable,
     prove_independent,
     by_abstraction,
     prove_law,
     prove_convergence,
-    prove_summable,
     by_normal_form,
     by_density,
     by_distribution,

@@ -1,27 +1,21 @@
-"""Goals that a sequence of random variables converges, and that probabilities are summable."""
+"""Goals that a sequence of random variables converges."""
 
 from itertools import permutations
 
 from derive.kernel import logic
-from derive.kernel.axioms import analysis, functions, limits, probability
+from derive.kernel.axioms import analysis, functions, probability
 from derive.kernel.schematic import X, X_i, epsilon, i, m
 from derive.kernel.theorem import Theorem
-from derive.prover.calculus import laws
-from derive.prover.calculus.deduction import deduce, follows, within
-from derive.prover.calculus.eventually import Scope
 from derive.prover.calculus.limits import limit_of
 from derive.prover.citing import same_arguments
 from derive.prover.context import Context, Tactic, attempt, for_range, lemma
 from derive.prover.convergence.library import by_limit_law, cited, first_moment, sample_sums
-from derive.prover.convergence.squeezing import bounds_on
 from derive.prover.convergence.weak import STRONGER, weak_limit
 from derive.prover.definitions import consequences, meaning
 from derive.prover.facts import about
 from derive.prover.first_order import by_witnesses
 from derive.prover.normal.operators import Expectation
-from derive.prover.probability.estimates import UPPER
 from derive.prover.probability.indicators import null_event
-from derive.prover.probability.signs import signs
 from derive.prover.rules import Stuck, back, instance, mp, need, right_of
 from derive.prover.schemas import from_facts, function_symbols
 from derive.prover.surely import at_outcome, surely
@@ -42,7 +36,6 @@ from derive.terms import (
     InRange,
     Lam,
     Prob,
-    Summable,
     Term,
     apply,
     eq,
@@ -200,20 +193,6 @@ def _from_rare_errors(context: Context, goal: Term) -> Theorem | None:
     if not any(isinstance(each.event.body, Forall) for each in chances):
         return None
     return context.apply(_errors_are_rare(), Xs=goal.args[0], X=goal.args[1])
-
-
-def prove_summable(context: Context, goal: Term) -> Theorem | None:
-    """A series of probabilities, by comparison with a series of bounds."""
-    if not isinstance(goal, Summable) or not isinstance(goal.function.body, Prob):
-        return None
-    scope = Scope(context, ALONG_INTEGERS, "n")
-    scope.learn(laws.at_least(laws.moves(type(ALONG_INTEGERS)), goal.low))
-    atom = goal.function(scope.x)
-    for theorem, bound in bounds_on(scope.inner, atom, UPPER):
-        if larger := within(context, SHARE, Summable(goal.low, scope.close(bound))):
-            size = follows(context, Abs(atom) <= bound, theorem, *signs(scope.inner, atom))
-            return deduce(context, limits.SERIES_COMPARISON, scope.eventually(size), larger)
-    return None
 
 
 _METHODS: dict[type, tuple[Tactic, ...]] = {

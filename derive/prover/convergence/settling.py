@@ -7,7 +7,7 @@ from derive.kernel.axioms.functions import INDUCTION
 from derive.kernel.schematic import P, a, k, m, p
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus import laws
-from derive.prover.calculus.deduction import follows, within
+from derive.prover.calculus.deduction import follows
 from derive.prover.calculus.limits import Limits
 from derive.prover.context import Context, for_range, lemma
 from derive.prover.facts import is_opaque
@@ -95,12 +95,16 @@ def _event(limits: Limits, condition: Term) -> Theorem:
     if scope.approach != ALONG_INTEGERS:
         raise Stuck
     index = context.fresh("k")
+    inner = context.assuming(InRange(index, ONE, INFINITY))
     member = substitute(condition, {x: index})
     union, intersection = for_some(index, 1, INFINITY, member), for_each(index, 1, INFINITY, member)
 
     def ends_as(end: Term, *premises: Theorem) -> Theorem:
-        goal = Eventually(ALONG_INTEGERS, scope.close(Iff(condition, end)))
-        return scope.use(by_witnesses(context, goal, *premises))
+        halves = (
+            Eventually(ALONG_INTEGERS, scope.close(h)) for h in (condition >> end, end >> condition)
+        )
+        both = [scope.use(by_witnesses(context, half, *premises)) for half in halves]
+        return logic.tautology(Iff(condition, end), *both)
 
     if ends := range_of(condition):
         if x in ends[1].symbols and isinstance(condition, Exists | Forall):
@@ -109,7 +113,7 @@ def _event(limits: Limits, condition: Term) -> Theorem:
             return ends_as(unbounded(index, ends[0], INFINITY, each))
         return ends_as(intersection if isinstance(condition, Exists) else union)
     for growing, end in ((member, union), (~member, intersection)):
-        steps = for_each(index, 1, INFINITY, growing >> substitute(growing, {index: index + 1}))
-        if known := within(context, 60, steps):
+        if step := inner.easy(growing >> substitute(growing, {index: index + 1})):
+            known = for_range(index, ONE, INFINITY, step)
             return ends_as(end, mp(instance(_persists(), m=1, p=lam(index, growing)), known))
     raise Stuck

@@ -7,7 +7,7 @@ from derive.kernel.schematic import t, x
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.closed_form import closed_form
 from derive.prover.calculus.deduction import follows
-from derive.prover.calculus.discrete import unfolded
+from derive.prover.calculus.discrete import known_of, unfolded
 from derive.prover.calculus.values import tidy
 from derive.prover.context import Context, attempt, lemma
 from derive.prover.elementary import exp_increasing, exp_positive
@@ -29,19 +29,18 @@ from derive.terms import (
     REAL,
     TWO,
     ZERO,
+    Binomial,
     BinomialLaw,
     Eq,
     Exp,
     ExponentialLaw,
     GeometricLaw,
-    Integral,
     Lam,
     Log,
     NormalLaw,
     Num,
     PoissonLaw,
     Pow,
-    Series,
     Sum,
     Term,
     apply,
@@ -77,15 +76,30 @@ def mean_of(mean: Expectation, fact: Theorem, function: Lam) -> Theorem:
 
 
 def _worked_out(context: Context, value: Term) -> Theorem:
-    operations = [
-        leaf for leaf in algebra.leaves(value) if isinstance(leaf, Sum | Series | Integral)
-    ]
-    closed = logic.rewrite(
-        value, *filter(None, (closed_form(context, each) for each in operations))
-    )
+    found = (closed_form(context, leaf) for leaf in algebra.leaves(value) if not _is_short(leaf))
+    closed = logic.rewrite(value, *filter(None, found))
     written_out = then(closed, lambda each: normalise.without_lookup()(context, each))
-    plain = then(written_out, lambda each: unfolded(context, each))
-    return then(plain, lambda each: tidy(context, each))
+    plain = then(written_out, lambda each: tidy(context, each))
+    ends = [each for each in algebra.leaves(right_of(plain)) if _is_near_an_end(each)]
+    inner = context.knowing(*(fact for each in ends for fact in known_of(context, eq(each, 0))))
+    values = (then(unfolded(context, each), lambda value: tidy(inner, value)) for each in ends)
+    return chain(plain, logic.rewrite(right_of(plain), *values))
+
+
+def _is_short(term: Term) -> bool:
+    """Whether this is a sum with symbols, which the normal form writes out as it stands."""
+    if not isinstance(term, Sum) or not term.symbols:
+        return False
+    return rational(algebra.simplified(term.high - term.low)) is not None
+
+
+def _is_near_an_end(term: Term) -> bool:
+    """Whether this is a binomial coefficient such as C(n, 1) or C(n, n), which is a polynomial."""
+    if not isinstance(term, Binomial):
+        return False
+    return any(
+        rational(algebra.simplified(k)) is not None for k in (term.bottom, term.top - term.bottom)
+    )
 
 
 def _of_two_values(mean: Expectation, fact: Theorem, function: Lam, mass: Theorem) -> Theorem:

@@ -19,6 +19,8 @@ from derive.terms import (
     Eq,
     Exp,
     Expect,
+    HasLaw,
+    Indexed,
     Indicator,
     Prob,
     Product,
@@ -61,7 +63,7 @@ def compare(context: Context, goal: Term) -> Theorem | None:
         methods += [_merging, _factorwise, estimating]
         kinds, sides = {type(atom) for atom, _ in found}, {polarity for _, polarity in found}
         if len(sides) == 1 and 0 not in sides and all(_is_tail_or_transform(a) for a, _ in found):
-            methods.insert(0, methods.pop())
+            methods.insert(int(_has_one_law(context, goal)), methods.pop())
         elif not context.outcomes and kinds <= {Prob, Expect}:
             methods.insert(0, _briefly_merging)
         elif kinds == {Sum} and not isinstance(goal, Eq):
@@ -71,6 +73,11 @@ def compare(context: Context, goal: Term) -> Theorem | None:
         if not context.outcomes and not kinds.isdisjoint((Prob, Expect)):
             methods.insert(0, partial(under_one_expectation, slopes=False, quick=True))
     return next(filter(None, (attempt(method, context, goal) for method in methods)), None)
+
+
+def _has_one_law(context: Context, goal: Term) -> bool:
+    """Whether the table may give the atoms' values, which is better than bounding them."""
+    return context.search.has(HasLaw) and not any(isinstance(part, Indexed) for part in goal.walk())
 
 
 def _is_tail_or_transform(atom: Term) -> bool:
