@@ -36,6 +36,15 @@ def test_a_description_after_for_is_a_condition() -> None:
     assert found == [("t·E[X] ≥ 0", {"X ≥ 0", "t > 0"})]
 
 
+def test_the_links_after_a_definition_are_claims() -> None:
+    assert read("Let $y = x + x = 3x$.") == [("x + x = 3x", set())]
+
+
+def test_to_write_or_consider_a_formula_is_not_to_assume_it() -> None:
+    assert read("Write $$x^2 - 1 = (x - 1)^2.$$") == [("x² − 1 = (x − 1)²", set())]
+    assert read("Consider the event $X > t$. Then $P(X > t) = 1$.") == [("P(X > t) = 1", set())]
+
+
 def test_each_claim_has_its_own_condition() -> None:
     found = read("We have $x^3 > 0$ for $x > 0$, and $x^3 < 0$ for $x < 0$.")
     assert found == [("x³ > 0", {"x > 0"}), ("x³ < 0", {"x < 0"})]

@@ -47,6 +47,8 @@ def assumed(given: str) -> set[str]:
             "Let $X = 1$ with probability $p$ and $X = 0$ with probability $1 - p$.",
             "Assume $P(X = 1) = p$ and $P(X = 0) = 1 - p$.",
         ),
+        ("Let $X$ be a random variable with negative mean.", "Assume $E[X] < 0$."),
+        ("Suppose that if $a > 0$ then $b > 0$.", r"Assume $a > 0 \implies b > 0$."),
         ("Let $a$ and $b$ be positive.", "Let $a, b > 0$."),
         ("Suppose we have $a > 0$.", "Let $a > 0$."),
         ("Assume for simplicity that $a > 0$.", "Let $a > 0$."),
@@ -105,6 +107,8 @@ def test_other_languages(sentence: str) -> None:
         "Assume $x > 0$ unless $a = 1$.",
         "Assume $x > a$ if $b$ is a prime.",
         "Let $x$ be a positive definite form.",
+        "Let $X$ be a random variable with positive skewness.",
+        "Assume $x > 0$ implies $a > 0$.",
         "Let $t$ be the first time that $X_t > 0$.",
     ],
 )

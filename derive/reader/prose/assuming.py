@@ -36,6 +36,8 @@ def assume(clause: Clause, setting: Setting) -> None:
         return
     is_event = any(binding.level is not None for binding in bindings)
     content = read_clause(clause.pieces, "event" if is_event else clause.role, setting)
+    if is_event and not content.formulas:
+        content.unclear |= named
     if bindings and _only_introduces(bindings, content, clause.role):
         for binding in bindings:
             put_in_force(binding.content, "let", setting)

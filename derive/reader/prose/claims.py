@@ -95,6 +95,9 @@ class Claimer:
             return
         binding.release(scope)
         may_go_on = binding.role == "if" or (binding.role == "for" and not variables)
+        if binding.level is not None:
+            named = {letter for f in self.clause.formulas for letter in letters(f.tokens)}
+            scope.doubt(named, self.setting.text, passing=True)
         if binding.role == "exists" or (
             may_go_on and not (binding.trailing or binding.is_pointwise)
         ):
@@ -107,9 +110,19 @@ class Claimer:
         pieces = self.clause.pieces
         used: set[Formula] = set()
         yield from self._claims_in_words(used)
+        self._doubt_named(pieces)
         for index, piece in enumerate(pieces):
             if isinstance(piece, Formula) and piece.is_relation and piece not in used:
                 yield from self._statement(piece, index)
+
+    def _doubt_named(self, pieces: list[Piece]) -> None:
+        """ "The chance p of failure" says what an undeclared p is, in words that are not known."""
+        for word, name, after in zip(pieces, pieces[1:], pieces[2:], strict=False):
+            is_named = word.tag == UNKNOWN and after.tag in ("of", "that")
+            if is_named and isinstance(name, Formula) and len(name.tokens) == 1:
+                entry = self.scope.table.get(name.text)
+                if entry is None or entry.inferred:
+                    self.scope.doubt(letters(name.tokens), self.setting.text, passing=True)
 
     def _statement(self, formula: Formula, index: int) -> Iterator[Claim]:
         pieces, scope, output = self.clause.pieces, self.scope, self.output
@@ -131,7 +144,9 @@ class Claimer:
         chain, conflict = read_anew(statement, previous, mode, scope, self.set_aside)
         links = list(chain.links)
         asserted = formula.displayed or _is_asserted(pieces, index, self.clause.role)
-        if links and self._defines(links[0], asserted, formula):
+        if self.clause.resumed:
+            links = links[1:]
+        elif links and self._defines(links[0], asserted, formula):
             links = list(read_statement(statement, scope.table, previous, mode).links)[1:]
         elif is_short_condition(formula) and not asserted and letters(formula.tokens):
             scope.doubt(letters(formula.tokens), self.setting.text, passing=True)
@@ -253,6 +268,8 @@ class Claimer:
         text = " ".join(f"${p.text}$" if isinstance(p, Formula) else p.text for p in segment)
         place = formula.math.span.source.place(offset)
         doubts = self._doubts(formula, self.clause.pieces.index(formula), True)
+        if self.output.states is None and self.output.proves is None:
+            doubts = (self.setting.text,)  # it may be the first that the text says of them
         yield Claim(place, text, link, formula.math, doubts)
 
 

@@ -43,7 +43,7 @@ class Clause:
     pieces: list[Piece] = field(default_factory=list)
     binders: list["Clause"] = field(default_factory=list)
     trailing: bool = False
-    resumed: bool = False  # it goes on from an earlier clause, after a binder
+    resumed: bool = False  # it goes on from an earlier clause, or from a definition
 
     @property
     def formulas(self) -> list[Formula]:
@@ -155,6 +155,14 @@ class _Splitter:
                 break
         return None
 
+    def _names_next(self, index: int) -> bool:
+        """ "Consider t > 0" introduces t. "Consider the event X > t" and an identity do not."""
+        formula = self._formula_ahead(index)
+        if formula is None or not formula.is_relation or is_equation(formula):
+            return True
+        before = self._tag(self.pieces.index(formula, index) - 1)
+        return is_short_condition(formula) and before not in ("event", UNKNOWN, "goal")
+
     def _describes_next(self, index: int) -> bool:
         """As in "for a non-negative random variable X"."""
         tags = list(takewhile("formula".__ne__, map(self._tag, range(index + 1, index + _REACH))))
@@ -173,6 +181,12 @@ class _Splitter:
         if tag == "for" and self._describes_next(index):
             return "all"
         if tag == "choose" and "formula" not in map(self._tag, range(index + 1, index + 6)):
+            return None
+        if tag in ("write", "consider"):
+            if self._names_next(index):
+                return "define" if tag == "write" else "let"
+            return "thus" if tag == "write" else None
+        if tag == "implies" and current.role in ASSUMING and before == "formula":
             return None
         if tag == "assumption":
             is_stated = self._tag(index + 1) in ("that", "colon", "formula")
@@ -201,6 +215,8 @@ class _Splitter:
             return None
         if tag in ("where", "if") and current.role == "case" and current.hungry:
             return None
+        if tag == "choose" and isinstance(following, Formula) and following.displayed:
+            return tag if is_equation(following) else None
         if tag in ASSUMING and current.role in ("wlog", "if", "case") and not current.formulas:
             return None
         if tag == "since" and current.role in ASSUMING and before not in PAUSES:
@@ -277,7 +293,8 @@ class _Splitter:
         return is_last or followed or (piece.is_relation and not is_short_condition(piece))
 
     def _is_trailing(self) -> bool:
-        return len(self.found) > 1 and self.found[-2].last == "formula"
+        content = next((c for c in reversed(self.found) if c.role not in BINDING), None)
+        return content is not None and content.last == "formula"
 
     def _resumption(self, index: int) -> Clause:
         """After a binder, an assuming clause goes on if it was cut short, or with "and"."""
@@ -308,7 +325,11 @@ def _attach(found: list[Clause]) -> list[Clause]:
             else:
                 leading = [binder for binder in leading if binder.role != clause.role] + [clause]
         else:
-            if clause.role == "have" and previous is not None and previous.role in BINDING:
+            if (
+                clause.role in ("have", "then")
+                and previous is not None
+                and previous.role in BINDING
+            ):
                 _continue_assumption(clause, result)
             was_qualified = previous is not None and previous.trailing
             if clause.formulas:
@@ -341,7 +362,7 @@ def _is_assuming(found: list[Clause]) -> bool:
 
 
 def _continue_assumption(clause: Clause, earlier: list[Clause]) -> None:
-    """In "assume that for all t we have φ", φ is assumed."""
+    """In "assume that for all t we have φ" and "assume that if ψ then φ", φ is assumed."""
     if earlier and earlier[-1].role in ASSUMING and earlier[-1].hungry:
         clause.role, clause.resumed = earlier[-1].role, True
 

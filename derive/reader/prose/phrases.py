@@ -7,10 +7,19 @@ to its first unknown word, and not at all where a word such as "not" or "almost"
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from derive.reader.prose.lexicon import Word
+from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import letters
 from derive.reader.prose.sentences import Formula, Piece, formulas_in
-from derive.reader.prose.tags import ADJECTIVES, FEATURES, LAWS, NOUNS, PAUSES, SILENT, tag_set
+from derive.reader.prose.tags import (
+    ADJECTIVES,
+    FEATURES,
+    LAWS,
+    NOUNS,
+    PAUSES,
+    SIGNS,
+    SILENT,
+    tag_set,
+)
 from derive.reader.tokens import Token
 
 MODES = {
@@ -24,7 +33,7 @@ _TAKING = FEATURES | tag_set(
     """proxy parameter values between at_most at_least above below bounded_by size converges
     independent_of minimiser maximiser indicator in to"""
 )
-BLOCKERS = {"not", "or", "hedge", "given", "otherwise", "goal", "iff"}
+BLOCKERS = {"not", "or", "hedge", "given", "otherwise", "goal", "iff", "implies"}
 _LINKS = {"is", "has", "with", "such_that", "defined_as", "that_is", "of", "as", "possessive"}
 _COUNTS = set("kmnKMNT")
 _SKIPPED = {*SILENT, "is", "of", "by", "have"}
@@ -135,6 +144,8 @@ class _Parser:
             self._with_arguments("values" if tag == "of" else tag)
         elif tag == "event" and self._event_follows():
             self._with_arguments("event_that")
+        elif tag in ADJECTIVES and self._qualifies_another(tag):
+            self._other_adjective(tag)
         elif tag in NOUNS or tag in ADJECTIVES:
             current.attributes.append(Attribute(tag))
         elif tag == "and" or tag in PAUSES:
@@ -142,8 +153,30 @@ class _Parser:
                 self.found.append(Description(secondary=current.secondary))
         elif tag in _LINKS:
             current.has_verb |= bool(current.subjects) and tag in ("is", "has", "defined_as")
+        elif tag == "number" and current.has_verb and not _is_descriptive(self._next()):
+            self._unknown()
         elif tag not in SILENT and tag not in ("have", "number", "assume", "let", "if", "valued"):
             self._unknown()
+
+    def _qualifies_another(self, tag: str) -> bool:
+        """Whether it is not about the subject, as in "with positive mean" or "mean μ positive"."""
+        if not self.current.subjects or tag in ("finite", "centred", "unit_variance", *LAWS):
+            return False
+        if self._tag(-1) == "formula" and self._tag(-2) in _TAKING - {"in", "values"}:
+            return True
+        is_had = self._previous_tag() in ("with", "has", "and", "of", "comma")
+        is_feature = self._tag(1) in FEATURES or self._tag(1) in ("proxy", "parameter", "size")
+        return is_had and (is_feature or self._tag(1) == UNKNOWN)
+
+    def _other_adjective(self, tag: str) -> None:
+        feature = self._tag(1)
+        if tag in SIGNS and feature in ("mean", "variance"):
+            self.current.attributes.append(Attribute(f"{tag}_{feature}"))
+        else:
+            self.current.complete = False
+
+    def _next(self) -> Piece:
+        return self._ahead(1) if self._tag(1) else Word("")
 
     def _ahead(self, offset: int) -> Piece:
         return self.pieces[self.index + offset]
@@ -294,7 +327,7 @@ class _Parser:
             current.attributes.append(Attribute("gloss"))
         elif tag == "converges" or (tag == "indicator" and current.subjects):
             current.attributes.append(Attribute(tag))
-        elif "finite_" + tag not in current.tags:
+        elif not any(known.endswith("_" + tag) for known in current.tags):
             self._unknown()
 
     def _block(self) -> None:

@@ -18,7 +18,7 @@ from derive.reader.prose.notation import joined, letters, sides, spelled
 from derive.reader.prose.phrases import Attribute, Description
 from derive.reader.prose.scope import Scope
 from derive.reader.prose.symbols import member
-from derive.reader.prose.tags import LAWS, NOUNS
+from derive.reader.prose.tags import LAWS, NOUNS, SIGNS
 from derive.reader.tokens import Token
 from derive.terms import OMEGA, Sym, Term
 
@@ -76,6 +76,7 @@ _WITHOUT_FORMULA = (NOUNS - {"integer", "partition"}) | {"random", "pairwise", "
 RANDOM_WORDS = {*_MOMENTS, *LAWS, "variable", "random", "independent", "identical", "uncorrelated"}
 RANDOM_WORDS |= {"mean", "variance", "deviation", "proxy", "subgaussian", "independent_of"}
 RANDOM_WORDS |= {tag for tag in _COMPARED if tag.startswith(("mean", "variance"))}
+RANDOM_WORDS |= {f"{sign}_{moment}" for sign in SIGNS for moment in ("mean", "variance")}
 RANDOM_WORDS |= {"density", "mass", "cdf", "mgf"}
 
 
@@ -155,6 +156,9 @@ class Properties:
             return _finiteness(x)
         if tag in _BOUNDS:
             return _BOUNDS[tag](x)
+        sign, _, moment = tag.partition("_")
+        if sign in SIGNS and moment:
+            return _BOUNDS[sign](t.expect(x) if moment == "mean" else t.variance(x))
         if tag in SHAPE_WORDS:
             return self._shape(tag, subject)
         if tag in LAWS:

@@ -38,11 +38,26 @@ def read_sentence(sentence: Sentence, scope: Scope, output: Output, role: str = 
     for clause in _in_effect(clauses(sentence.pieces, role), scope):
         if clause.role in ASSUMING:
             assume(clause, setting)
+            for formula in clause.formulas:
+                if _goes_on_from_definition(formula, scope):
+                    rest = Clause("have", [formula], clause.binders, resumed=True)
+                    Claimer(rest, setting, output).read()
             assumed = {letter for formula in clause.formulas for letter in heads(formula.tokens)}
         else:
             if clause.role == "claim" and not clause.formulas and clause.tags & ADJECTIVES:
                 scope.doubt(assumed, setting.text)
             Claimer(clause, setting, output).read()
+
+
+def _goes_on_from_definition(formula: Formula, scope: Scope) -> bool:
+    """In "let y = a = b", that a = b is a claim."""
+    if len(sides(formula.tokens)[1]) < 2 or not is_equation(formula):
+        return False
+    try:
+        entry = scope.table.get(read_definition(formula.tokens, scope.table).name.key)
+    except FormulaError:
+        return False
+    return entry is not None and entry.value is not None
 
 
 def _in_effect(found: list[Clause], scope: Scope) -> list[Clause]:

@@ -24,3 +24,4 @@ ADJECTIVES = LAWS | tag_set(
 )
 # "The mean of X" defines its subject, where "with mean μ" describes it.
 FEATURES = {"mean", "variance", "deviation", "density", "mass", "cdf", "mgf", "average", "sum"}
+SIGNS = {"positive", "negative", "nonnegative", "nonpositive", "nonzero"}
