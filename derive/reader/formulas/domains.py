@@ -19,6 +19,7 @@ from derive.terms import INFINITY, ONE, TRUE, App, Binomial, InRange, Num, Sym, 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
+MAX_VARIABLES = 12
 _PARTS = (",", ";", ":", v.AND, v.MID)
 _NOT_NUMBERS = (r"\mathbf", r"\vec", r"\mathcal", r"\omega")
 _USUALLY_BOUND = v.words("i j k x y z")
@@ -84,6 +85,8 @@ def read(
     """The ranges, outermost first, and the body."""
     if not head.letters:
         raise head.binder.error("the variable that it binds is not clear")
+    if len(head.letters) > MAX_VARIABLES:
+        raise head.binder.error(f"it binds more than {MAX_VARIABLES} variables")
     for letter in head.letters:
         if looks_random(letter.text) or letter.text.startswith(_NOT_NUMBERS):
             raise letter.unsupported("bound variables that are not numbers")

@@ -8,10 +8,11 @@ from dataclasses import replace
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.brackets import pair
 from derive.reader.formulas.characters import spelled_out
-from derive.reader.formulas.nodes import Node, NodeKind, Nodes, cut, has, only
+from derive.reader.formulas.nodes import Node, NodeKind, Nodes, cut, has, only, split
 from derive.reader.formulas.results import FormulaError
 from derive.reader.tokens import Token
 
+MAX_SYMBOLS = 1_000
 MAX_DEPTH = 40  # brackets and braces inside one another
 
 EOF = ""
@@ -87,6 +88,10 @@ class Lexer(ABC):
                 gap = 0
                 if not (nodes and _join(nodes[-1], new)):
                     nodes += new
+        if len(nodes) > MAX_SYMBOLS and any(
+            len(side) > MAX_SYMBOLS for side in split(nodes, v.LINKS)
+        ):
+            raise nodes[0].error(f"one side of a relation has at most {MAX_SYMBOLS:,} symbols")
         if text != EOF:
             self.at += 1
         elif closed:

@@ -145,7 +145,9 @@ def _without_brackets(parser: "Parser", node: Node, name: str) -> Term:
 
     def read() -> Term:
         body = parser.real(parser.factor(), node)
+        start = parser.at
         while (following := _next_factor(parser)) is not None:
+            parser.count(following, parser.at - start)
             factor = parser.real(parser.factor(), following)
             random = OMEGA in factor.symbols
             other = f"{source([following])} is outside the operator"
@@ -236,6 +238,7 @@ def _conditional_mean(parser: "Parser", condition: Nodes, node: Node) -> Callabl
     if has(condition, (v.DOTS, *v.RELATIONS)):
         generator = opaque.term(parser, condition, random=True)
     else:
+        parser.count(node, len(condition))
         generator = reduce(Pair, [_generator(parser, piece, node) for piece in split(condition)])
     return lambda body: CondExpect(lam(OMEGA, body), lam(OMEGA, generator), OMEGA)
 

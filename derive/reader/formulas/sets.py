@@ -64,6 +64,7 @@ def membership(parser: "Parser", nodes: Nodes, near: Node) -> Membership:
             pieces, signs = cut(nodes, (r"\cap",))
         if not signs:
             return _single(parser, nodes)
+        parser.count(near, len(signs))
         tests = [membership(parser, piece, nodes[0]) for piece in pieces]
 
     def contains(element: Term) -> Term:

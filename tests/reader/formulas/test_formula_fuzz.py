@@ -122,3 +122,20 @@ def test_nothing_is_read_in_part(table):
 def test_deep_input_ends(table, shape, depth):
     before, after = shape.format("@").split("@")
     read_in_every_way(before * depth + "x" + after * depth + " = 1", table)
+
+
+@pytest.mark.parametrize(
+    ("start", "unit", "end"),
+    [
+        ("", "x/", "x = 1"),
+        ("", "|x", "= 1"),
+        ("E", " X", "= 1"),
+        ("E[X |", " Y,", "Y] = 1"),
+        (r"x \in ", r"[0, 1] \cap ", "[0, 1]"),
+        (r"\prod_i ", r"a_i \cdot ", "b = 1"),
+    ],
+)
+@pytest.mark.parametrize("count", [450, 1500])
+def test_long_input_is_refused(links, start, unit, end, count):
+    (link,) = links(start + unit * count + end)
+    assert link.claim is None
