@@ -148,6 +148,7 @@ def test_pairwise_is_not_mutual() -> None:
         ("Let $A$ be the event that $X > 1$.", "P(A) = 0", "P(X > 1) = 0"),
         ("Let $F$ be the distribution function of $X$.", "F(2) = 0", r"P(X \le 2) = 0"),
         ("Let $M$ be the moment generating function of $X$.", "M(2) = 0", r"E[e^{2X}] = 0"),
+        ("Let $X$ have distribution function $F$.", "F(2) = 0", r"P(X \le 2) = 0"),
         ("Let $m$ be the mean of $X$.", "m^2 = 0", "(E[X])^2 = 0"),
         ("Let $u = v + 1$, where $v = 3$.", "u^2 = 0", "(3 + 1)^2 = 0"),
         ("Define $g(x) = x^2$ for $x > 0$.", "g(2) = 0", "2^2 = 0"),
@@ -155,6 +156,15 @@ def test_pairwise_is_not_mutual() -> None:
 )
 def test_definitions_are_written_out(given: str, claim: str, read: str) -> None:
     assert str(last_step(given, claim).claim) == str(last_step("", read).claim)
+
+
+@pytest.mark.parametrize("support", ["on $[0, 1]$", r"for $0 \le x \le 1$"])
+def test_a_density_is_zero_outside_its_range(support: str) -> None:
+    cases = r"\begin{cases} 2x & 0 \le x \le 1 \\ 0 & \text{otherwise} \end{cases}"
+    given = "Let $X$ have density $f(x) = {}$ {}."
+    [law] = assumed(given.format("2x", support))
+    assert {law} == assumed(given.format(cases, ""))
+    assert "2x" in law
 
 
 def test_a_piece_of_a_function_is_not_all_of_it() -> None:

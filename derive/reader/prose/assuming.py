@@ -65,6 +65,9 @@ def _only_introduces(bindings: list[Binding], content: Content, role: str) -> bo
 
 def _quantify(content: Content, bindings: list[Binding], setting: Setting) -> None:
     scope = setting.scope
+    for entry in content.introduced:
+        if entry.value is not None:
+            _restrict(entry, bindings, content, setting)
     formulas = []
     for written in content.formulas:
         formula = scope.table.expand(written)
@@ -79,15 +82,12 @@ def _quantify(content: Content, bindings: list[Binding], setting: Setting) -> No
         formulas.append(generalised(formula, scope))
     content.formulas = formulas
     content.implied += [formula for binding in bindings for formula in binding.content.implied]
-    for entry in content.introduced:
-        if entry.value is not None:
-            _restrict(entry, bindings, content, setting)
 
 
 def _restrict(
     entry: Declaration, bindings: list[Binding], content: Content, setting: Setting
 ) -> None:
-    """A piece of a function, or a density, that is given "for x > 0" is unknown elsewhere."""
+    """A piece of a function that is given "for x > 0" is unknown elsewhere. A density is 0."""
     scope = setting.scope
     variables = {variable.symbol: variable for b in bindings for variable in b.variables}
     guards = [guard for binding in bindings for guard in binding.guards]
@@ -113,6 +113,9 @@ def _restrict(
     if escaping or value.sort != t.REAL:
         scope.table.add(replace(entry, value=None))
         content.unclear.add(letter_of(symbol))
+        return
+    if "density" in setting.tags and (old is None or old.value is None):
+        scope.table.add(replace(entry, value=t.lams(parameters, t.Ite(condition, value, t.ZERO))))
         return
     elsewhere = Sym(symbol.name, symbol.signature, scope.serial_for(entry.key), symbol.subscripts)
     other = elsewhere(*parameters) if parameters else elsewhere

@@ -15,6 +15,7 @@ from derive.reader.formulas import (
     read_definition,
     read_function,
     read_hypothesis,
+    read_membership,
     read_names,
     read_term,
     subjects,
@@ -27,7 +28,7 @@ from derive.reader.prose.properties import (
     NotUnderstoodError,
     Properties,
     Subject,
-    distribution,
+    density,
     feature,
 )
 from derive.reader.prose.scope import EVERYTHING, Held, Scope, Setting
@@ -51,6 +52,7 @@ _INTRODUCING = {"let", "define", "choose", "all", "exists"}
 _TESTING = {"for", "if", "case", "assume", "wlog", "on_event"}  # `x = 1` is about the x in scope
 _QUANTIFYING = {"all", "for", "exists"}
 _DEFINING = {"indicator", "event_that", *(f"{name}_of" for name in FEATURES)}
+_FUNCTIONS = ("mass", "cdf", "mgf")
 _KINDS: dict[str, Kind] = {
     "unsupported": "unsupported",
     "event": "event",
@@ -117,9 +119,22 @@ class ClauseReader:
         ]
         if description.attributes and not found:
             return description.tags <= NOUNS
+        self._define_features(description, found)
         properties = Properties(description, found, self.scope)
         self.content.formulas += properties.formulas()
         return not properties.missed
+
+    def _define_features(self, description: Description, found: list[Subject]) -> None:
+        """ "X has distribution function F" defines F."""
+        for attribute in list(description.attributes):
+            if attribute.tag in _FUNCTIONS and len(found) == 1 and found[0].index is None:
+                match read_names(sides(attribute.arguments[0])[0][0], self.scope.table):
+                    case [name] if len(name.parameters) == len(name.arguments) <= 1:
+                        points = name.arguments or (Sym("x", serial=1),)
+                        body = feature(attribute.tag, found[0].term, points[0])
+                        entry = declared_with(name, body, self.scope, points)
+                        define(entry, self.setting, self.content)
+                        description.attributes.remove(attribute)
 
     def _subjects(self, formula: Formula, description: Description) -> list[Subject]:
         if formula.is_relation and not _is_signature(formula):
@@ -241,6 +256,8 @@ class ClauseReader:
         table = self.scope.table
         if not description.alternative and (defining := self._definition(formula)) is not None:
             described = [a for a in description.attributes if a.tag not in NOUNS]
+            for tokens in description.arguments("support"):
+                defining = self._supported(defining, tokens)
             description.attributes.clear()
             self._define(defining)
             if any(attribute.tag in RANDOM_WORDS for attribute in described):
@@ -267,6 +284,15 @@ class ClauseReader:
         if not (isinstance(stated, t.Eq) and stated.left == stated.right):
             self.content.formulas.append(stated)
         return found
+
+    def _supported(self, defining: Defining, support: Sequence[Token]) -> Defining:
+        value = defining.declaration.value
+        if not isinstance(value, t.Lam):
+            raise NotUnderstoodError
+        x, body = t.unbind(value)
+        inside = self.scope.table.expand(self._learn(read_membership(x, support, self.scope.table)))
+        value = t.lam(x, t.Ite(inside, body, t.ZERO))
+        return replace(defining, declaration=replace(defining.declaration, value=value))
 
     def _repeats(self, formula: Formula, names: list[Name]) -> bool:
         """Whether "fix ε > 0" says again all that is known of ε, as a proof often does."""
@@ -355,9 +381,9 @@ class ClauseReader:
         if kind == "density":
             variable = self._random(tokens)
             function = description.subjects[0].tokens
-            self.content.formulas.append(distribution(kind, variable, function, self.scope))
+            self.content.formulas.append(density(variable, function, self.scope))
             return True
-        points = name.arguments or (Sym("x", serial=1),) if kind in ("mass", "cdf", "mgf") else ()
+        points = name.arguments or (Sym("x", serial=1),) if kind in _FUNCTIONS else ()
         body = self._described(kind, tokens, points)
         old = self.scope.table.get(name.key)
         is_same = old is not None and old.value is None and (self.role == "where" or old.inferred)

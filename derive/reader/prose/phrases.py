@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from derive.reader.prose.lexicon import UNKNOWN, Word
-from derive.reader.prose.notation import letters
+from derive.reader.prose.notation import is_equation, letters
 from derive.reader.prose.sentences import Formula, Piece, formulas_in
 from derive.reader.prose.tags import (
     ADJECTIVES,
@@ -153,9 +153,9 @@ class _Parser:
                 self.found.append(Description(secondary=current.secondary))
         elif tag in _LINKS:
             current.has_verb |= bool(current.subjects) and tag in ("is", "has", "defined_as")
-        elif tag == "number" and current.has_verb and not _is_descriptive(self._next()):
-            self._unknown()
-        elif tag not in SILENT and tag not in ("have", "number", "assume", "let", "if", "valued"):
+        elif (tag == "number" and current.has_verb and not _is_descriptive(self._next())) or (
+            tag not in SILENT and tag not in ("have", "number", "assume", "let", "if", "valued")
+        ):
             self._unknown()
 
     def _qualifies_another(self, tag: str) -> bool:
@@ -263,7 +263,8 @@ class _Parser:
             return False
         if formula.is_relation:
             return self._tag(1) == "is" and self._tag(2) != "article"
-        return not current.attributes or self._tag(1) not in ("is", "has")
+        is_single = "article" in (piece.tag for piece in self.pieces[: self.index])
+        return not (current.attributes and is_single and self._tag(1) in ("is", "has"))
 
     def _with_arguments(self, tag: str) -> None:
         current, offset = self.current, 1
@@ -293,9 +294,19 @@ class _Parser:
         self.index += offset
         name = tag + "_of" if owner and tag in FEATURES else tag
         current.attributes.append(Attribute(name, [tokens_of(piece) for piece in arguments]))
-        if tag not in ("event_that", "indicator"):
+        if tag in ("density", "mass", "cdf", "mgf") and is_equation(arguments[0]):
+            self._given_function(tag, formulas_in(arguments))
+        elif tag not in ("event_that", "indicator"):
             relations = [formula for formula in formulas_in(arguments) if formula.is_relation]
             self.stated += [Description([formula], secondary=True) for formula in relations]
+
+    def _given_function(self, tag: str, definition: list[Formula]) -> None:
+        """In "with density f(x) = 2x on [0, 1]", f is defined first, and is 0 elsewhere."""
+        found = Description(definition, blocked=tag != "density", complete=tag == "density")
+        if self._tag(1) in ("in", "values") and self._tag(2) == "formula":
+            found.attributes.append(Attribute("support", [tokens_of(self._ahead(2))]))
+            self.index += 2
+        self.found.insert(-1, found)
 
     def _lists_another(self, offset: int, expected: bool) -> bool:
         """Whether "and μ₂" after "means μ₁" is a second value, and not a new subject."""

@@ -195,8 +195,8 @@ class Properties:
         if tag == "is":
             law = self.scope.learn(read_law(arguments[0], table))
             return t.HasLaw(_variable(x), self._indexed(law, subject))
-        if tag in ("density", "cdf", "mgf", "mass"):
-            return distribution(tag, x, arguments[0], self.scope)
+        if tag == "density":
+            return density(x, arguments[0], self.scope)
         values = [self._value(tokens, subject) for tokens in arguments]
         if any(value is None for value in values):
             return None
@@ -369,8 +369,8 @@ def subscripted_head(term: Term) -> list[Sym]:
     return [term.head] if isinstance(term, t.App) else [term] if isinstance(term, Sym) else []
 
 
-def distribution(kind: str, variable: Term, function: Tokens, scope: Scope) -> Term:
-    """That a function is the density, mass, distribution or generating function of a variable."""
+def density(variable: Term, function: Tokens, scope: Scope) -> Term:
+    """That a function is the density of a variable."""
     match read_names(sides(function)[0][0], scope.table):
         case [name] if len(name.arguments) <= 1:
             entry = scope.table.get(name.key)
@@ -380,9 +380,7 @@ def distribution(kind: str, variable: Term, function: Tokens, scope: Scope) -> T
         entry = scope.table.declare(name, arity=1, serial=scope.serial_for(name.key))
     x = t.fresh("x", [variable])
     value = entry.symbol(*name.indices, x)
-    if kind == "density":
-        return t.HasLaw(_variable(variable), t.DensityLaw(t.lam(x, value)))
-    return t.forall(x, t.eq(value, feature(kind, variable, x)))
+    return t.HasLaw(_variable(variable), t.DensityLaw(t.lam(x, value)))
 
 
 def feature(kind: str, variable: Term, x: Term) -> Term:
