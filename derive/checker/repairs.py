@@ -16,8 +16,10 @@ from derive.reader.document import read_claim
 from derive.reader.model import Step
 from derive.refuter.refute import find_model, refute
 from derive.terms import (
+    ONE,
     OUTCOME,
     REAL,
+    ZERO,
     Abs,
     Add,
     App,
@@ -31,7 +33,9 @@ from derive.terms import (
     Num,
     Prob,
     Relation,
+    Series,
     Sub,
+    Sum,
     Sym,
     Term,
     eq,
@@ -120,7 +124,7 @@ def _variants(written: Term, original: Term, given: Sequence[Term]) -> Iterator[
         return (Variant(_put(written, path, new), remark=remark) for new in relations)
 
     if isinstance(relation, Eq):
-        first = chain(changed(_constants(relation)), changed(_relations(relation)))
+        first = changed(chain(_constants(relation), _starts(relation), _relations(relation)))
         return chain(first, _hypotheses(written, original), changed(_factors(relation)))
     return chain(
         changed(_not_strict(relation)),
@@ -191,6 +195,13 @@ def _constants(relation: Relation) -> Iterator[Term]:
                 yield _put(relation, path, Num(new))
     for path, node in [place for place in places if isinstance(place[1], Add | Sub)][:3]:
         yield _put(relation, path, (Sub if isinstance(node, Add) else Add)(*node.args))
+
+
+def _starts(relation: Relation) -> Iterator[Term]:
+    """A sum that starts one term early or late."""
+    for path, node in _places(relation):
+        if isinstance(node, Sum | Series) and node.low in (ZERO, ONE):
+            yield _put(relation, (*path, 0), ONE if node.low == ZERO else ZERO)
 
 
 def _factors(relation: Relation) -> Iterator[Term]:

@@ -104,6 +104,7 @@ def test_numbers_are_shown_to_the_digits_asked():
     assert checked.sides == ("1.41421356237309504880168872421", "1.5")
 
 
+POWERS = "Let $n$ be a positive integer and let $x > 1$."
 EVENTS = "Let $A, B$ be events."
 VARIABLES = "Let $X, Y$ be random variables. Let $t > 0$."
 
@@ -114,6 +115,7 @@ VARIABLES = "Let $X, Y$ be random variables. Let $t > 0$."
         (r"P(A \cup B) = P(A) + P(B)", EVENTS, "≤"),
         (r"(a + b)^2 = a^2 + 4ab + b^2", r"Let $a, b \in \mathbb{R}$.", "2ab"),
         (r"p(1 - p) \le \frac{1}{8}", r"Let $p \in [0, 1]$.", "1/4"),
+        (r"\sum_{k=1}^{n} x^k = \frac{1 - x^{n+1}}{1 - x}", POWERS, "Σₖ₌₀"),
         (r"\ln 40 = 3.69", "", "only after rounding"),
         (r"\ln 40 \approx 3.79", "", "3.69"),
         (r"P(X \ge t) \le \frac{\mathbb{E}[X]}{t}", VARIABLES, "assume X ≥ 0"),
