@@ -26,6 +26,7 @@ from derive.terms import (
     REAL,
     ZERO,
     CondProb,
+    Eq,
     Exists,
     Expect,
     Forall,
@@ -195,6 +196,8 @@ def by_counting(context: Context, goal: Term) -> Theorem | None:
         return None
     if not any(isinstance(atom, Sum) and _is_random(atom) for atom in atoms(goal)):
         return None
+    if sum(map(_is_random, atoms(goal))) == 1 < len(atoms(goal)) and not isinstance(goal, Eq):
+        return None  # a bound on each term is meant
     outcome, inner = at_outcome(context)
     facts = []
     for low, high, predicate in _families(context, goal)[:MOST_FAMILIES]:

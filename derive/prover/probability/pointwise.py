@@ -1,6 +1,7 @@
 """Bring both sides under one E or one Σ, and compare what is inside."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from derive.kernel import logic
 from derive.kernel.axioms.probability import EXPECT_FAITHFUL
@@ -9,7 +10,7 @@ from derive.kernel.schematic import X
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, attempt, lemma
-from derive.prover.facts import atoms
+from derive.prover.facts import atoms, is_elementary
 from derive.prover.normal import algebra
 from derive.prover.normal.form import unfold
 from derive.prover.normal.moments import expect_of_sum
@@ -44,6 +45,8 @@ from derive.terms import (
     substitute,
 )
 
+SHALLOW_WORK = 80
+
 
 @lemma
 def expect_positive(context: Context) -> Theorem:
@@ -59,7 +62,16 @@ def expect_positive(context: Context) -> Theorem:
 
 def as_it_stands(context: Context, goal: Term, deep: bool = False) -> Theorem | None:
     """With each expectation and sum taken for a variable."""
-    return context.easy(goal) or prove_real(context, goal, deep)
+    if (theorem := context.easy(goal)) or deep or is_elementary(goal):
+        return theorem or prove_real(context, goal, deep)
+    return briefly(context, goal, SHALLOW_WORK)
+
+
+def briefly(context: Context, goal: Term, work: int, deep: bool = False) -> Theorem | None:
+    """Real analysis, within this much work."""
+    with suppress(Stuck), context.limited(work):
+        return prove_real(context, goal, deep)
+    return None
 
 
 def _as_expectation(context: Context, term: Term) -> Theorem | None:

@@ -9,7 +9,7 @@ from derive.prover.easy import from_facts
 from derive.prover.facts import about, atoms, is_arithmetic, is_elementary, relevant
 from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise
-from derive.prover.probability.pointwise import as_it_stands, under_one_sum
+from derive.prover.probability.pointwise import as_it_stands, briefly, under_one_sum
 from derive.prover.probability.signs import signs
 from derive.prover.rules import back, is_trivial, mp, need, right_of
 from derive.prover.shapes import binds, polarities
@@ -67,12 +67,7 @@ def _deeply(context: Context, goal: Term) -> Theorem | None:
         return as_it_stands(context, goal, deep=True)
     if not any(isinstance(leaf, Exp | Log | Pow) for leaf in leaves_of(goal)):
         return as_it_stands(context, goal)
-    return attempt(_within, context, goal, SHORT_SEARCH)
-
-
-def _within(context: Context, goal: Term, work: int) -> Theorem | None:
-    with context.limited(work):
-        return as_it_stands(context, goal, deep=True)
+    return context.easy(goal) or briefly(context, goal, SHORT_SEARCH, deep=True)
 
 
 def by_summands(context: Context, goal: Term) -> Theorem | None:
@@ -117,7 +112,7 @@ def settle(context: Context, goal: Term, known: Sequence[Theorem] = ()) -> Theor
         isinstance(leaf, Exp | Log | Pow) and not is_elementary(leaf) for leaf in leaves_of(goal)
     ):
         signed = context.knowing(*known, *signs_in(context, goal))
-        if theorem := attempt(_within, signed, goal, LONG_SEARCH):
+        if theorem := signed.easy(goal) or briefly(signed, goal, LONG_SEARCH, deep=True):
             return theorem
     form = normalise(context, goal)
     normal = right_of(form)

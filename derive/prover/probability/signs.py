@@ -8,9 +8,8 @@ from derive.prover import sums
 from derive.prover.context import Context, attempt, lemma, remembered
 from derive.prover.facts import atoms
 from derive.prover.normal.operators import Expectation, Summation
-from derive.prover.probability.pointwise import expect_positive
+from derive.prover.probability.pointwise import briefly, expect_positive
 from derive.prover.probability.ranges import value_range
-from derive.prover.real.decide import prove_real
 from derive.prover.rules import instance, need, rewritten
 from derive.prover.surely import surely
 from derive.terms import (
@@ -32,6 +31,8 @@ from derive.terms import (
     prob,
     variance,
 )
+
+SIGN_WORK = 30
 
 
 def signs(context: Context, atom: Term) -> list[Theorem]:
@@ -72,8 +73,10 @@ def _variance_sign(context: Context) -> Theorem:
 
 def _cheaply(context: Context, goal: Term) -> Theorem | None:
     """With the signs of inner atoms, but no search."""
-    inner = [fact for atom in atoms(goal) for fact in signs(context, atom)]
-    return context.easy(goal) or prove_real(context.knowing(*inner), goal, deep=False)
+    inner = context.knowing(*(fact for atom in atoms(goal) for fact in signs(context, atom)))
+    if (theorem := inner.easy(goal)) or any(isinstance(part, Indicator) for part in goal.walk()):
+        return theorem
+    return briefly(inner, goal, SIGN_WORK)
 
 
 def _is_simple(end: Term) -> bool:
