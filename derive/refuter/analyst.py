@@ -135,7 +135,9 @@ def _folded(term: Term) -> Term:
 
 def _extremum(point: Point, term: terms.Extremum) -> Number:
     domain, function = (cast(Lam, concrete(point, arg)) for arg in term.args)
-    if (exponent := _logarithm(function.body)) is not None:  # which stays within reach for longer
+    if (
+        exponent := nodes.logarithm(function.body)
+    ) is not None:  # which stays within reach for longer
         with suppress(Unknown):
             return arb(_extremum(point, type(term)(domain, Lam(exponent, terms.REAL, "x")))).exp()
     x, sign = Sym("x"), 1 if isinstance(term, terms.Sup | terms.MaxOver) else -1
@@ -147,15 +149,6 @@ def _extremum(point: Point, term: terms.Extremum) -> Number:
     if upper == search.lower:
         return sign * numbers.exact(upper)
     return sign * numbers.hull(numbers.exact(search.lower), numbers.exact(upper))
-
-
-def _logarithm(term: Term) -> Term | None:
-    """Of a product of exponentials."""
-    if isinstance(term, terms.Mul | terms.Div):
-        left, right = map(_logarithm, term.args)
-        if left is not None and right is not None:
-            return left + right if isinstance(term, terms.Mul) else left - right
-    return term.operand if isinstance(term, terms.Exp) else None
 
 
 def _universal(point: Point, formula: terms.Forall) -> bool | None:

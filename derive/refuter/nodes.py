@@ -11,7 +11,10 @@ from derive.terms import (
     TRUE,
     And,
     Between,
+    Div,
+    Exp,
     Formula,
+    Mul,
     Sym,
     Term,
     Unary,
@@ -70,6 +73,15 @@ def comparisons(between: Between) -> Term:
     if low == INFINITY or high == MINUS_INFINITY:
         return FALSE
     return conjunction(a < b for a, b in ((low, point), (point, high)) if a.sort == b.sort)
+
+
+def logarithm(term: Term) -> Term | None:
+    """Of a product of exponentials."""
+    if isinstance(term, Mul | Div):
+        left, right = map(logarithm, term.args)
+        if left is not None and right is not None:
+            return left + right if isinstance(term, Mul) else left - right
+    return term.operand if isinstance(term, Exp) else None
 
 
 def subterms(roots: Iterable[Term]) -> Iterator[Term]:

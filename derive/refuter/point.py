@@ -65,6 +65,9 @@ class Point(Evaluator):
             return not any(isinstance(part, nodes.Wobble) for part in nodes.subterms([left]))
         if numbers.equal(self.value(left), self.value(right)):
             return True
+        exponents = [nodes.logarithm(side) for side in (left, right)]
+        if exponents[0] is not None and exponents[1] is not None:
+            return self._same(exponents[0], exponents[1])
         kind = type(left)
         if kind is not type(right) or not (kind in numbers.FUNCTIONS or kind is terms.Pow):
             return False

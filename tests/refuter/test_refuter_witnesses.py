@@ -69,6 +69,8 @@ def test_models():
     ("claim", "given"),
     [
         (r"P(X \ge a) = P(e^{tX} > e^{ta})", VARIABLE + "Let $t, a > 0$."),
+        (r"P(X - a \ge t) = P(e^X > e^a e^t)", VARIABLE + "Let $t, a > 0$."),
+        (r"E[X] = p^2", r"Let $X \sim \mathrm{Bernoulli}(P(X = 1))$. Set $p = P(X = 1)$."),
         (r"\sqrt{2}\sqrt{3} < \sqrt{6}", ""),
         (r"\frac{d^2}{dx^2} e^{2x} = 2e^{2x}", r"Let $x \in \mathbb{R}$."),
         (r"X + Y \sim N(0,1)", "Let $X, Y$ be independent standard normal random variables."),
