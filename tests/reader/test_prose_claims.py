@@ -45,6 +45,27 @@ def test_to_write_or_consider_a_formula_is_not_to_assume_it() -> None:
     assert read("Consider the event $X > t$. Then $P(X > t) = 1$.") == [("P(X > t) = 1", set())]
 
 
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "Differentiating suggests the choice $u = 2$, and with it",
+        "If we take expectations,",
+        "So we are left with",
+        "There is nothing special about $x$ here, so",
+        "It is enough to note that",
+        "Let $B$ and $C$ be events, one for each voter. Then",
+    ],
+)
+def test_commentary_neither_assumes_nor_doubts(lead: str) -> None:
+    [step] = read_text(f"{lead} $$x^2 + P(B) > x.$$").steps
+    assert (str(step.claim), step.assumptions, step.doubts) == ("x² + P(B) > x", (), ())
+
+
+def test_the_numbers_of_an_example_end_with_it() -> None:
+    found = read("Let $n > 0$. With $n = 10$, $$n^2 = 100.$$ In general $$n^2 > 0.$$")
+    assert found == [("n² = 100", {"n > 0", "n = 10"}), ("n² > 0", {"n > 0"})]
+
+
 def test_each_claim_has_its_own_condition() -> None:
     found = read("We have $x^3 > 0$ for $x > 0$, and $x^3 < 0$ for $x < 0$.")
     assert found == [("x³ > 0", {"x > 0"}), ("x³ < 0", {"x < 0"})]

@@ -24,6 +24,7 @@ from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import (
     is_approach,
     is_heavy,
+    is_name,
     is_short_condition,
     joined,
     letter_of,
@@ -33,7 +34,7 @@ from derive.reader.prose.notation import (
 )
 from derive.reader.prose.phrases import Description, descriptions, mode_after
 from derive.reader.prose.reuse import read_anew
-from derive.reader.prose.scope import Scope, Setting
+from derive.reader.prose.scope import EVERYTHING, Scope, Setting
 from derive.reader.prose.sentences import Formula, Piece
 from derive.reader.prose.steps import Claim, Output, StepMaker
 from derive.reader.prose.symbols import Content, define, is_new
@@ -104,7 +105,7 @@ class Claimer:
             guards = [guard for guard in binding.guards if not scope.holds(close(guard))]
             symbols = {symbol for guard in guards for symbol in guard.symbols}
             doubted = {*map(letter_of, [*symbols, *variables]), *content.unclear}
-            scope.doubt(doubted, self.setting.text, passing=True)
+            scope.doubt(doubted - {EVERYTHING}, self.setting.text, passing=True)
 
     def _claims(self) -> Iterator[Claim]:
         pieces = self.clause.pieces
@@ -164,7 +165,10 @@ class Claimer:
         pieces = self.clause.pieces
         start = max((k for k in range(index) if pieces[k].tag in PAUSES), default=0)
         near = {piece.tag for piece in pieces[max(start, index - 4) : index + 2]}
-        is_wish = "goal" in self.setting.tags and len(sides(formula.tokens)[1]) < 2
+        parts, signs = sides(formula.tokens)
+        is_solved = is_name(parts[0]) and "goal" in self.setting.tags
+        nearby = self.clause.tags.union(*(binder.tags for binder in self.clause.binders))
+        is_wish = (is_solved or "goal" in nearby) and len(signs) < 2
         is_open = is_wish or bool(near & {"not", "or", "hedge", "otherwise"})
         is_mention = not asserted and not is_heavy(formula)
         return (self.setting.text,) if letters(formula.tokens) and (is_open or is_mention) else ()

@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from derive.reader.prose.lexicon import UNKNOWN, Word
-from derive.reader.prose.notation import focus, heads, is_equation, is_short_condition, letters
+from derive.reader.prose.notation import (
+    focus,
+    heads,
+    is_equation,
+    is_short_condition,
+    letters,
+    sides,
+)
 from derive.reader.prose.sentences import Formula, Piece, formulas_in
 from derive.reader.prose.tags import (
     ADJECTIVES,
@@ -21,7 +28,7 @@ from derive.reader.prose.tags import (
 )
 
 _JOINING = {"and", *PAUSES}
-_BEFORE_VERB = {"filler", "now", "further", "then", "thus", "if", "by", "since", *_JOINING}
+_BEFORE_VERB = {"filler", "we", "now", "further", "then", "thus", "if", "by", "since", *_JOINING}
 _AWAITING = {"such_that", "with", "defined_as"}
 _AFTER_NAME = {
     "dash": ("is", "colon"),
@@ -155,6 +162,17 @@ class _Splitter:
                 break
         return None
 
+    def _role_of_with(self, following: Piece | None) -> str | None:
+        """After a claim it explains. Before one it gives an example, or picks a parameter."""
+        if not (isinstance(following, Formula) and following.is_relation):
+            return None
+        if self.found[-1].formulas:
+            return "where"
+        if following.displayed:
+            return None
+        is_choice = is_equation(following) and letters(sides(following.tokens)[0][-1])
+        return "choose" if is_choice else "for"
+
     def _names_next(self, index: int) -> bool:
         """ "Consider t > 0" introduces t. "Consider the event X > t" and an identity do not."""
         formula = self._formula_ahead(index)
@@ -180,7 +198,7 @@ class _Splitter:
             return "let" if not before or before in ("now", "comma", "then", "thus") else None
         if tag == "for" and self._describes_next(index):
             return "all"
-        if tag == "choose" and "formula" not in map(self._tag, range(index + 1, index + 6)):
+        if tag == "choose" and self._formula_ahead(index) is None:
             return None
         if tag in ("write", "consider"):
             if self._names_next(index):
@@ -193,6 +211,8 @@ class _Splitter:
             return "assume" if is_stated and before != "by" else None
         if tag in ("for", "all", "exists"):
             formula = self._formula_ahead(index)
+            if tag == "exists" and self._tag(index + 1) in (UNKNOWN, "not"):
+                return tag if formula is not None and formula.is_relation else None
             if formula is None or (tag != "for" and not formula.displayed):
                 return None if formula is None else tag
             hedged = "hedge" in (self._tag(index + 1), self._tag(index + 2))
@@ -201,10 +221,7 @@ class _Splitter:
         if tag == "each" and current.role in ("all", "for") and before == "and":
             return "all"
         if tag == "with" and current.role in {"claim", *CLAIMING}:
-            is_condition = isinstance(following, Formula) and following.is_relation
-            if not is_condition:
-                return None
-            return "where" if current.formulas else "choose" if is_equation(following) else "for"
+            return self._role_of_with(following)
         if tag == "by" and self._tag(index + 2) == "likelihood":
             return "chance"
         if tag in CHANCES:
@@ -239,7 +256,8 @@ class _Splitter:
         if current.role in CHANCES:
             return bool(current.pieces) and piece.tag not in _JOINING
         if not current.formulas:
-            return before in PAUSES and UNKNOWN in current.tags and current.role != "assume"
+            is_wordy = UNKNOWN in current.tags or "we" in current.tags
+            return before in PAUSES and is_wordy and current.role != "assume"
         if current.role == "exists" and current.last == "such_that":
             return True
         if current.hungry or piece.tag in _JOINING or piece.tag in _AWAITING:
@@ -274,9 +292,13 @@ class _Splitter:
             own &= not last.statement.qualifies_next or piece.statement.qualifies_next
             return not (own or (is_short_condition(piece) and not piece.displayed))
         if current.role in ASSUMING:
-            if before == "and" or not piece.is_relation:
+            if not piece.is_relation or (before == "and" and is_equation(piece)):
                 return False
             if piece.displayed and current.role in ("choose", "where", "case"):
+                return True
+            if before == "and":
+                return False
+            if piece.displayed and current.role != "assume" and not is_equation(piece):
                 return True
             shaped = is_equation(piece) or is_short_condition(piece)
             return before in {*PAUSES, "formula"} and not shaped
@@ -314,6 +336,8 @@ def _attach(found: list[Clause]) -> list[Clause]:
     unqualified: list[Clause] = []  # claims that a trailing binder would reach
     previous: Clause | None = None
     for index, clause in enumerate(found):
+        if clause.role == "if" and _is_figurative(clause):
+            continue
         if clause.role in BINDING:
             if unqualified and previous is not None and _trails(previous, found[index + 1 :]):
                 clause.trailing = True
@@ -344,6 +368,13 @@ def _attach(found: list[Clause]) -> list[Clause]:
     if previous is not None and previous.role in BINDING and not previous.trailing:
         result.append(Clause("claim", binders=leading))
     return result
+
+
+def _is_figurative(clause: Clause) -> bool:
+    """ "If we take expectations" is no condition."""
+    is_personal = bool(clause.pieces) and clause.pieces[0].tag == "we"
+    has_relation = any(formula.is_relation for formula in clause.formulas)
+    return is_personal and not (has_relation or clause.tags & ADJECTIVES or "is" in clause.tags)
 
 
 def reached(condition: Clause, earlier: list[Clause]) -> list[Clause]:

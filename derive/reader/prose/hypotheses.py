@@ -20,7 +20,15 @@ from derive.reader.formulas import (
     read_term,
     subjects,
 )
-from derive.reader.prose.notation import focus, heads, letter_of, letters, sides, spelled
+from derive.reader.prose.notation import (
+    focus,
+    heads,
+    is_equation,
+    letter_of,
+    letters,
+    sides,
+    spelled,
+)
 from derive.reader.prose.phrases import Attribute, Description, descriptions
 from derive.reader.prose.properties import (
     RANDOM_WORDS,
@@ -271,7 +279,11 @@ class ClauseReader:
         elif self.role not in _QUANTIFYING and any(is_new(name, self.scope) for name in names):
             chosen = [name for name in names if is_new(name, self.scope)]
         nature = self._nature(description)
-        anew = self._is_anew(description, chosen, nature) and not self._repeats(formula, chosen)
+        is_value = (
+            is_equation(formula) and self.role not in _QUANTIFYING and "arg" not in formula.text
+        )
+        anew = not is_value and self._is_anew(description, chosen, nature)
+        anew = anew and not self._repeats(formula, chosen)
         found = [self._subject(name, nature, anew, formula.tokens) for name in chosen]
         if self.role not in _QUANTIFYING:
             for name in names:

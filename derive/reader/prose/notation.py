@@ -95,7 +95,11 @@ def is_equation(piece: "Piece | None") -> bool:
     parts, signs = sides(piece.tokens)
     if not signs or signs[0].text not in ("=", "\\coloneqq", "\\triangleq", "\\equiv"):
         return False
-    name = spelled(parts[0])
+    return is_name(parts[0])
+
+
+def is_name(tokens: Sequence[Token]) -> bool:
+    name = spelled(tokens)
     return _NAME.fullmatch(name) is not None and _HEAVY.match(name) is None
 
 

@@ -148,6 +148,8 @@ class _Parser:
             self._other_adjective(tag)
         elif tag in NOUNS or tag in ADJECTIVES:
             current.attributes.append(Attribute(tag))
+        elif tag == "comma" and (length := self._gloss_length()):
+            self.index += length
         elif tag == "and" or tag in PAUSES:
             if current.subjects and self._new_subject_follows():
                 self.found.append(Description(secondary=current.secondary))
@@ -174,6 +176,15 @@ class _Parser:
             self.current.attributes.append(Attribute(f"{tag}_{feature}"))
         else:
             self.current.complete = False
+
+    def _gloss_length(self) -> int:
+        """The words of an apposition such as ", one for each voter", which assumes nothing."""
+        rest = self.pieces[self.index + 1 :]
+        tags = [piece.tag for piece in takewhile(lambda piece: piece.tag not in PAUSES, rest)]
+        is_plain = set(tags) <= {UNKNOWN, "gloss", "all", "for", "of", "in", *SILENT}
+        return (
+            len(tags) if tags[:1] == ["article"] and is_plain and self.current.tags & NOUNS else 0
+        )
 
     def _next(self) -> Piece:
         return self._ahead(1) if self._tag(1) else Word("")
@@ -208,8 +219,14 @@ class _Parser:
         rest = self.pieces[self.index + 1 :]
         for number, piece in enumerate(rest):
             if isinstance(piece, Formula):
-                return number > 0 and rest[number - 1].tag in {*NOUNS, "article", "each", "that"}
-            if piece.tag not in {*NOUNS, *ADJECTIVES, *SILENT}:
+                return number > 0 and rest[number - 1].tag in {
+                    *NOUNS,
+                    "parameter",
+                    "article",
+                    "each",
+                    "that",
+                }
+            if piece.tag not in {*NOUNS, *ADJECTIVES, *SILENT, "parameter"}:
                 break
         return False
 

@@ -15,6 +15,7 @@ from derive.reader.prose.claims import Claimer
 from derive.reader.prose.clauses import Clause, clauses, reached
 from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import heads, is_equation, is_short_condition, sides
+from derive.reader.prose.phrases import descriptions
 from derive.reader.prose.scope import Scope, Setting
 from derive.reader.prose.sentences import Formula, Sentence
 from derive.reader.prose.steps import Output
@@ -42,6 +43,7 @@ def read_sentence(sentence: Sentence, scope: Scope, output: Output, role: str = 
                 if _goes_on_from_definition(formula, scope):
                     rest = Clause("have", [formula], clause.binders, resumed=True)
                     Claimer(rest, setting, output).read()
+            _check_displays(clause, setting, output)
             assumed = {letter for formula in clause.formulas for letter in heads(formula.tokens)}
         else:
             if clause.role == "claim" and not clause.formulas and clause.tags & ADJECTIVES:
@@ -58,6 +60,15 @@ def _goes_on_from_definition(formula: Formula, scope: Scope) -> bool:
     except FormulaError:
         return False
     return entry is not None and entry.value is not None
+
+
+def _check_displays(clause: Clause, setting: Setting, output: Output) -> None:
+    """A display that could not be taken as a hypothesis is checked, so that it does not vanish."""
+    if any(formula.displayed for formula in clause.formulas):
+        for description in descriptions(clause.pieces):
+            for formula in description.subjects if description.blocked else ():
+                if formula.displayed:
+                    Claimer(Clause("claim", [Word("hedge"), formula]), setting, output).read()
 
 
 def _in_effect(found: list[Clause], scope: Scope) -> list[Clause]:
@@ -118,7 +129,7 @@ def _position(found: list[Clause], wanted: Clause) -> int:
 
 def _is_antecedent(clause: Clause) -> bool:
     """In "A implies B", A is not claimed."""
-    words = clause.tags - {"formula", "and", "that", "filler"}
+    words = clause.tags - {"formula", "and", "that", "filler", "we"}
     return clause.role not in ASSUMING and clause.last == "formula" and not words
 
 
