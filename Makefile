@@ -18,6 +18,8 @@ lint: environment
 
 library: environment
 	$(BIN)/derive check --library proofs/
+	$(BIN)/derive show --proof --format latex -o .venv/book.tex
+	$(BIN)/derive check --library .venv/book.tex
 
 wheel: environment
 	$(BIN)/python tests/installed.py

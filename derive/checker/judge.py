@@ -197,8 +197,7 @@ class _Trial:
     async def _strictly(self, found: Guess) -> Finding:
         """In strict mode a statement is cited, or follows from its own written proof."""
         if self.result is not None and self.result.cited:
-            if not _is_fatal(found.counterexample):
-                found = await self._more_thoroughly(found)
+            found = Guess((), await self.run(refute, self.claim.formula, self.scope))
             if _is_fatal(found.counterexample):
                 return await self._refuted(found)
             if found.counterexample is not None:

@@ -69,6 +69,8 @@ class Outline:
         where = f"line {place.line}"
         if place.path != seen_from.step.place.path:
             where = f"{place.path}:{place.line}"
+        elif place.line == seen_from.step.place.line:
+            where += f", link {claim.step.position}"
         if (result := self.result_of(claim)) is None:
             return where
         return f"{result.name or result.title or 'the ' + result.kind.lower()} ({where})"

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from derive.checker.claim import Claim
 from derive.checker.conditions import Attempt, attempt
 from derive.checker.inquiry import Inquiry
 from derive.checker.library import Shelf
 from derive.checker.ordering import in_order
-from derive.checker.search import Proof, Question, answer
+from derive.checker.search import CHEAP, Proof, Question, answer, contradiction
 from derive.checker.support import Offer, Support, core, granted, unmet
 from derive.prover.problem import Problem
 from derive.reader.model import Result
@@ -87,28 +88,54 @@ class Prover:
         effort: float = 1.0,
     ) -> Argument | None:
         """`fails` says that the claim is known to need more than its hypotheses."""
-        found = None
-        while True:
-            question = self.question(shelf, offers)
-            tried = await self.inquiry.run(attempt, question, conditions, fails, effort)
-            if tried is None:
-                return found
-            used = [offer for offer in offers if offer.formula in tried.proof.used]
-            used = [offer for offer in used if offer.formula not in question.problem.hypotheses]
-            supports = {offer: await self._support(offer) for offer in used}
-            if void := [offer for offer, support in supports.items() if support is None]:
-                offers = [offer for offer in offers if offer not in void]
-                continue
-            argument = await self._account(tried, shelf, offers, supports)
-            found = best(found, argument)
-            if argument.is_complete:
-                return found
+        search = partial(self._once, shelf, conditions, fails)
+        found, used = await search(offers, effort)
+        argument = found
+        while argument is not None and not argument.is_complete:
             # A step that needs conditions anyway may as well have those of earlier lines.
             owed = {need for need in argument.needs if not fails or _is_finiteness(need)}
             sure = [offer for offer in offers if await self._is_sure(offer, fails, owed)]
             if all(offer in sure for offer in used):
-                return found
-            offers = sure
+                break
+            unsure = [offer for offer in used if offer not in sure]
+            argument, used = await search(sure, effort)
+            if argument is None and found is not None and len(found.open) > 1:
+                # A proof keeps premises that it does not need. The last line is often enough.
+                nearest = [offer for offer in unsure if found.open[-1] in offer.sources]
+                shorter, _ = await search(sure + nearest, CHEAP)
+                found = best(found, shorter)
+            found, offers = best(found, argument), sure
+        return found if found is None or await self._is_consistent(found) else None
+
+    async def _once(
+        self,
+        shelf: Shelf,
+        conditions: tuple[Term, ...],
+        fails: bool,
+        offers: list[Offer],
+        effort: float,
+    ) -> tuple[Argument | None, list[Offer]]:
+        """An argument that leans on nothing refuted, and the offers that it used."""
+        while True:
+            question = self.question(shelf, offers)
+            tried = await self.inquiry.run(attempt, question, conditions, fails, effort)
+            if tried is None:
+                return None, []
+            taken = tried.proof.used.difference(question.problem.hypotheses)
+            supports = {o: await self._support(o) for o in offers if o.formula in taken}
+            void = [offer for offer, support in supports.items() if support is None]
+            if not void:
+                return await self._account(tried, shelf, offers, supports), list(supports)
+            offers = [offer for offer in offers if offer not in void]
+
+    async def _is_consistent(self, argument: Argument) -> bool:
+        """Unproved lines that contradict each other would give any step."""
+        claims = [self.case.outline.claims[number] for number in argument.open]
+        lines = [c.formula for c in claims if all(f in self.claim for f in c.granted)]
+        if not lines or self.claim.supposed:
+            return True
+        together = (*self.claim.related, *argument.needs, *lines)
+        return not await self.inquiry.run(contradiction, together)
 
     def alone(self, proof: Proof) -> Argument:
         """For a proof from the hypotheses and the library."""

@@ -31,6 +31,11 @@ def test_a_step_that_holds_anyway_does_not_need_the_line_before():
     assert verdicts(text) == ["undecided", "proved"]
 
 
+def test_lines_that_contradict_each_other_give_nothing():
+    text = OPAQUE + r" Then $$g(x) > x.$$ Also $$g(x) < 0.$$ Hence $$g(x) = 7.$$"
+    assert verdicts(text) == ["undecided"] * 3
+
+
 def test_a_statement_is_no_fact_in_its_own_proof():
     text = OPAQUE + "\n\n**Theorem.** We have $$g(x) \\le x.$$\n\n*Proof.* $$g(x) \\le x.$$ ∎"
     statement, line = check_text(text).steps
