@@ -81,7 +81,10 @@ def find(nodes: Nodes, signs: Container[str]) -> int | None:
 
 
 def has(nodes: Nodes, signs: Container[str]) -> bool:
-    return find(nodes, signs) is not None
+    for node in nodes:  # noqa: SIM110 - the parser's hottest loop, and `any` is twice as slow
+        if node.text in signs:
+            return True
+    return False
 
 
 def cut(nodes: Nodes, signs: Container[str]) -> tuple[list[Nodes], list[Node]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from math import gcd
 from typing import TYPE_CHECKING
 
@@ -38,8 +39,9 @@ def numeral(parser: "Parser", node: Node) -> Term:
         text, last = f"{text},{digits.text}", digits
     if len(text) > MAX_DIGITS:
         raise node.error(f"a number has at most {MAX_DIGITS} digits")
-    if text.isdigit() and (ahead := parser.peek()) and ahead.text not in ("e", "E", _PERCENT):
-        return parser.scripted(Num(int(text)), last)
+    ahead = parser.peek()
+    if text.isdigit() and (ahead is None or ahead.text not in ("e", "E", _PERCENT)):
+        return parser.scripted(_whole(text), last)
     text = _plain_decimal(parser, text, node)
     if last.bare:
         text += _exponent(parser, text, node)
@@ -49,6 +51,11 @@ def numeral(parser: "Parser", node: Node) -> Term:
     if last.bare and parser.accept(_PERCENT):
         return Num(value / 100, text + _PERCENT)
     return parser.scripted(Num(value, None if text.isdigit() else text), last)
+
+
+@lru_cache(maxsize=1024)
+def _whole(digits: str) -> Num:
+    return Num(int(digits))
 
 
 def _plain_decimal(parser: "Parser", text: str, node: Node) -> str:

@@ -349,15 +349,15 @@ class Parser(Context):
 
     def scripted(self, term: Term, node: Node) -> Term:
         """The term under the scripts of its last node."""
-        if node.primes and term.sort == BOOL and node.primes == 1 and node.sup is None:
+        if node.sub is None and not node.primes:
+            return self.power(term, node.sup, node)
+        if term.sort == BOOL and node.primes == 1 and node.sub is node.sup is None:
             return Not(term)
         if node.primes and node.kind == "group":
             return derivatives.of_group(self, self.real(term, node), node)
-        if node.primes or node.sub is not None:
-            raise node.error(
-                f"the meaning of its {'prime' if node.primes else 'subscript'} is not known"
-            )
-        return self.power(term, node.sup, node)
+        raise node.error(
+            f"the meaning of its {'prime' if node.primes else 'subscript'} is not known"
+        )
 
     def power(self, base: Term, exponent: Nodes | None, node: Node) -> Term:
         if exponent is None:

@@ -1,6 +1,7 @@
 """The term of a letter, whether the text declares it or not."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from derive.reader.formulas import calls, conventional, derivatives, opaque
@@ -209,12 +210,19 @@ def _infer(
         if known and shape == (known.kind, known.random, known.arity, known.symbol.subscripts):
             return known
     serial = 0 if namesake is None else max(namesake.symbol.serial, 0) + _NAMESAKE
-    entry = introduce(Name(name.text, (OMEGA,) * count), kind, random, arity, serial, True)
-    if parameters:
-        entry = replace(entry, over=tuple(class_of(parser, value) for value in parameters))
+    entry = _undeclared(name.text, *shape, serial)
+    if any(over := tuple(class_of(parser, value) for value in parameters)):
+        entry = replace(entry, over=over)
     if namesake is None:
         inference.found[key] = entry
     return entry
+
+
+@lru_cache(maxsize=4096)
+def _undeclared(
+    text: str, kind: Kind, random: bool, arity: int, indices: int, serial: int
+) -> Declaration:
+    return introduce(Name(text, (Sym("i"),) * indices), kind, random, arity, serial, inferred=True)
 
 
 def as_sort(parser: "Parser", term: Term, sort: Sort) -> Term | None:
