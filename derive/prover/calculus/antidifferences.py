@@ -16,7 +16,7 @@ from derive.prover.calculus.monomials import (
 from derive.prover.context import attempt
 from derive.prover.normal import algebra
 from derive.prover.rules import Stuck
-from derive.terms import ONE, ZERO, Binomial, Factorial, Log, Sym, Term, rational
+from derive.terms import ONE, ZERO, Add, Binomial, Factorial, Log, Mul, Num, Sym, Term, rational
 
 FURTHEST_SHIFT = 3
 HIGHEST_DEGREE = 8
@@ -127,6 +127,15 @@ def _hypergeometric(term: Term, k: Sym) -> Term | None:
     return None
 
 
+def _looks_negative(term: Term) -> bool:
+    """Whether a symbolic term starts with a minus sign."""
+    while isinstance(term, Add | Mul):
+        term = term.left
+        if isinstance(term, Num):
+            return term.value < 0
+    return False
+
+
 def antiquotient(term: Term, k: Sym) -> Term | None:
     part = single(term, k)
     constant, factors, result = part.coefficient, {}, ONE
@@ -143,8 +152,8 @@ def antiquotient(term: Term, k: Sym) -> Term | None:
     for base, exponent in left.items():
         if not linear(base, k):
             return None
-        falls = rational(base - k) is None and (rational(plain(constant)) or 0) < 0
-        constant = -constant if falls else constant
+        falls = _looks_negative(plain(base - k))
+        constant = constant * raised(Num(-1), exponent) if falls else constant
         found.append(
             (-exponent, Factorial(plain(-base)))
             if falls

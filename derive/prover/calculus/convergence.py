@@ -70,6 +70,9 @@ def by_continuity(limits: "Limits", term: Term) -> Theorem:
             return limits.through(branch_taken(limits, term))
         case terms.Floor() | terms.Ceil():
             return limits.through(_rounded(limits, term))
+        case terms.Exp(operand) | terms.Erfc(operand) if not attempt(limits.regular, operand):
+            if found := _at_infinity(limits, term):
+                return found
     if len(moving) != 1:
         raise Stuck
     inner = tidied(context, limits.regular(term.args[moving[0]]))
@@ -79,6 +82,23 @@ def by_continuity(limits: "Limits", term: Term) -> Theorem:
             limits, outer, inner, term.left
         )
     return _smooth(context, outer, inner)
+
+
+def _at_infinity(limits: "Limits", term: terms.Unary) -> Theorem | None:
+    """The limit of exp or erfc at an infinite end. None where the argument converges after all."""
+    context, operand = limits.scope.context, term.operand
+    far = limits.expanding(lambda expander: expander.outcome(operand), deepest=0)
+    if isinstance(far.conclusion, terms.Tends):
+        return None
+    rises = laws.body_of(far, limits.scope.x) == operand
+    if isinstance(term, terms.Exp):
+        return deduce(context, laws.exp_vanishes(), far)
+    small = deduce(context, laws.composed(terms.UPWARD), far, laws.erfc_vanishes())
+    if rises:
+        return small
+    limits.known[terms.Erfc(-operand)] = small
+    reflection = instance(functions.ERFC_REFLECTION, x=operand)
+    return limits.through(follows(context, eq(term, 2 - terms.Erfc(-operand)), reflection))
 
 
 def _smooth(context: Context, outer: Lam, inner: Theorem) -> Theorem:

@@ -54,7 +54,10 @@ def follows(context: Context, goal: Term, *premises: Theorem) -> Theorem:
 
 def by_replacing(context: Context, goal: Term, term: Term, bound: Theorem) -> Theorem | None:
     """Prove the goal with a bound on the term in the term's place."""
-    value = next(side for side in bound.conclusion.args if side != term)
+    left, right = bound.conclusion.args
+    value = right if left == term else left
+    if value == term:
+        return None
     stronger = replace(goal, {term: value})
     if (
         not plausible(context, stronger)
@@ -110,3 +113,8 @@ def _last_argument(formula: Term, old: Term, new: Term) -> Theorem:
     change = logic.congruence(formula.rebuild([*formula.args[:-1], before]), logic.assume(same))
     rule = logic.discharge(same, logic.tautology(Implies(*logic.sides(change)), change))
     return logic.instantiate(rule, {before: old, after: new})
+
+
+def cost(term: Term) -> float:
+    """The work of one step on a term: each binds a variable in all of it."""
+    return 0.5 + term.size / 60

@@ -182,7 +182,7 @@ def _neighbours(context: Context, node: Binomial) -> Iterator[Theorem]:
             yield moved(context, node, upper if upper is top else upper + 1, before + 1)
 
 
-def known_of(context: Context, formula: Term) -> list[Theorem]:
+def known_of(context: Context, formula: Term, bounds: bool = False) -> list[Theorem]:
     """Signs and recurrences of the formula's discrete atoms."""
     found: list[Theorem | None] = []
     every = nodes(formula)
@@ -199,6 +199,10 @@ def known_of(context: Context, formula: Term) -> list[Theorem]:
                 )
             case Binomial(top, bottom):
                 found.append(attempt(_easily, context, integers.binomial_sign(), n=top, k=bottom))
+                if bounds:
+                    found.append(
+                        attempt(_easily, context, integers.binomial_below_power(), m=top, n=bottom)
+                    )
                 if sum(isinstance(other, Binomial) for other in every) > 1:
                     found += _neighbours(context, node)
             case Pow(base, power) if base == Num(-1):

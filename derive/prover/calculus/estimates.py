@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 from derive import terms
 from derive.kernel import derivative, logic
@@ -39,6 +40,8 @@ from derive.prover.context import Context, attempt
 from derive.prover.elementary import exp_increasing
 from derive.prover.facts import atoms, is_elementary, relevant
 from derive.prover.isolate import isolate
+from derive.prover.normal.operators import Summation
+from derive.prover.probability.estimates import factorwise
 from derive.prover.real.decide import plausible
 from derive.prover.rules import Stuck, instance, need, right_of
 from derive.prover.shapes import polarities
@@ -111,6 +114,37 @@ def _after_first(
     later = estimate(rest, function(rest.x))
     bound = right_of(first) + later.conclusion.args[upper]
     return follows(context, _toward(span.of(body), bound, upper), split, first, later)
+
+
+def _integral_tests(span: Range, body: Term, upper: bool) -> Iterator[Estimate]:
+    concrete = all(not atom.args for atom in atoms(body))
+    if concrete and (primitive := antiderivative(span.inner, body, span.x)) is not None:
+        for behind in (upper, not upper):
+            test = partial(
+                _by_increments, primitive=span.close(primitive), upper=upper, behind=behind
+            )
+            yield partial(test, span, body)
+            yield partial(_after_first, span, body, test, upper)
+
+
+def integral_bounds(context: Context, term: Term) -> tuple[list[Theorem], list[Theorem]]:
+    """A lower and an upper bound on a sum or series, where its terms are monotone."""
+    span, body = range_of(context, term)
+    lows, highs = (
+        list(islice(filter(None, map(attempt, _integral_tests(span, body, upper))), 1))
+        for upper in (False, True)
+    )
+    return lows, highs
+
+
+def _by_exponential(context: Context, term: terms.Product) -> Theorem:
+    """Each factor u is at most exp(u − 1)."""
+    total = Summation(context, term.low, term.high, term.function.name)
+    factor = term.function(total.variable)
+    each = follows(
+        context, factor <= Exp(factor - 1), instance(functions.EXP_TANGENT, x=factor - 1)
+    )
+    return logic.because("1 + x ≤ eˣ", factorwise(total, each))
 
 
 def _by_series(span: Range, body: Term) -> Theorem:
@@ -193,7 +227,11 @@ def _tilted(context: Context, term: Term, choose: Binomial, weight: Term) -> The
         known.append(moved(context, Sum(span.low, last + 1 - 1, function), span.low, last))
     else:
         inside = need(context.easy(terms.InRange(last, ZERO, top)))
-        known = [deduce(context, sums.term_of_sum(), nonnegative(whole), a=last), inside, need(context.easy(weight**last > 0))]
+        known = [
+            deduce(context, sums.term_of_sum(), nonnegative(whole), a=last),
+            inside,
+            need(context.easy(weight**last > 0)),
+        ]
     return logic.because(
         "the binomial theorem", follows(context, term <= right_of(value), value, *known)
     )
@@ -235,17 +273,8 @@ def _of_operator(context: Context, goal: Term, term: Term, upper: bool) -> Itera
         yield partial(_by_series, span, body)
     if concrete and (bound := isolate(term, *goal.args)) is not None and is_elementary(bound):
         yield partial(_by_moving_end, span, body, bound, upper)
-    if (
-        concrete
-        and span.kind is not Integral
-        and (primitive := antiderivative(span.inner, body, span.x)) is not None
-    ):
-        for behind in (upper, not upper):
-            estimate = partial(
-                _by_increments, primitive=span.close(primitive), upper=upper, behind=behind
-            )
-            yield partial(estimate, span, body)
-            yield partial(_after_first, span, body, estimate, upper)
+    if span.kind is not Integral:
+        yield from _integral_tests(span, body, upper)
     if concrete or span.kind is not Sum:
         for other in list(dict.fromkeys(_neighbours(span, body)))[:4]:
             yield partial(_termwise, span, body, other, upper)
@@ -262,6 +291,8 @@ def _estimates(context: Context, goal: Term) -> Iterator[tuple[Term, Estimate]]:
         term, upper = meaning.get(atom, atom), sign < 0
         if isinstance(term, Sum | Series | Integral):
             yield from ((term, each) for each in _of_operator(context, goal, term, upper))
+        elif isinstance(term, terms.Product) and upper:
+            yield term, partial(_by_exponential, context, term)
         elif isinstance(term, Factorial):
             yield term, partial(_stirling, context, term, upper)
         elif isinstance(term, Binomial):

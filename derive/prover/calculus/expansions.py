@@ -14,7 +14,7 @@ from derive.kernel.ring import ring, whole_exponent
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus import laws, rates
 from derive.prover.calculus.convergence import tidied
-from derive.prover.calculus.deduction import deduce, follows, strict_sign
+from derive.prover.calculus.deduction import cost, deduce, follows, strict_sign
 from derive.prover.calculus.laws import body_of, value_of
 from derive.prover.elementary import exp_of_zero
 from derive.prover.normal import algebra
@@ -64,7 +64,7 @@ class Expander:
         if term not in self.expansions:
             if self._depth > DEEPEST:
                 raise Stuck
-            self.context.search.spend(0.5)
+            self.context.search.spend(cost(term))
             self._depth += 1
             try:
                 self.expansions[term] = self._expanded(term)
@@ -142,7 +142,8 @@ class Expander:
                 for split, name in zip(splits, small, strict=True)
             ]
             rest = [u * right_of(name) for (_, u), name in zip(gaps, small, strict=True)]
-            tail = logic.rewrite(self.written(dropped), *splits)
+            scaled = [u * left_of(split) for (_, u), split in zip(gaps, splits, strict=True)]
+            tail = logic.rewrite(algebra.total(scaled), *map(logic.congruence, scaled, splits))
             regrouped = ring(right_of(equation), self.written(kept) + left_of(tail))
             equation = chain(equation, regrouped, logic.congruence(right_of(regrouped), tail))
             kept[-1] = last, algebra.total([weight, *rest])

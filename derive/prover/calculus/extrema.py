@@ -19,7 +19,7 @@ from derive.prover.facts import atoms, is_arithmetic, is_elementary
 from derive.prover.isolate import isolate
 from derive.prover.matching import match
 from derive.prover.real.decide import plausible
-from derive.prover.rules import Stuck, discharge_all, eliminate, instance, mp, need
+from derive.prover.rules import Stuck, cases, discharge_all, eliminate, instance, mp, need
 from derive.prover.shapes import polarities
 from derive.terms import (
     ZERO,
@@ -268,4 +268,23 @@ def compare_extremum(context: Context, goal: Term) -> Theorem | None:
                 if theorem := by_replacing(context, goal, term, fact):
                     return logic.because("a value at a chosen point", theorem)
             break
+    return None
+
+
+def by_position(context: Context, goal: Term, term: Extremum) -> Theorem | None:
+    """By cases: on which side of an end the critical point is, or else which end is the better."""
+    view = landscape(context, term)
+    if not is_elementary(view.body) or len([m for m in context.done if isinstance(m, Term)]) > 1:
+        return None
+    lows, highs = ends(view.inside, view.x)
+    points = attempt(critical_points, view.body, view.x) or []
+    tests = [low < point for point in points for low in lows]
+    tests += [point < high for point in points for high in highs]
+    tests += [
+        term.function(low) <= term.function(high) for low in lows for high in highs if not points
+    ]
+    for test in tests:
+        if test not in context.done and not (plausible(context, test) or plausible(context, ~test)):
+            halves = [context.having_done(test).assuming(case) for case in (test, ~test)]
+            return cases(test, *(need(half.prove(goal)) for half in halves))
     return None

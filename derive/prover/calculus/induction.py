@@ -3,15 +3,15 @@
 from derive import terms
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
-from derive.prover.calculus.deduction import follows, within
-from derive.prover.calculus.discrete import decided, nodes
+from derive.prover.calculus.deduction import follows, holds, within
+from derive.prover.calculus.discrete import decided, known_of, nodes, unfolded
 from derive.prover.calculus.integers import induct
 from derive.prover.calculus.monomials import plain
 from derive.prover.calculus.optimisers import ends
 from derive.prover.context import Context, attempt
 from derive.prover.facts import is_elementary, relevant
 from derive.prover.real.decide import plausible
-from derive.prover.rules import Stuck, need
+from derive.prover.rules import Stuck, back, need, right_of
 from derive.terms import App, IsInt, Lam, Sym, Term, eq, lam, rational
 
 STEP_WORK = 400
@@ -65,6 +65,24 @@ def _case(context: Context, claim: Term) -> Theorem:
     return need(decided(context, claim) or within(context, STEP_WORK, claim))
 
 
+def _by_hypothesis(context: Context, onward: Term) -> Theorem | None:
+    """The bound that the hypothesis puts on its one discrete atom takes that atom's place."""
+    form = unfolded(context, onward)
+    before, after = right_of(form).args
+    found = [node for node in nodes(before) if not isinstance(node, terms.Pow)]
+    if (
+        len(found) != 1
+        or not isinstance(before, terms.Le | terms.Lt)
+        or found[0] not in before.args
+    ):
+        return None
+    inner = context.knowing(*known_of(context, after, bounds=True))
+    value = before.args[1 - before.args.index(found[0])]
+    stronger = need(holds(inner, terms.replace(after, {found[0]: value})))
+    proof = need(holds(inner.assuming(before).knowing(stronger), after))
+    return back(form, logic.discharge(before, proof))
+
+
 def _from(context: Context, claim: Lam, counter: Sym, low: Term) -> Theorem:
     """Each case from `low` up to the counter, so that the facts about the counter stay in force."""
     statement = lam(counter, (counter <= (bound := context.fresh("n"))) >> claim(counter))
@@ -75,7 +93,7 @@ def _from(context: Context, claim: Lam, counter: Sym, low: Term) -> Theorem:
     def step(index: Term, _: Context) -> Theorem:
         inner = context.assuming(terms.InRange(index, low, terms.INFINITY), index + 1 <= counter)
         onward = claim(index) >> claim(index + 1)
-        found = decided(inner, onward)
+        found = attempt(_by_hypothesis, inner, onward) or decided(inner, onward)
         if found is None and any(symbol.domain for symbol in onward.symbols):
             found = within(inner, STEP_WORK, onward)
         earlier = logic.assume(statement(index))

@@ -8,7 +8,18 @@ from derive.kernel.schematic import a, b, k, m, n
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import follows
 from derive.prover.context import Context, for_range, lemma
-from derive.prover.rules import discharge_all, instance, mp, need
+from derive.prover.normal import algebra
+from derive.prover.rules import (
+    back,
+    cases,
+    chain,
+    discharge_all,
+    instance,
+    mp,
+    need,
+    right_of,
+    then,
+)
 from derive.terms import (
     INFINITY,
     ONE,
@@ -123,13 +134,6 @@ def factorial_positive(context: Context) -> Theorem:
     )
 
 
-def _next_factorial(context: Context, larger: Term, smaller: Term) -> list[Theorem]:
-    return [
-        _same(context, Factorial(larger), larger, smaller + 1),
-        instance(functions.FACTORIAL_STEP, n=smaller),
-    ]
-
-
 @lemma
 def binomial_sign(context: Context) -> Theorem:
     """C(n, k) is positive for k from 0 to n, and otherwise 0."""
@@ -141,55 +145,67 @@ def binomial_sign(context: Context) -> Theorem:
     return discharge_all(guards, follows(context, claim, *known))
 
 
-def _by_range(context: Context, claim: Term, top: Term, known: list[Theorem]) -> Theorem:
-    """For natural n and k: the cases k + 1 ≤ top, k = top and top < k, with arithmetic in each."""
+def _as_factorials(context: Context, claim: Term, steps: list[Theorem]) -> Theorem:
+    """An identity of binomials that are in range, given how their factorials are related."""
+    binomials = dict.fromkeys(part for part in claim.walk() if isinstance(part, Binomial))
+    written = [context.apply(functions.BINOMIAL, n=each.top, k=each.bottom) for each in binomials]
+    form = then(logic.rewrite(claim, *written), lambda each: logic.rewrite(each, *steps))
+    counts = dict.fromkeys(part for part in right_of(form).walk() if isinstance(part, Factorial))
+    inner = context.knowing(
+        *(context.apply(factorial_positive(), n=each.operand) for each in counts)
+    )
+    return back(form, algebra.identity(inner, *right_of(form).args))
+
+
+def _recurrence(
+    context: Context, claim: Term, inside: Term, steps: Callable[[Context], list[Theorem]]
+) -> Theorem:
+    """For natural n and k: by factorials `inside` the range, and because of zeros outside it."""
     guards = [natural(n), natural(k)]
-    given = [logic.assume(guard) for guard in guards]
-    splits = [k + 1 <= top, eq(k, top), top + 1 <= k]
-    covered = follows(context, splits[0] | splits[1] | splits[2], *given)
-    each = [
-        logic.discharge(split, follows(context, claim, logic.assume(split), *given, *known))
-        for split in splits
-    ]
-    return discharge_all(guards, logic.tautology(claim, covered, *each))
+    context = context.assuming(*guards)
+    inner, outer = context.assuming(inside), context.assuming(~inside)
+    binomials = dict.fromkeys(part for part in claim.walk() if isinstance(part, Binomial))
+    signs = [context.apply(binomial_sign(), n=each.top, k=each.bottom) for each in binomials]
+    gap = need(outer.easy(eq(k, n) | (n < k)))
+    elsewhere = follows(context, claim, *signs, gap, logic.assume(~inside))
+    return discharge_all(
+        guards, cases(inside, _as_factorials(inner, claim, steps(inner)), elsewhere)
+    )
 
 
-def _defined(*binomials: tuple[Term, Term]) -> list[Theorem]:
-    found = []
-    for top, bottom in binomials:
-        rules = functions.BINOMIAL, functions.BINOMIAL_OUTSIDE
-        found += [instance(rule, n=top, k=bottom) for rule in rules]
-        found += [instance(factorial_positive(), n=each) for each in (bottom, top - bottom)]
-    return found
+def _next_factorial(context: Context, larger: Term, smaller: Term) -> Theorem:
+    step = context.apply(functions.FACTORIAL_STEP, n=smaller)
+    return chain(_same(context, Factorial(larger), larger, smaller + 1), step)
 
 
 @lemma
 def binomial_of_zero(context: Context) -> Theorem:
-    known = [*_defined((n, ZERO)), _same(context, Factorial(n - 0), n - 0, n)]
-    return follows(
-        context, natural(n) >> eq(Binomial(n, ZERO), ONE), *known, functions.FACTORIAL_OF_ZERO
-    )
+    steps = [_same(context, Factorial(n - 0), n - 0, n), functions.FACTORIAL_OF_ZERO]
+    claim = eq(Binomial(n, ZERO), ONE)
+    return logic.discharge(natural(n), _as_factorials(context.assuming(natural(n)), claim, steps))
 
 
 @lemma
 def binomial_next_bottom(context: Context) -> Theorem:
     """(k + 1)·C(n, k + 1) = (n − k)·C(n, k), for all natural n and k."""
-    known = _defined((n, k), (n, k + 1))
-    known += [
-        instance(functions.FACTORIAL_STEP, n=k),
-        *_next_factorial(context, n - k, n - (k + 1)),
-    ]
-    return _by_range(context, eq((k + 1) * Binomial(n, k + 1), (n - k) * Binomial(n, k)), n, known)
+
+    def steps(inner: Context) -> list[Theorem]:
+        return [_next_factorial(inner, k + 1, k), _next_factorial(inner, n - k, n - (k + 1))]
+
+    claim = eq((k + 1) * Binomial(n, k + 1), (n - k) * Binomial(n, k))
+    return _recurrence(context, claim, k + 1 <= n, steps)
 
 
 @lemma
 def binomial_next_both(context: Context) -> Theorem:
     """(k + 1)·C(n + 1, k + 1) = (n + 1)·C(n, k), for all natural n and k."""
-    known = _defined((n, k), (n + 1, k + 1))
-    known += [instance(functions.FACTORIAL_STEP, n=each) for each in (n, k)]
-    known.append(_same(context, Factorial(n + 1 - (k + 1)), n + 1 - (k + 1), n - k))
+
+    def steps(inner: Context) -> list[Theorem]:
+        gap = _same(inner, Factorial(n + 1 - (k + 1)), n + 1 - (k + 1), n - k)
+        return [gap, *(_next_factorial(inner, each + 1, each) for each in (n, k))]
+
     claim = eq((k + 1) * Binomial(n + 1, k + 1), (n + 1) * Binomial(n, k))
-    return _by_range(context, claim, n, known)
+    return _recurrence(context, claim, k <= n, steps)
 
 
 @lemma
@@ -212,3 +228,16 @@ def binomial_ratio(context: Context) -> Theorem:
 
     start = [instance(binomial_of_zero(), n=top) for top in (m, k)]
     return _for_naturals(context, guards, a**n * Binomial(k, n) <= Binomial(m, n), start, step)
+
+
+@lemma
+def binomial_below_power(context: Context) -> Theorem:
+    """C(m, n) ≤ mⁿ."""
+
+    def step(j: Term) -> list[Theorem]:
+        inner = context.assuming(natural(j), natural(m))
+        known = [inner.apply(rule(), n=m, k=j) for rule in (binomial_next_bottom, binomial_sign)]
+        return [*known, _next_power(m, j)]
+
+    start = [instance(binomial_of_zero(), n=m)]
+    return _for_naturals(context, [natural(m)], Binomial(m, n) <= m**n, start, step)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from derive.kernel import logic
 from derive.kernel.axioms import analysis, functions, limits
+from derive.kernel.axioms.table import ERFC_TAIL
 from derive.kernel.schematic import G, P, a, approach, b, c, f, g, m, p, x
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import deduce, follows, last_changed
@@ -21,6 +22,7 @@ from derive.terms import (
     Add,
     Below,
     Downward,
+    Erfc,
     Eventually,
     Exists,
     Exp,
@@ -36,6 +38,7 @@ from derive.terms import (
     Tends,
     TendsToInfinity,
     Term,
+    Upward,
     eq,
     lam,
     ne,
@@ -378,3 +381,16 @@ def value_of(limit: Theorem) -> Term:
     if not isinstance(limit.conclusion, Tends):
         raise Stuck
     return limit.conclusion.value
+
+
+@lemma
+def erfc_vanishes(context: Context) -> Theorem:
+    size = Abs(value_of(ERFC_TAIL)) + 1
+
+    def reasons(scope: Scope, level: Term) -> list[Theorem]:
+        known = [scope.use(closer_than(context, ERFC_TAIL, ONE))]
+        known.append(scope.use(at_least(moves(Upward), size / level + 1)))
+        known.append(instance(functions.EXP_TANGENT, x=scope.x**2))
+        return [*known, logic.conjunct(instance(functions.ERFC_REFLECTION, x=scope.x), 1)]
+
+    return _by_definition(context, [], _tends(Erfc(x), ZERO, UPWARD), reasons)

@@ -12,6 +12,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover.calculus import laws
 from derive.prover.calculus.convergence import by_continuity, tidied
 from derive.prover.calculus.deduction import (
+    cost,
     deduce,
     follows,
     holds,
@@ -19,6 +20,7 @@ from derive.prover.calculus.deduction import (
     perhaps,
     strict_sign,
 )
+from derive.prover.calculus.discrete import known_of
 from derive.prover.calculus.eventually import Scope, definition
 from derive.prover.calculus.expansions import Expander, Indeterminate
 from derive.prover.calculus.laws import body_of, value_of
@@ -113,7 +115,7 @@ class Limits:
             return instance(laws.constant(), approach=self.scope.approach, c=term)
         if term in self._irregular:
             raise Stuck
-        self.scope.context.search.spend(0.5)
+        self.scope.context.search.spend(cost(term))
         self._irregular.add(term)
         try:
             self.known[term] = by_continuity(self, term)
@@ -141,9 +143,9 @@ class Limits:
         value_of(found)
         return found
 
-    def expanding(self, action: Callable[[Expander], Result]) -> Result:
+    def expanding(self, action: Callable[[Expander], Result], deepest: int = ORDERS[-1]) -> Result:
         """The action's result, at the lowest order that tells."""
-        for expander in self._expanders:
+        for expander in self._expanders[: ORDERS.index(deepest) + 1]:
             try:
                 return action(expander)
             except Indeterminate:
@@ -227,6 +229,7 @@ class Limits:
             return perhaps(self.scope.context, formula)
         if not is_arithmetic(formula):
             return inner.prove(formula)
+        inner = inner.knowing(*known_of(inner, formula))
         if not self.sealed.intersection(formula.walk()) and (known := inner.easy(formula)):
             return known
         known = attempt(self._by_parts, formula)

@@ -153,16 +153,20 @@ def _solved(limits: "Limits", atom: Term, limit: Theorem) -> Theorem | None:
 
 def bounds(limits: "Limits", term: Term) -> tuple[list[Theorem], list[Theorem]]:
     """Theorems low ≤ term, and term ≤ high, that eventually hold."""
+    from derive.prover.calculus.estimates import integral_bounds
+
     inner = limits.scope.inner
+    if isinstance(term, terms.Sum | terms.Series) and all(found := integral_bounds(inner, term)):
+        return found
     inner = inner.knowing(*(fact for atom in atoms(term) for fact in signs(inner, atom)))
     guesses: list[Term] = []
     for fact in relevant(inner, term, rounds=1) if is_opaque(term) else ():
         if isinstance(fact.conclusion, Relation):
             left, right = fact.conclusion.args
-            found = isolate(term, left, right)
+            edge = isolate(term, left, right)
             if isinstance(left, Abs):
                 guesses += [g for g in [isolate(term, left.operand, -right)] if g is not None]
-            guesses += [] if found is None else [found]
+            guesses += [] if edge is None else [edge]
     guesses.sort(key=lambda guess: limits.scope.x not in guess.symbols)
     guesses = list(dict.fromkeys([*guesses[: 2 * MOST_BOUNDS], ZERO, ONE, -ONE]))
     lows = [fact for guess in guesses if (fact := perhaps(inner, guess <= term))]

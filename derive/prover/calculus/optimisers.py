@@ -4,6 +4,7 @@ from derive import terms
 from derive.kernel.derivative import derivative
 from derive.prover.calculus.monomials import (
     E,
+    Monomial,
     expanded,
     factored,
     plain,
@@ -46,9 +47,18 @@ def roots(term: Term, x: Sym) -> list[Term]:
                         isolate(x, base, root),
                         isolate(x, base, -root) if exponent == terms.TWO else None,
                     ]
-            case _:
-                found.append(isolate(x, factor, ZERO))
+            case _, parts:
+                found += _of_logarithms(parts, x) or [isolate(x, factor, ZERO)]
     return [plain(root) for root in found if root is not None]
+
+
+def _of_logarithms(parts: list[Monomial], x: Sym) -> list[Term]:
+    """The roots of c·log u − c·log v + d."""
+    constant = algebra.total(part.coefficient for part in parts if not part.powers)
+    match [(part.coefficient, part.core) for part in parts if part.powers]:
+        case [(weight, Log(u)), (opposite, Log(v))] if plain(weight + opposite) == ZERO:
+            return roots(u - v * raised(E, -constant / weight), x)
+    return []
 
 
 def _flattened(term: Term, x: Sym) -> Term:

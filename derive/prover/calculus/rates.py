@@ -16,7 +16,7 @@ from derive.prover.calculus.taylor import taylor
 from derive.prover.calculus.values import PIECEWISE
 from derive.prover.context import Context, attempt, lemma
 from derive.prover.elementary import exp_increasing, exp_of_sum, exp_of_zero, exp_positive
-from derive.prover.facts import is_opaque
+from derive.prover.facts import is_elementary, is_opaque
 from derive.prover.normal import algebra
 from derive.prover.rules import Stuck, chain, instance, left_of, need, right_of
 from derive.terms import ONE, ZERO, Abs, Exp, Log, Term, eq
@@ -204,13 +204,26 @@ def _piecewise(expander: "Expander", term: Term) -> "Expansion":
 def _rounding(expander: "Expander", term: terms.Unary) -> "Expansion":
     if found := attempt(_whole, expander, term):
         return found
-    limits, context = expander.limits, expander.context
     rule = functions.FLOOR if isinstance(term, terms.Floor) else functions.CEILING
-    name = limits.named(term - term.operand)
-    if right_of(name) not in expander.expansions:
-        small = follows(context, Abs(right_of(name)) <= 1, instance(rule, x=term.operand))
-        expander.expansions[right_of(name)] = _dominated(expander, small)
-    return expander.through(follows(context, eq(term, term.operand + right_of(name))))
+    return _close_to(expander, term, term.operand, ONE, instance(rule, x=term.operand))
+
+
+def _close_to(
+    expander: "Expander", term: Term, centre: Term, size: Term, *known: Theorem
+) -> "Expansion":
+    """A term that is known to be within `size` of the centre."""
+    error = right_of(expander.limits.named(term - centre))
+    small = follows(expander.context, Abs(error) <= size, *known)
+    expander.expansions[error] = _dominated(expander, small)
+    return expander.through(follows(expander.context, eq(term, centre + error)))
+
+
+def _between(expander: "Expander", term: Term) -> "Expansion | None":
+    match opaque.bounds(expander.limits, term):
+        case [low, *_], [high, *_] if is_elementary(term.args[-1].args[0]):
+            least, most = low.conclusion.args[0], high.conclusion.args[1]
+            return _close_to(expander, term, least, most - least, low, high)
+    return None
 
 
 def _factorial(expander: "Expander", count: Term) -> "Expansion":
@@ -269,6 +282,8 @@ def _atom(expander: "Expander", atom: Term) -> "Expansion":
     for equation in opaque.equations(limits, atom):
         if found := attempt(expander.through, equation):
             return found
+    if isinstance(atom, terms.Sum | terms.Series) and (found := attempt(_between, expander, atom)):
+        return found
     for size in opaque.sizes(limits, atom):
         limit = attempt(limits.finite, size.conclusion.args[1])
         if limit and value_of(limit) == ZERO and (found := attempt(_dominated, expander, size)):

@@ -109,9 +109,7 @@ def partial_sum_below(context: Context) -> Theorem:
     guards = [IsInt(m), IsInt(n), for_each(i, m, INFINITY, f(i) >= 0), Summable(m, F)]
     scope = large_scope(context, guards, n)
     start = terms.Max(m, n + 1)
-    known = [
-        scope.inner.apply(sum_nonnegative(), m=low, n=scope.x) for low in (m, start)
-    ]
+    known = [scope.inner.apply(sum_nonnegative(), m=low, n=scope.x) for low in (m, start)]
     known += [instance(sums.sum_split(), a=m, m=start, n=scope.x), analysis.SUM_EMPTY]
     below = follows(context, Sum(m, n, F) <= Sum(m, scope.x, F), *known, *scope.inner.facts)
     sums_tend = partial_sums(logic.assume(guards[3]))

@@ -7,7 +7,7 @@ from derive.prover.calculus.deduction import within
 from derive.prover.calculus.derivatives import prove_convex, prove_derivative
 from derive.prover.calculus.discrete import decided, nodes
 from derive.prover.calculus.estimates import by_estimates
-from derive.prover.calculus.extrema import compare_extremum
+from derive.prover.calculus.extrema import by_position, compare_extremum
 from derive.prover.calculus.induction import by_induction
 from derive.prover.calculus.integrals import prove_has_integral
 from derive.prover.calculus.limits import prove_limit
@@ -39,15 +39,35 @@ def prove_analytic(context: Context, goal: Term) -> Theorem | None:
     return prove_limit(context, goal)
 
 
+def _left_to_probability(goal: Term) -> bool:
+    """Whether the goal is random, and has no operator but finite sums and products."""
+    found = [atom for atom in atoms(goal) if isinstance(atom, OPERATORS)]
+    random = [atom for atom in found if any(terms.OUTCOME in s.domain for s in atom.symbols)]
+    return (
+        bool(found) and found == random and all(isinstance(atom, terms.Indexed) for atom in found)
+    )
+
+
 def by_closed_form(context: Context, goal: Term) -> Theorem | None:
     """A comparison of sums, series, integrals, limits, derivatives or extrema."""
     if not is_arithmetic(goal) or not any(isinstance(atom, OPERATORS) for atom in atoms(goal)):
         return None
+    if _left_to_probability(goal):
+        return None
     if not isinstance(goal, terms.Eq) and (found := attempt(compare_extremum, context, goal)):
         return found
     form = worked_out(context, goal)
+    # erfc is only another name for an integral, which is easier to compare as it stands.
+    special = not isinstance(goal, terms.Eq) and any(
+        isinstance(p, terms.Erfc) for p in right_of(form).walk()
+    )
+    if special and (found := by_discrete_methods(context, goal)):
+        return found
     if not is_trivial(form) and (found := within(context, CLOSED_FORM_WORK, right_of(form))):
         return back(form, found)
+    for extremum in [atom for atom in atoms(goal) if isinstance(atom, terms.Extremum)][:1]:
+        if found := attempt(by_position, context, goal, extremum):
+            return found
     return compare_extremum(context, goal) if isinstance(goal, terms.Eq) else None
 
 
@@ -55,7 +75,7 @@ def by_recurrence(context: Context, goal: Term) -> Theorem | None:
     """A comparison of neighbouring factorials, binomials, whole powers or sums."""
     found = (
         [node for node in nodes(goal) if not isinstance(node, terms.App)]
-        if is_arithmetic(goal)
+        if is_arithmetic(goal) and not _left_to_probability(goal)
         else []
     )
     return decided(context, goal) if found else None
@@ -69,7 +89,9 @@ def by_discrete_methods(context: Context, goal: Term) -> Theorem | None:
         or not isinstance(goal, terms.Relation)
     ):
         return None
-    for method in (by_operator_laws, by_reindexing, by_cauchy_schwarz, by_induction, by_estimates):
+    if _left_to_probability(goal):
+        return by_induction(context, goal)
+    for method in (by_operator_laws, by_reindexing, by_cauchy_schwarz, by_estimates, by_induction):
         if theorem := attempt(method, context, goal):
             return theorem
     return None

@@ -10,7 +10,14 @@ from derive.kernel.definedness import domain
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import deduce, follows, perhaps, within
 from derive.prover.calculus.eventually import definition
-from derive.prover.calculus.extrema import POINT_WORK, inward, is_upper, landscape, optimum
+from derive.prover.calculus.extrema import (
+    POINT_WORK,
+    by_position,
+    inward,
+    is_upper,
+    landscape,
+    optimum,
+)
 from derive.prover.calculus.limits import eventually, limit_of
 from derive.prover.calculus.optimisers import ends, plain_points, roots
 from derive.prover.context import Context, attempt
@@ -167,7 +174,7 @@ def _guesses(context: Context, predicate: Lam) -> Iterator[Term]:
 
 def prove_exists(context: Context, goal: Exists) -> Theorem | None:
     if (term := _extremum(context, goal)) is not None:
-        return _defined(context, goal, term)
+        return _defined(context, goal, term) or by_position(context, goal, term)
     if found := attempt(_from_some_index, context, goal):
         return found
     for value in list(dict.fromkeys(_guesses(context, goal.predicate)))[:MOST_WITNESSES]:
