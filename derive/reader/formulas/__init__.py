@@ -19,7 +19,14 @@ from derive.reader.formulas.entries import (
 )
 from derive.reader.formulas.logic import close
 from derive.reader.formulas.ranges import integer_range
-from derive.reader.formulas.results import Chain, Defining, FormulaError, Link, Parsed
+from derive.reader.formulas.results import (
+    Chain,
+    Defining,
+    FormulaError,
+    Link,
+    Parsed,
+    UnsupportedError,
+)
 from derive.reader.formulas.statements import Statement, split_display
 
 __all__ = [
@@ -33,6 +40,7 @@ __all__ = [
     "Name",
     "Parsed",
     "Statement",
+    "UnsupportedError",
     "close",
     "integer_range",
     "mode_of",

@@ -7,7 +7,7 @@ from functools import partial
 from derive.reader.formulas import names, relations, sets, symbols
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import Declarations, Kind, Name
-from derive.reader.formulas.inference import looks_random
+from derive.reader.formulas.inference import base_letter, looks_random
 from derive.reader.formulas.nodes import Node, Nodes, has, only
 from derive.reader.formulas.parser import Parser
 from derive.reader.formulas.readings import parsed
@@ -39,6 +39,8 @@ def _is_operator(name: Name, table: Declarations) -> bool:
         return False
     entry = table.get(name.arguments[0].name)
     capital = name.arguments[0].name.isupper() or (entry is not None and entry.random)
+    if base_letter(name.text) in ("E", "P") and capital:
+        return True
     return name.text in ("E", "P", r"\mathcal{P}") or (capital and name.text in ("p", "D", "V"))
 
 

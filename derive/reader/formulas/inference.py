@@ -27,6 +27,8 @@ def base_letter(key: str) -> str:
 
 
 def looks_random(key: str) -> bool:
+    if key.endswith("_S"):  # of the sample
+        return base_letter(key) in ("h", "L", "R", "w")
     return base_letter(key) in _RANDOM and not key.startswith(r"\mathcal")
 
 
@@ -118,6 +120,7 @@ class Inference:
     def likeliest(self, keys: list[str]) -> Iterable[str]:
         free = [key for key in keys if not self.is_declared(key)]
         unusual = [key for key in keys if base_letter(key) not in _CONSTANT]
+        lone = len(self.constant_bodies) == 1  # as in Var(c) = 0
         hidden = [key for key in unusual if key not in self.outside]
         return (
             [key for key in free if _is_capital(key)]
@@ -126,5 +129,5 @@ class Inference:
             or [key for key in hidden if _is_capital(key)]
             or hidden
             or [key for key in free if key in unusual]
-            or [key for key in free if key not in self.outside and base_letter(key) not in "abc"]
+            or [key for key in free if key not in self.outside and not (lone and key in "abc")]
         )

@@ -121,7 +121,9 @@ def test_definitions_are_written_out(table):
     assert read_formula(r"x \in J", table) == read_formula(r"0 \le x \le 1", table)
 
 
-@pytest.mark.parametrize("latex", ["u = u + 1", "E(U) = 0", "u + 1 = 2", r"u \le 1", "u_{n+1} = 1"])
+@pytest.mark.parametrize(
+    "latex", ["u = u + 1", "E(U) = 0", "E_X[X] = 0", "u + 1 = 2", r"u \le 1", "u_{n+1} = 1"]
+)
 def test_what_is_not_a_definition(table, latex):
     with pytest.raises(FormulaError):
         read_definition(tokenize(latex), table)
@@ -162,6 +164,9 @@ RANDOM, REAL = "outcome>real", "real"
         (r"P(|x - \mu| > \epsilon) < 1", {"x": RANDOM, r"\mu": REAL, r"\epsilon": REAL}),
         (r"E[\hat\theta] = \theta", {r"\hat{\theta}": RANDOM, r"\theta": REAL}),
         ("E[c] = c", {"c": REAL}),
+        ("Var(c) = 0", {"c": REAL}),
+        ("E[a^2] = E[a]^2", {"a": RANDOM}),
+        ("h_S < 1", {"h_S": RANDOM}),
         (r"P(C \cap D) < 1", {"C": "outcome>bool", "D": "outcome>bool"}),
         (r"u_1 < \sum_{i=1}^2 u_i", {"u_": "real>real"}),
         ("u_1 < 2", {"u_1": REAL}),
