@@ -158,14 +158,16 @@ def raised(scope: Scope, relation: Term) -> Theorem:
 
 def unrounded(scope: Scope, relation: Term) -> Theorem:
     """Drop a floor or a ceiling that is compared with an integer."""
+    if not isinstance(relation, Le | Lt):
+        raise Stuck
     field, poly, order = scope.field, polynomial(scope, relation), type(relation)
-    for atom in field.degrees(poly) if isinstance(relation, Le | Lt) else ():
+    for atom in field.degrees(poly):
         coefficients = field.coefficients(poly, atom)
         if not isinstance(atom, Floor | Ceil) or max(coefficients) > 1:
             continue
         rest = coefficients.get(0, 0 * poly)
-        if coefficients[1] in (1, -1) and is_plain(field.term(rest)):
-            is_above = coefficients[1] == 1
+        if (coefficients[1] ** 2).is_one() and is_plain(field.term(rest)):
+            is_above = coefficients[1].is_one()
             whole = field.term(-rest if is_above else rest)
             law = instance(rounding_order(order, type(atom), is_above), n=whole, x=atom.operand)
             step = mp(law, need(scope.easy(IsInt(whole))))

@@ -161,7 +161,7 @@ def _deep(scope: Scope, goal: Term, depth: int, written: Term) -> Iterator[Theor
     if algebraic:
         yield attempt(by_discriminant, scope, goal, same)
         yield attempt(_squared, scope, goal, depth)
-        for change in islice(substitution.roots(scope, goal), 1):
+        if change := next(substitution.roots(scope, goal), None):
             yield attempt(substitution.changed, scope, goal, change, same)
         yield leaf(scope, goal, Family.SIGNS, patient=True)
     yield boxes.by_intervals(scope, goal)
