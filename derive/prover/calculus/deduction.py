@@ -3,7 +3,7 @@
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt
-from derive.prover.facts import is_arithmetic
+from derive.prover.facts import is_arithmetic, is_elementary
 from derive.prover.matching import match
 from derive.prover.real.decide import plausible, prove_real
 from derive.prover.rules import Stuck, mp, need
@@ -60,7 +60,7 @@ def by_replacing(context: Context, goal: Term, term: Term, bound: Theorem) -> Th
         return None
     stronger = replace(goal, {term: value})
     if (
-        not plausible(context, stronger)
+        not worth_trying(context, stronger)
         or (found := within(context, 2 * SIDE_WORK, stronger)) is None
     ):
         return None
@@ -118,3 +118,8 @@ def _last_argument(formula: Term, old: Term, new: Term) -> Theorem:
 def cost(term: Term) -> float:
     """The work of one step on a term: each binds a variable in all of it."""
     return 0.5 + term.size / 60
+
+
+def worth_trying(context: Context, goal: Term) -> bool:
+    """Samples can rule a goal out only if it has no binder, because they do not look inside one."""
+    return not is_elementary(goal) or plausible(context, goal)

@@ -60,6 +60,7 @@ from derive.terms import (
     eq,
 )
 
+ESTIMATE_WORK = 1000
 Estimate = Callable[[], Theorem | None]
 
 
@@ -306,7 +307,8 @@ def by_estimates(context: Context, goal: Term) -> Theorem | None:
     if isinstance(goal, terms.Eq):
         return None
     inner = context.having_done(by_induction)
-    for term, estimate in _estimates(inner, goal):
-        if (bound := attempt(estimate)) and (theorem := by_replacing(inner, goal, term, bound)):
-            return theorem
+    with context.limited(ESTIMATE_WORK):
+        for term, estimate in _estimates(inner, goal):
+            if (bound := attempt(estimate)) and (theorem := by_replacing(inner, goal, term, bound)):
+                return theorem
     return None

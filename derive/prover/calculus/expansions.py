@@ -123,6 +123,7 @@ class Expander:
 
     def _collected(self, equation: Theorem, pairs: list[Pair]) -> Expansion:
         """Like rates merged and put in order. The smallest terms join the last that is kept."""
+        self.context.search.spend(len(pairs) * cost(right_of(equation)) / 4)
         weights: dict[Term, Term] = {}
         for rate, weight in pairs:
             weights[rate] = weights[rate] + weight if rate in weights else weight

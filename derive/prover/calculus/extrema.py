@@ -9,7 +9,15 @@ from derive.kernel.definedness import domain
 from derive.kernel.schematic import F, P, a, b, f, p, x
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus import laws
-from derive.prover.calculus.deduction import by_replacing, deduce, follows, holds, perhaps, within
+from derive.prover.calculus.deduction import (
+    by_replacing,
+    deduce,
+    follows,
+    holds,
+    perhaps,
+    within,
+    worth_trying,
+)
 from derive.prover.calculus.derivatives import tangent
 from derive.prover.calculus.laws import value_of
 from derive.prover.calculus.limits import eventually, limit_of, limits_along
@@ -122,7 +130,7 @@ class Landscape:
     def bound(self, value: Term, point: Term | None = None) -> Theorem | None:
         """That each value is within `value`, which may be that at a stationary point."""
         goal = inward(self.kind, self.body, value)
-        if not plausible(self.inner, goal):
+        if not worth_trying(self.inner, goal):
             return None
         found = None
         if point is not None and is_elementary(goal):
@@ -258,7 +266,7 @@ def compare_extremum(context: Context, goal: Term) -> Theorem | None:
         ):
             view = landscape(context, term)
             bound = inward(type(term), view.body, value)
-            each = plausible(view.inner, bound) and view.inner.prove(bound)
+            each = worth_trying(view.inner, bound) and view.inner.prove(bound)
             if each and (known := view.within_bound(view.each(each), value)):
                 if theorem := context.arith(goal, known) or holds(context.knowing(known), goal):
                     return logic.because("a bound at every point", theorem)

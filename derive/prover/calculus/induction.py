@@ -3,14 +3,13 @@
 from derive import terms
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
-from derive.prover.calculus.deduction import follows, holds, within
+from derive.prover.calculus.deduction import follows, holds, within, worth_trying
 from derive.prover.calculus.discrete import decided, known_of, nodes, unfolded
 from derive.prover.calculus.integers import induct
 from derive.prover.calculus.monomials import plain
 from derive.prover.calculus.optimisers import ends
 from derive.prover.context import Context, attempt
 from derive.prover.facts import is_elementary, relevant
-from derive.prover.real.decide import plausible
 from derive.prover.rules import Stuck, back, need, right_of
 from derive.terms import App, IsInt, Lam, Sym, Term, eq, lam, rational
 
@@ -128,7 +127,7 @@ def by_induction(context: Context, goal: Term) -> Theorem | None:
     if (
         by_induction in context.done
         or not (counters := _counters(context, goal))
-        or not plausible(context, goal)
+        or not worth_trying(context, goal)
     ):
         return None
     inner = context.having_done(by_induction)

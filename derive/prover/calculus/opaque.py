@@ -118,6 +118,7 @@ def _far(limits: "Limits", outer: terms.Lam, moving: Theorem, index: Term) -> Th
 def equations(limits: "Limits", atom: Term) -> Iterator[Theorem]:
     """Other ways to write the atom, eventually."""
     from derive.prover.calculus.closed_form import closed_form
+    from derive.prover.calculus.series import tail_by_head
 
     scope = limits.scope
     for fact in stated(limits, atom):
@@ -130,6 +131,8 @@ def equations(limits: "Limits", atom: Term) -> Iterator[Theorem]:
                 yield equation
     if value := closed_form(scope.inner, atom):
         yield value
+    elif isinstance(atom, terms.Series):
+        yield from filter(None, [attempt(tail_by_head, scope.inner, atom)])
     elif not is_trivial(form := normalise(scope.inner, atom)):
         yield form
 

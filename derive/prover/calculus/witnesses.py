@@ -8,7 +8,7 @@ from derive.kernel.axioms.functions import CEILING
 from derive.kernel.axioms.limits import EXTREME_VALUE
 from derive.kernel.definedness import domain
 from derive.kernel.theorem import Theorem
-from derive.prover.calculus.deduction import deduce, follows, perhaps, within
+from derive.prover.calculus.deduction import deduce, follows, perhaps, within, worth_trying
 from derive.prover.calculus.eventually import definition
 from derive.prover.calculus.extrema import (
     POINT_WORK,
@@ -25,7 +25,6 @@ from derive.prover.facts import atoms, is_elementary, relevant
 from derive.prover.isolate import isolate
 from derive.prover.matching import match
 from derive.prover.normal import algebra
-from derive.prover.real.decide import plausible
 from derive.prover.rules import Stuck, eliminate, instance, mp, need, witness
 from derive.terms import (
     ONE,
@@ -116,7 +115,7 @@ def _defined(context: Context, goal: Exists, term: Extremum) -> Theorem | None:
         return found
     if not attained and (sign := perhaps(view.inner, inward(type(term), view.body, ZERO))):
         return witness(goal.predicate, ZERO, view.each(sign))
-    if best := optimum(context, term):
+    if is_elementary(view.body) and (best := optimum(context, term)):
         point, inside, bound = best
         if attained:
             return witness(goal.predicate, point, logic.conjoin(inside, bound))
@@ -179,6 +178,6 @@ def prove_exists(context: Context, goal: Exists) -> Theorem | None:
         return found
     for value in list(dict.fromkeys(_guesses(context, goal.predicate)))[:MOST_WITNESSES]:
         claim = goal.predicate(value)
-        if plausible(context, claim) and (found := within(context, POINT_WORK / 2, claim)):
+        if worth_trying(context, claim) and (found := within(context, POINT_WORK / 2, claim)):
             return witness(goal.predicate, value, found)
     return None
