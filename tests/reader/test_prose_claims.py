@@ -144,6 +144,16 @@ def test_a_wish_or_a_denial_cannot_be_refuted(text: str) -> None:
     assert all(step.doubts for step in read_text(text).steps)
 
 
+def test_arithmetic_is_checked_wherever_it_stands() -> None:
+    assert read("The width for each model is $1/4 = 0.25$.") == [("1/4 = 0.25", set())]
+    assert read("Suppose $1 + 1 = 3$.") == [("1 + 1 = 3", set())]
+
+
+def test_matrices_are_not_taken_for_numbers() -> None:
+    [step] = read_text("Let $A, B$ be matrices. Then $$AB = BA.$$").steps
+    assert step.claim is None
+
+
 def test_a_letter_may_take_another_meaning() -> None:
     *_, step = read_text(r"Let $A$ be a set. Then $$P(A) \le 1.$$").steps
     assert step.claim is not None

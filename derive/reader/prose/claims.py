@@ -6,7 +6,6 @@ from itertools import takewhile
 
 from derive import terms as t
 from derive.reader.formulas import (
-    Declaration,
     FormulaError,
     Link,
     Statement,
@@ -53,7 +52,6 @@ class Claimer:
     setting: Setting
     output: Output
     bindings: list[Binding] = field(default_factory=list)
-    set_aside: dict[str, Declaration | None] = field(default_factory=dict)
 
     @property
     def scope(self) -> Scope:
@@ -72,7 +70,6 @@ class Claimer:
         for claim in self._claims():
             maker.add(claim)
         outer = self.bindings[: maker.plain(t.TRUE)]
-        self.scope.restore(self.set_aside)
         if self.scope.steps > before:
             self.output.conditions.append([(b, b.assumptions(self.setting)) for b in outer])
         for binding in reversed(self.bindings):
@@ -142,7 +139,7 @@ class Claimer:
             return
         mode = mode_after(pieces, index)
         statement = _with_limit(statement, pieces[index + 1 : index + 4])
-        chain, conflict = read_anew(statement, previous, mode, scope, self.set_aside)
+        chain = read_anew(statement, previous, mode, scope)
         links = list(chain.links)
         asserted = formula.displayed or _is_asserted(pieces, index, self.clause.role)
         if self.clause.resumed:
@@ -154,7 +151,7 @@ class Claimer:
             return
         output.previous = statement
         output.chains += not statement.continues
-        doubts = conflict + self._doubts(formula, index, asserted or len(chain.links) > 1)
+        doubts = self._doubts(formula, index, asserted or len(chain.links) > 1)
         source = formula.math.span.source
         for link in links:
             text = " ".join(source.text[link.start : _end_of(link, formula)].split())
@@ -170,7 +167,8 @@ class Claimer:
         nearby = self.clause.tags.union(*(binder.tags for binder in self.clause.binders))
         is_wish = (is_solved or "goal" in nearby) and len(signs) < 2
         is_open = is_wish or bool(near & {"not", "or", "hedge", "otherwise"})
-        is_mention = not asserted and not is_heavy(formula)
+        is_aside = self.clause.role == "claim" and not formula.displayed and len(signs) < 2
+        is_mention = (not asserted or (is_aside and is_name(parts[0]))) and not is_heavy(formula)
         return (self.setting.text,) if letters(formula.tokens) and (is_open or is_mention) else ()
 
     def _defines(self, link: Link, asserted: bool, formula: Formula) -> bool:

@@ -158,7 +158,7 @@ class _Splitter:
         for piece in self.pieces[index + 1 : index + _REACH]:
             if isinstance(piece, Formula):
                 return piece
-            if piece.tag in {*PAUSES, *CLAIMING, *BINDING, *ASSUMING}:
+            if piece.tag in {"is", *PAUSES, *CLAIMING, *BINDING, *ASSUMING}:
                 break
         return None
 
@@ -253,6 +253,8 @@ class _Splitter:
             last = next((p for p in reversed(current.pieces) if isinstance(p, Formula)), None)
             is_display = isinstance(piece, Formula) and piece.displayed and last is not None
             return is_display and before in {"formula", *_JOINING} and not _shares(piece, last)
+        if isinstance(piece, Formula) and piece.is_relation and not letters(piece.tokens):
+            return True  # arithmetic is checked wherever it stands
         if current.role in CHANCES:
             return bool(current.pieces) and piece.tag not in _JOINING
         if not current.formulas:
