@@ -65,7 +65,7 @@ def folded(term: Term) -> Term:
         case Pow(Num(base), Num(power)) if base and power in range(-_SMALL, _SMALL):
             small = max(abs(base.numerator), base.denominator) < 10**_SMALL
             return Num(base ** int(power)) if small else term
-        case Pow(_, Num(0)) | Exp(Num(0)):
+        case Pow(_, Num(0)) | Pow(Num(1), _) | Exp(Num(0)):
             return ONE
         case Mul(Num(0), _) | Mul(_, Num(0)):
             return ZERO

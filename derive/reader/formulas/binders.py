@@ -44,6 +44,7 @@ from derive.terms import (
     conjunction,
     exists,
     forall,
+    implication,
     lam,
     substitute,
 )
@@ -116,10 +117,14 @@ def _bound(parser: "Parser", node: Node, found: Range, body: Term) -> Term:
 
 
 def quantified(found: Range, body: Term, universal: bool) -> Term:
-    guard = found.guard
+    """A range is the outermost guard, apart from any further conditions."""
+    guards = [found.guard]
+    if found.low is not None and found.conditions:
+        guards = [replace(found, conditions=()).guard, conjunction(found.conditions)]
+    guards = [guard for guard in guards if guard != TRUE]
     if universal:
-        return forall(found.variable, body if guard == TRUE else guard >> body)
-    return exists(found.variable, body if guard == TRUE else guard & body)
+        return forall(found.variable, implication(guards, body))
+    return exists(found.variable, conjunction([*guards, body]))
 
 
 def _extremum(parser: "Parser", node: Node, found: Range, body: Term) -> Term:
@@ -221,6 +226,7 @@ def _of_set(parser: "Parser", node: Node, brackets: Node, body: Nodes, head: Nod
 
 def optimal(parser: "Parser", point: Nodes, node: Node, body: Nodes) -> Term:
     """That `point` is in the argmin or the argmax."""
+    parser.rely_on("x = argmin f says that x is a minimiser, of which there may be several")
     below = node.sub or ()
     head = Head(node, below, domains.variables_of(parser, below, body))
     ranges, term = domains.read(parser, head, body, partial(parser.number, body, node))

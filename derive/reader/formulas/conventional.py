@@ -11,7 +11,7 @@ from derive.reader.formulas import calls, events, indicators, opaque, probabilit
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import family_key
 from derive.reader.formulas.inference import base_letter
-from derive.reader.formulas.nodes import Node, Nodes, has, mentions, only, source, walk
+from derive.reader.formulas.nodes import Node, Nodes, has, mentions, only, source, split, walk
 from derive.reader.formulas.spelling import (
     declaration,
     exponent_of,
@@ -182,6 +182,15 @@ def _variance(parser: "Parser", node: Node) -> Term | None:
     return probability.operator(parser, node, "sd")
 
 
+def _correlation(parser: "Parser", node: Node) -> Term | None:
+    pieces = split(_operand(parser))
+    variables = [piece for piece in pieces if is_atomic(piece) and is_variable(parser, piece[0])]
+    if node.sub is not None or not len(pieces) == len(variables) == 2 or parser.touched is not None:
+        return None
+    _guess(parser, node, "the correlation")
+    return probability.operator(parser, node, "Corr")
+
+
 def _may_vary(parser: "Parser", node: Node) -> bool:
     usual = node.text == r"\eta" or (node.text == "S" and node.sub is not None)
     return is_variable(parser, node) or (usual and declaration(parser, node) is None)
@@ -299,6 +308,7 @@ LETTERS: dict[str, Callable[["Parser", Node], Term | None]] = {
     r"\mathbf{D}": _variance,
     r"\mathbf{V}": _variance,
     r"\sigma": _variance,
+    r"\rho": _correlation,
     "I": _indicator,
     r"\chi": _indicator,
     "M": _mean,

@@ -46,8 +46,9 @@ class Declaration:
     """The signature of `symbol` says whether it is indexed, a function or random.
 
     `low` and `high` are the range of a family's index, or of a class. The symbol of a class is its
-    size. `over` has, for each parameter, the class whose elements it takes, if any. `value` is the
-    definition, with earlier definitions written out. `inferred` is set if only its use says this.
+    size. A set with `member_of` is part of that class, and tests codes. `over` has, for each
+    parameter, the class whose elements it takes, if any. `value` is the definition, with earlier
+    definitions written out. `inferred` is set if only its use says this.
     """
 
     key: str

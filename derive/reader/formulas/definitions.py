@@ -28,7 +28,10 @@ def define(left: Nodes, sign: Node, right: Nodes, table: Declarations, serial: i
     value = table.expand(body.term)
     kind: Kind = "set" if is_set else "event" if value.sort.endswith(BOOL) else "real"
     random = OMEGA in value.symbols or kind == "event" or name.random
-    entry = table.child().declare(name, kind, random=random, serial=serial)
+    scope = table.child()
+    scope.add(*body.inferred)
+    owner = sets.superclass(Parser(scope), right) if is_set else None
+    entry = scope.declare(name, kind, random=random, member_of=owner, serial=serial)
     entry = replace(entry, value=_with_outcome(value) if random else value)
     return Defining(name, entry, body, sign.text in (":=", "=:"))
 
@@ -80,7 +83,8 @@ def _function(name: Name, body: Nodes, sign: Node, is_set: bool, parser: Parser)
         if is_set:
             contains = sets.membership(parser, body, sign)
             element = scope.enter_context(parser.binding("x"))
-            term: Term = lam(element, contains(element))
+            owner = sets.superclass(parser, body)
+            term: Term = lam(element, contains(owner.enumerator(element) if owner else element))
         else:
             term = parser.read(body, sign)
             term = term if term.sort == BOOL else parser.real(term, sign)

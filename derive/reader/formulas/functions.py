@@ -72,6 +72,10 @@ _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
     "cosh": Cosh,
     "tanh": Tanh,
     "coth": lambda x: Cosh(x) / Sinh(x),
+    "sech": lambda x: ONE / Cosh(x),
+    "csch": lambda x: ONE / Sinh(x),
+    "arsinh": lambda x: Log(x + (x**TWO + ONE) ** HALF),
+    "artanh": lambda x: HALF * Log((ONE + x) / (ONE - x)),
     "erf": lambda x: ONE - Erfc(x),
     "erfc": Erfc,
     "sgn": lambda x: Indicator(x > ZERO) - Indicator(x < ZERO),
@@ -108,9 +112,8 @@ def _content(parser: "Parser", node: Node) -> Term:
     if bracket in _ROUNDINGS:
         return _ROUNDINGS[bracket](parser.number(items, node))
     if bracket == r"\|":
-        norm = node.stripped()
-        norm.sub = node.sub
-        return Abs(opaque.term(parser, [norm]))
+        moment = probability.norm(parser, node)
+        return Abs(opaque.term(parser, [node.unraised()])) if moment is None else moment
     if bracket == r"\langle":
         return opaque.term(parser, [node.stripped()])
     if bracket + node.note in ("(]", "[)", "][", "[[", "]]"):

@@ -200,7 +200,7 @@ def _described(parser: "Parser", name: Name, sign: Node, right: Nodes, counted: 
         return replace(name, kind="event" if source(right) == r"\Omega" else None)
     if sign.text != r"\in":
         return name
-    if (owner := sets.named_class(parser, right)) is not None:
+    if owner := sets.named_class(parser, right) or sets.superclass(parser, right):
         return replace(name, kind="element", member_of=owner)
     try:
         element = Sym("x", serial=-1)

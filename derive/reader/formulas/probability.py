@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING
 
 from derive.reader.formulas import events, indicators, measures, opaque
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.nodes import Node, Nodes, cut, has, only, source, split
-from derive.reader.formulas.spelling import is_atomic, is_variable, spelling
+from derive.reader.formulas.nodes import Node, Nodes, cut, has, only, source, split, walk
+from derive.reader.formulas.numbers import quotient
+from derive.reader.formulas.spelling import declaration, is_atomic, is_variable, spelling
 from derive.terms import (
     BOOL,
     OMEGA,
+    ONE,
     TWO,
+    Abs,
     CondExpect,
     CondProb,
     Covariance,
@@ -260,3 +263,20 @@ def _generator(parser: "Parser", nodes: Nodes, near: Node) -> Term:
             parser.doubt(f"nothing is known of the σ-algebra {source(nodes)}")
     term = under_operator(parser, partial(parser.read, nodes, near), near)
     return Indicator(term) if term.sort == BOOL else parser.real(term, near)
+
+
+def norm(parser: "Parser", bars: Node) -> Term | None:
+    """‖X‖ₚ is (E|X|ᵖ)^(1/p), if X is declared a random variable and is not itself under E or P."""
+    order = bars.sub
+    if order is not None and len(order) == 1 and order[0].text == "L":
+        order = order[0].sup or order[0].sub
+    if order is None or not is_atomic(order) or not order[0].bare or parser.touched is not None:
+        return None
+    entries = [declaration(parser, node) for node in walk(bars.items) if node.kind == "letter"]
+    scalar = all(entry is not None and entry.kind in ("real", "integer") for entry in entries)
+    if not scalar or not any(entry and entry.random for entry in entries):
+        return None
+    parser.rely_on("‖X‖ₚ is the Lᵖ norm of a random variable")
+    parser.doubt(f"{source([bars.unraised()])} is taken to be a norm in Lᵖ")
+    power = parser.number(order, bars)
+    return expect(Abs(_variable(parser, bars.items, bars)) ** power) ** quotient(ONE, power)

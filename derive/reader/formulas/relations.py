@@ -65,6 +65,8 @@ def relate(
         return convergence.tends(parser, left, sign, right, mode)
     if is_optimiser(sign, right):
         return binders.optimal(parser, left, right[0], right[1:])
+    if is_optimiser(sign, left) and text == "=":
+        return binders.optimal(parser, right, left[0], left[1:])
     if text in (r"\in", r"\sim"):
         return _about(parser, _subject(parser, left, sign), sign, right)
     if text == r"\perp":

@@ -20,7 +20,7 @@ from derive.reader.formulas.nodes import (
     split,
     splits_at_semicolon,
 )
-from derive.reader.formulas.spelling import exponent_of, label, spelling
+from derive.reader.formulas.spelling import declaration, exponent_of, label, spelling
 from derive.terms import (
     BOOL,
     END,
@@ -33,15 +33,20 @@ from derive.terms import (
     ZERO,
     And,
     Eq,
+    Indicator,
     InRange,
     IsInt,
     Lam,
     Not,
     Or,
+    Sum,
     Term,
     conjunction,
+    conjuncts,
     disjunction,
+    exists,
     for_some,
+    lam,
     substitute,
 )
 
@@ -162,8 +167,18 @@ def class_named_in(parser: "Parser", head: Nodes, finite: bool = False) -> Decla
     for piece in split(head, (",", ";", ":", v.AND, v.MID)):
         sides, signs = cut(piece, (r"\in",))
         if len(signs) == 1:
-            return named_class(parser, sides[1], finite)
+            return named_class(parser, sides[1], finite) or superclass(parser, sides[1])
     return None
+
+
+def superclass(parser: "Parser", nodes: Nodes) -> Declaration | None:
+    """The class 𝓗 of {h ∈ 𝓗 : …}, or of a name for such a set."""
+    if len(nodes) != 1:
+        return None
+    if (entry := declaration(parser, nodes[0])) is not None:
+        return entry.member_of if entry.kind == "set" else None
+    colon = find(nodes[0].items, (":", v.MID)) if nodes[0].text == r"\{" else None
+    return None if colon is None else class_named_in(parser, nodes[0].items[:colon])
 
 
 def code_in(parser: "Parser", element: Term, owner: Declaration, near: Node) -> Term:
@@ -181,7 +196,7 @@ def _inferred(parser: "Parser", text: str, kind: Kind) -> Declaration:
 
 def _named(parser: "Parser", node: Node) -> Membership:
     if (owner := named_class(parser, [node])) is not None:
-        return lambda element: _in_class(parser, element, owner)
+        return _in_class(parser, owner, lambda _: TRUE)
     name = spelling(parser, node)
     entry = parser.declared(name.key)
     if entry is None and not name.indices:
@@ -190,17 +205,28 @@ def _named(parser: "Parser", node: Node) -> Membership:
     if entry is None or entry.kind != "set" or entry.arity != 1:
         return lambda element: opaque.term(parser, [node], [element], BOOL)
     indices = [parser.number(index, node) for index in name.indices]
-    predicate, value = entry, entry.value
-    if isinstance(value, Lam) and not entry.random:
-        return lambda element: value(*indices, element)
-    return lambda element: predicate.symbol(*indices, element, *[OMEGA] * predicate.random)
+    predicate = entry.value if isinstance(entry.value, Lam) else entry.symbol
+    outcomes = [OMEGA] * entry.random
+    return _in_class(parser, entry.member_of, lambda x: predicate(*indices, x, *outcomes))
 
 
-def _in_class(parser: "Parser", element: Term, owner: Declaration) -> Term:
-    if symbols.class_of(parser, element) == owner:
-        return InRange(element.args[0], ONE, owner.symbol)
-    with parser.binding("k") as code:
-        return for_some(code, ONE, owner.symbol, Eq(element, owner.enumerator(code)))
+def _in_class(parser: "Parser", owner: Declaration | None, test: Membership) -> Membership:
+    """Membership of the elements of a class whose codes pass the test."""
+    if owner is None:
+        return test
+
+    def contains(element: Term) -> Term:
+        if symbols.class_of(parser, element) == owner:
+            return _within(owner, element.args[0], test)
+        with parser.binding("k") as code:
+            return exists(code, _within(owner, code, test) & Eq(element, owner.enumerator(code)))
+
+    return contains
+
+
+def _within(owner: Declaration, code: Term, test: Membership) -> Term:
+    parts = dict.fromkeys([InRange(code, ONE, owner.symbol), *conjuncts(test(code))])
+    return conjunction(parts)
 
 
 def interval_ends(parser: "Parser", node: Node) -> tuple[Term, Term] | None:
@@ -246,10 +272,11 @@ def _braced(parser: "Parser", node: Node) -> Membership:
     head, condition = node.items[:colon], node.items[colon + 1 :]
     if not head or head[0].kind != "letter" or (head[1:] and head[1].text not in v.RELATIONS):
         return lambda element: opaque.term(parser, [node], [element], BOOL)
-    with parser.binding(label(head[0])) as variable:
+    owner = class_named_in(parser, head)
+    with parser.binding(label(head[0]), "element" if owner else "real", owner) as variable:
         parts = [parser.formula(part, node) for part in (head, condition) if len(part) > 1]
     formula = conjunction(part for part in parts if part != TRUE)
-    return lambda element: substitute(formula, {variable: element})
+    return _in_class(parser, owner, lambda element: substitute(formula, {variable: element}))
 
 
 def listed(parser: "Parser", nodes: Nodes, near: Node) -> Membership:
@@ -285,6 +312,11 @@ def size(parser: "Parser", nodes: Nodes, bars: Node) -> Term | None:
         node = replace(node, text=_HYPOTHESES)
     if node is not None and (owner := named_class(parser, [node], r"\mathcal" in node.text)):
         return owner.symbol
+    if (owner := superclass(parser, nodes)) is not None:
+        contains = membership(parser, nodes, bars)
+        with parser.binding("h") as code:
+            _, *conditions = conjuncts(contains(owner.enumerator(code)))
+            return Sum(ONE, owner.symbol, lam(code, Indicator(conjunction(conditions))))
     return opaque.term(parser, [bars.stripped()]) if _is_set(parser, nodes) else None
 
 

@@ -209,6 +209,7 @@ OPERATOR_NAMES = {
     name: name
     for name in words(
         "exp log ln lg sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh coth erf erfc"
+        " sech csch arsinh artanh"
         " max min sup inf lim limsup liminf argmin argmax Var Cov Corr sgn logit sd det tr"
     )
 } | synonyms(
@@ -225,6 +226,8 @@ OPERATOR_NAMES = {
         "arctan": "arctg",
         "sinh": "sh",
         "cosh": "ch",
+        "arsinh": "arcsinh asinh",
+        "artanh": "arctanh atanh",
         "sgn": "sign",
         "tr": "Tr trace",
         "max": "máx",

@@ -274,3 +274,17 @@ def test_an_index_without_a_range_is_not_known_to_be_positive(links):
     smaller, larger = (side.function(Sym("k")) for side in link.claim.args)
     assert larger.right == smaller
     assert larger.left != Sym("k")
+
+
+def test_a_part_of_a_class_is_ranged_over_by_its_codes(table):
+    define(table, r"\mathcal{B} = \{h \in \mathcal{H} : R(h) > a\}")
+    for written, explicit in [
+        (r"\sum_{h \in \mathcal{B}} R(h)", r"\sum_{h \in \mathcal{H} : R(h) > a} R(h)"),
+        (
+            r"\forall h \in \mathcal{B} : R(h) < b",
+            r"\forall h \in \mathcal{H} : R(h) > a \implies R(h) < b",
+        ),
+        (r"|\mathcal{B}|", r"\sum_{h \in \mathcal{H}} \mathbf{1}\{R(h) > a\}"),
+        (r"\hat{h} \in \mathcal{B}", r"\hat{h} \in \mathcal{H} \land R(\hat{h}) > a"),
+    ]:
+        assert read_formula(written, table) == read_formula(explicit, table)

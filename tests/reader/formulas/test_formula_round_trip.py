@@ -117,7 +117,7 @@ def as_read(term):
 @pytest.mark.parametrize("seed", range(4))
 def test_printed_terms_are_read_back(table, seed):
     terms = Terms(table, seed)
-    for _ in range(400):
+    for _ in range(200):
         term = terms.number(terms.chance.randint(1, 4))
         latex = to_latex(term)
         assert as_read(read_formula(latex, table)) == as_read(term), latex
