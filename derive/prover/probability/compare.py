@@ -7,7 +7,7 @@ from itertools import islice
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, Tactic, attempt
-from derive.prover.facts import atoms, is_arithmetic, is_elementary, relevant
+from derive.prover.facts import about, atoms, is_arithmetic, is_elementary, relevant
 from derive.prover.normal.operators import Summation
 from derive.prover.probability.estimates import LOWER, UPPER, estimates, factorwise, single_terms
 from derive.prover.probability.pointwise import as_it_stands, under_one_expectation, under_one_sum
@@ -16,12 +16,17 @@ from derive.prover.rules import need
 from derive.prover.shapes import polarities
 from derive.terms import (
     ZERO,
+    Abs,
     Eq,
     Exp,
     Expect,
     HasLaw,
     Indexed,
     Indicator,
+    Le,
+    Lt,
+    Max,
+    Min,
     Prob,
     Product,
     Sum,
@@ -60,7 +65,7 @@ def compare(context: Context, goal: Term) -> Theorem | None:
     methods: list[Tactic] = [settle]
     if active:
         estimating = partial(_estimating, active=active)
-        methods += [_merging, _factorwise, estimating]
+        methods += [_merging, _factorwise, _in_halves, _beside_a_fact, estimating]
         kinds, sides = {type(atom) for atom, _ in found}, {polarity for _, polarity in found}
         if len(sides) == 1 and 0 not in sides and all(_is_tail_or_transform(a) for a, _ in found):
             methods.insert(int(_has_one_law(context, goal)), methods.pop())
@@ -73,6 +78,33 @@ def compare(context: Context, goal: Term) -> Theorem | None:
         if not context.outcomes and not kinds.isdisjoint((Prob, Expect)):
             methods.insert(0, partial(under_one_expectation, slopes=False, quick=True))
     return next(filter(None, (attempt(method, context, goal) for method in methods)), None)
+
+
+def _in_halves(context: Context, goal: Term) -> Theorem | None:
+    """|a| ≤ b, max(a, b) ≤ c and c ≤ min(a, b), each as two comparisons."""
+    match goal:
+        case Le(Abs(inner), bound) | Lt(Abs(inner), bound):
+            halves = [(inner, bound), (-bound, inner)]
+        case Le(Max(first, second), bound) | Lt(Max(first, second), bound):
+            halves = [(first, bound), (second, bound)]
+        case Le(bound, Min(first, second)) | Lt(bound, Min(first, second)):
+            halves = [(bound, first), (bound, second)]
+        case _:
+            return None
+    return context.arith(goal, *(need(context.prove(goal.rebuild(half))) for half in halves))
+
+
+def _beside_a_fact(context: Context, goal: Term) -> Theorem | None:
+    """The goal has at least the slack that a given bound on a mean or a probability has."""
+    if context.outcomes or not isinstance(goal, Le):
+        return None
+    facts = [f for f in about(context, Le, goal) if not is_elementary(f.conclusion)]
+    for fact in facts[-3:]:
+        low, high = fact.conclusion.args
+        slack = high - low <= goal.right - goal.left
+        if theorem := attempt(under_one_expectation, context, slack, slopes=False, quick=True):
+            return context.arith(goal, theorem, fact)
+    return None
 
 
 def _has_one_law(context: Context, goal: Term) -> bool:

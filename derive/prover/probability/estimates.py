@@ -10,16 +10,18 @@ from derive.prover import sums
 from derive.prover.context import Context, attempt, lemma
 from derive.prover.facts import atoms
 from derive.prover.normal import algebra
-from derive.prover.normal.form import normalise
+from derive.prover.normal.form import normalise, unfold
 from derive.prover.normal.operators import Expectation, Summation
 from derive.prover.probability.pointwise import under_one_expectation
 from derive.prover.probability.settle import settle
+from derive.prover.probability.signs import signs
 from derive.prover.rules import discharge_all, eliminate, instance, mp, need, right_of
 from derive.prover.schemas import Schema, from_facts, from_lemmas, function_symbols
 from derive.prover.shapes import polarities
 from derive.terms import (
     OMEGA,
     App,
+    CondProb,
     Convex,
     Eq,
     Expect,
@@ -62,6 +64,11 @@ def estimates(context: Context, atom: Term, direction: int) -> Iterator[Theorem]
     if isinstance(atom, Prob):
         yield from tail_estimates(context, atom, direction)
         return
+    if isinstance(atom, CondProb) and direction == LOWER:
+        definition = need(unfold(atom))
+        both, given = right_of(definition).args
+        facts = context.knowing(definition, *signs(context, both), *signs(context, given))
+        yield need(facts.easy(both <= atom))
     for schema in from_facts(context, function_symbols(atom)):
         yield from _by_schema(context, schema, atom, direction)
     if isinstance(atom, Sum | Product):

@@ -14,7 +14,7 @@ from derive.prover.normal import algebra, independence, moments
 from derive.prover.normal.form import normalise
 from derive.prover.normal.operators import Expectation, Summation
 from derive.prover.normal.separate import Separation, combination, separate
-from derive.prover.probability.ranges import bounded, value_range
+from derive.prover.probability.ranges import bounded, picks
 from derive.prover.rules import Stuck, chain, discharge_all, instance, mp, need, right_of
 from derive.prover.schemas import conclude_from_facts
 from derive.prover.surely import surely
@@ -276,22 +276,12 @@ def _by_extremes(mean: Expectation, body: Term) -> Theorem | None:
 
 def _by_selection(mean: Expectation, body: Term) -> Theorem | None:
     """A member of a finite family that is picked at random is at most the sum of all."""
-    outcome = mean.variable
-    picks = [
-        arg
-        for part in body.walk()
-        if isinstance(part, App)
-        for arg in part.args
-        if isinstance(arg, App) and outcome in arg.symbols and not arg.loose
-    ]
-    for pick in dict.fromkeys(picks):
-        low, high = value_range(mean.inner, pick, outcome)
-        if low is not None and high is not None:
-            total = Summation(mean.inner, low, high)
-            size = total.close(Abs(replace(body, {pick: total.variable})))
-            term = total.law(sums.term_of_sum(), a=pick, f=size)
-            inside = need(mean.inner.easy(InRange(pick, low, high)))
-            return _dominated(mean, body, Sum(low, high, size), term, inside)
+    for pick, low, high in picks(mean.inner, body, mean.variable):
+        total = Summation(mean.inner, low, high)
+        size = total.close(Abs(replace(body, {pick: total.variable})))
+        term = total.law(sums.term_of_sum(), a=pick, f=size)
+        inside = need(mean.inner.easy(InRange(pick, low, high)))
+        return _dominated(mean, body, Sum(low, high, size), term, inside)
     return None
 
 

@@ -30,6 +30,7 @@ from derive.prover.surely import surely
 from derive.terms import (
     ONE,
     ZERO,
+    App,
     Eq,
     Expect,
     Indicator,
@@ -171,13 +172,22 @@ def under_one_expectation(
 
 
 def _lines(mean: Expectation, inside: Term) -> Iterator[tuple[str, Term, Term]]:
-    """Slopes of lines in the one random variable inside, which change nothing on average."""
+    """Slopes of lines in a random variable, which change nothing on average."""
+    point = mean.context.fresh("x")
+    for atom in (each for each in atoms(inside) if isinstance(each, Expect)):
+        source = atom.variable(mean.variable)
+        # For ψ(E U) against a mean, with U more than a plain variable: the tangent of ψ.
+        if not isinstance(source, App) and (
+            found := attempt(derivative, replace(inside, {atom: point}), point)
+        ):
+            slope = algebra.simplified(-substitute(found[0], {point: atom}))
+            if mean.variable not in slope.symbols and slope != ZERO:
+                yield "Jensen's inequality, by the tangent at the mean", slope, source
     sources = [atom for atom in atoms(inside) if mean.variable in atom.symbols]
     jumps = any(isinstance(part, Indicator) for part in inside.walk())
     if jumps or len(sources) != 1 or not attempt(mean.finite, sources[0]):
         return
     (source,) = sources
-    point = mean.context.fresh("x")
     curve = replace(inside, {source: point})
     if found := attempt(derivative, curve, point):
         slope = algebra.simplified(substitute(found[0], {point: mean.of(source)}))

@@ -1,5 +1,7 @@
 """Between which values a random term lies."""
 
+from collections.abc import Iterator
+
 from derive.kernel import logic
 from derive.kernel.ring import whole_exponent
 from derive.kernel.schematic import a, b, x, y
@@ -17,6 +19,7 @@ from derive.terms import (
     ZERO,
     Abs,
     Add,
+    App,
     Between,
     Cos,
     Div,
@@ -63,6 +66,16 @@ def value_range(context: Context, term: Term, outcome: Sym) -> Range:
         below, above = attempt(_inferred, context, term, outcome) or (None, None)
         return below if low is None else low, above if high is None else high
     return low, high
+
+
+def picks(context: Context, term: Term, outcome: Sym) -> Iterator[tuple[Term, Term, Term]]:
+    """Each random index in the term, such as ĥ in R(ĥ), with the ends of its range."""
+    arguments = (arg for part in term.walk() if isinstance(part, App) for arg in part.args)
+    for pick in dict.fromkeys(arguments):
+        if isinstance(pick, App) and outcome in pick.symbols and not pick.loose:
+            low, high = value_range(context, pick, outcome)
+            if low is not None and high is not None:
+                yield pick, low, high
 
 
 def _stated(context: Context, term: Term, outcome: Sym) -> Range:

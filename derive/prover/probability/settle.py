@@ -1,6 +1,7 @@
 """Deciding a comparison from the facts alone, by the normal form and real analysis."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
@@ -9,7 +10,12 @@ from derive.prover.easy import from_facts
 from derive.prover.facts import about, atoms, is_arithmetic, is_elementary, relevant
 from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise
-from derive.prover.probability.pointwise import as_it_stands, briefly, under_one_sum
+from derive.prover.probability.pointwise import (
+    as_it_stands,
+    briefly,
+    under_one_expectation,
+    under_one_sum,
+)
 from derive.prover.probability.signs import signs
 from derive.prover.rules import back, is_trivial, mp, need, right_of
 from derive.prover.shapes import binds, polarities
@@ -92,7 +98,8 @@ def _by_substitution(context: Context, goal: Term, known: Sequence[Theorem]) -> 
     if not bounds:
         return None
     wanted = replace(goal, bounds)
-    stronger = need(settle(context, wanted) or attempt(by_summands, context, wanted))
+    merged = partial(attempt, under_one_expectation, context, wanted, slopes=False, quick=True)
+    stronger = need(settle(context, wanted) or merged() or attempt(by_summands, context, wanted))
     facts = [stronger, *known]
     if theorem := from_facts(context, goal, [*facts, *relevant(context, goal, rounds=1)]):
         return theorem

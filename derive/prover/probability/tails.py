@@ -21,7 +21,7 @@ from derive.prover.probability.estimates import (
     termwise,
 )
 from derive.prover.probability.pointwise import under_one_expectation
-from derive.prover.probability.ranges import sign, value_range
+from derive.prover.probability.ranges import picks, sign
 from derive.prover.quantifiers import range_of
 from derive.prover.real.decide import plausible
 from derive.prover.rules import Stuck, need, right_of
@@ -33,7 +33,6 @@ from derive.terms import (
     REAL,
     Abs,
     And,
-    App,
     Exists,
     Exp,
     Expect,
@@ -51,6 +50,7 @@ from derive.terms import (
     Term,
     expect,
     for_some,
+    fresh,
     prob,
     replace,
 )
@@ -88,7 +88,11 @@ def _upper(context: Context, event: Term, outcome: Sym, widen: bool = True) -> I
     atom = prob(event, outcome)
     schemas = from_facts(context, function_symbols(atom))
     is_countable = isinstance(event, Exists) and INFINITY in (range_of(event) or ())
-    for schema in chain(schemas, () if is_countable else from_lemmas(context, Prob)):
+    lemmas = [] if is_countable else list(from_lemmas(context, Prob))
+    # Where the data pick one of many, a theorem about a single variable is the last resort.
+    is_picked = _any_of_them(context, event, outcome) is not None
+    later = [each for each in lemmas if is_picked and not _is_about_extremes(each.conclusion)]
+    for schema in chain(schemas, (each for each in lemmas if each not in later)):
         yield from _by_schema(context, schema, atom, outcome)
     match event:
         case Or(left, right):
@@ -104,6 +108,12 @@ def _upper(context: Context, event: Term, outcome: Sym, widen: bool = True) -> I
             if not (found := attempt(_through, context, atom, middle, bound, theorem)):
                 break
             yield found
+    for schema in later:
+        yield from _by_schema(context, schema, atom, outcome)
+
+
+def _is_about_extremes(formula: Term) -> bool:
+    return any(isinstance(part, Maximum | Minimum) for part in formula.walk())
 
 
 def _by_schema(context: Context, schema: Schema, atom: Term, outcome: Sym) -> Iterator[Theorem]:
@@ -168,20 +178,25 @@ def _indexed_union(context: Context, event: Exists, outcome: Sym) -> Iterator[Th
             yield need(context.arith(atom <= theorem.conclusion.args[1], union, theorem))
 
 
-def _wider(context: Context, event: Term, outcome: Sym, two_sided: bool) -> Iterator[Term]:
-    """Events that probably contain this one, and are of a kind that can be bounded."""
+def _any_of_them(context: Context, event: Term, outcome: Sym) -> Term | None:
+    """For an event about a maximum or a random member of a family, that it holds of some member."""
     _, inner = at_outcome(context)
-    index = context.fresh("i")
+    index = fresh("i", [event])
     for atom in (each for each in atoms(event) if outcome in each.symbols):
         if isinstance(atom, Maximum | Minimum):
-            yield for_some(index, atom.low, atom.high, replace(event, {atom: atom.function(index)}))
-            return
-    picks = [a for each in event.walk() if isinstance(each, App) for a in each.args]
-    for pick in (a for a in picks if isinstance(a, App) and outcome in a.symbols and not a.loose):
-        low, high = value_range(inner, pick, outcome)
-        if low is not None and high is not None:
-            yield for_some(index, low, high, replace(event, {pick: index}))
-            return
+            return for_some(
+                index, atom.low, atom.high, replace(event, {atom: atom.function(index)})
+            )
+    for pick, low, high in picks(inner, event, outcome):
+        return for_some(index, low, high, replace(event, {pick: index}))
+    return None
+
+
+def _wider(context: Context, event: Term, outcome: Sym, two_sided: bool) -> Iterator[Term]:
+    """Events that probably contain this one, and are of a kind that can be bounded."""
+    if (some := _any_of_them(context, event, outcome)) is not None:
+        yield some
+        return
     match event:
         case Not(inside) if not isinstance(negated(inside), Not):
             yield negated(inside)
