@@ -149,6 +149,10 @@ def test_arithmetic_is_checked_wherever_it_stands() -> None:
     assert read("Suppose $1 + 1 = 3$.") == [("1 + 1 = 3", set())]
 
 
+def test_a_quantity_of_a_variable_is_no_function_of_a_number() -> None:
+    assert not read_text("Let $S$ be a random variable. We know $K(S) = 3$.").definitions
+
+
 def test_matrices_are_not_taken_for_numbers() -> None:
     [step] = read_text("Let $A, B$ be matrices. Then $$AB = BA.$$").steps
     assert step.claim is None

@@ -8,6 +8,7 @@ from derive import terms as t
 from derive.reader.formulas import (
     FormulaError,
     Link,
+    Name,
     Statement,
     close,
     read_names,
@@ -178,6 +179,8 @@ class Claimer:
             return False
         if any(entry.key == defining.name.key for b in self.bindings for entry in b.variables):
             return False
+        if not defining.explicit and _takes_variable(defining.name, scope):
+            return False
         old, value = scope.table.get(defining.name.key), defining.declaration.value
         is_number = value is not None and not value.symbols and not asserted
         is_renewed = is_number and old is not None and old.value is not None
@@ -273,6 +276,13 @@ class Claimer:
         if self.output.states is None and self.output.proves is None:
             doubts = (self.setting.text,)  # it may be the first that the text says of them
         yield Claim(place, text, link, formula.math, doubts)
+
+
+def _takes_variable(name: Name, scope: Scope) -> bool:
+    """`D(X) = npq` is about the law of X, and defines no function of a number."""
+    capitals = {letter for letter in map(letter_of, name.arguments) if letter.isupper()}
+    random = (letter_of(entry.symbol) for entry in scope.table if entry.random)
+    return bool(capitals) and not capitals.isdisjoint([*scope.random_letters, *random])
 
 
 def _introduces(formula: Formula, scope: Scope) -> bool:
