@@ -267,8 +267,9 @@ def defined_nowhere(question: Question, scope: tuple[Term, ...]) -> Counterexamp
     for term in question.problem.claim.walk():
         for duty in [] if term.loose else domain(term):
             if duty in duties and answer(question.about(Not(duty)), CHEAP) is not None:
-                model = find_model(scope, thorough=True)
-                return model and Counterexample(
+                if (model := find_model(scope, thorough=True)) is None:
+                    return None
+                return Counterexample(
                     model.values, kind="undefined", undefined=term, defined_somewhere=False
                 )
     return None

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 
 from derive.checker.claim import Claim
-from derive.checker.ordering import by_name, in_order
+from derive.checker.ordering import by_name
 from derive.checker.outline import Outline
 from derive.checker.proving import Argument
 from derive.checker.report import CheckedStep, Phrase, Verdict, listed
 from derive.checker.support import core
 from derive.refuter.witness import Counterexample
-from derive.terms import Approx, Integrable
+from derive.terms import Approx, Integrable, conjuncts
 
 FINITE = "an expectation that the text writes is finite, unless its law is given"
 
@@ -32,6 +32,7 @@ def step_report(outline: Outline, claim: Claim, finding: Finding) -> CheckedStep
         step.source,
         claim.shown,
         finding.verdict,
+        given=claim.related,
         counterexample=finding.counterexample,
         notes=finding.notes,
         conventions=step.conventions,
@@ -69,8 +70,8 @@ def _by(outline: Outline, claim: Claim, argument: Argument) -> tuple[str, ...]:
 def _explanation(claim: Claim, argument: Argument) -> tuple[Phrase, ...]:
     if not argument.proof.outline:
         return ()
-    given = in_order(argument.proof.used.intersection(claim.hypotheses))
-    return (*([("given ", *listed(given))] if given else []), *argument.proof.outline)
+    given = [part for f in claim.related for part in conjuncts(f) if part in argument.proof.used]
+    return (*((formula, "   by hypothesis") for formula in given), *argument.proof.outline)
 
 
 def _undecided(shown: CheckedStep, claim: Claim) -> CheckedStep:

@@ -197,6 +197,9 @@ class _Trial:
     async def _strictly(self, found: Guess) -> Finding:
         """In strict mode a statement is cited, or follows from its own written proof."""
         if self.result is not None and self.result.cited:
+            if self.claim.step.doubts:  # a hypothesis that is lost would make it claim too much
+                notes = [(f"not understood: “{doubt}”",) for doubt in self.claim.step.doubts]
+                return Finding("undecided", notes=tuple(notes))
             found = Guess((), await self.run(refute, self.claim.formula, self.scope))
             if _is_fatal(found.counterexample):
                 return await self._refuted(found)

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Coroutine, Generator, Iterable
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -120,6 +120,8 @@ def _settle(promise: Promise[Outcome[Any]], timeout: float, future: Future[bytes
         outcome = Outcome(None, timeout, "the time limit was reached")
     except pebble.ProcessExpired:
         outcome = Outcome(None, 0.0, "the worker died, probably for lack of memory")
+    except BrokenExecutor:
+        outcome = Outcome(None, 0.0, "the workers were stopped")
     except Exception as error:
         outcome = Outcome(None, 0.0, describe(error))
     promise.set_result(outcome)

@@ -28,6 +28,7 @@ class CheckedStep:
     source: str
     claim: Term | None
     verdict: Verdict
+    given: tuple[Term, ...] = ()  # the hypotheses that bear on it
     by: tuple[str, ...] = ()
     cited: tuple[str, ...] = ()
     needs: tuple[Phrase, ...] = ()

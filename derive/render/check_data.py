@@ -40,6 +40,7 @@ def _step(step: CheckedStep) -> Data:
         "position": step.position,
         "claim": step.source if step.claim is None else to_latex(step.claim),
         "verdict": step.verdict,
+        "given": [to_latex(formula) for formula in step.given],
         "by": list(step.by),
         "cited": list(step.cited),
         "needs": [with_latex(need) for need in step.needs],

@@ -111,7 +111,7 @@ def _step(step: CheckedStep) -> str:
     claim = f"<code>{text(step.source)}</code>" if step.claim is None else term(step.claim)
     rows = "".join(
         f"<dt>{label}</dt><dd>{phrase(row)}</dd>"
-        for label, row in details(step)
+        for label, row in details(step, with_hypotheses=True)
         if label != "read as"
     )
     return (

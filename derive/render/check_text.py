@@ -69,7 +69,8 @@ class _Page:
     def _full(self, file: FileReport, step: CheckedStep) -> list[str]:
         verdict = self._styled(f"1;{_COLOURS[step.verdict]}", step.verdict)
         lines = [f"{_line(_where(step.place))}: {verdict}", *self._excerpt(file, step.place)]
-        return lines + [f"   {label:<9} {_line(plain(row))}" for label, row in details(step)]
+        rows = details(step, with_hypotheses=self.verbose)
+        return lines + [f"   {label:<9} {_line(plain(row))}" for label, row in rows]
 
     def _excerpt(self, file: FileReport, place: Place) -> list[str]:
         if file.path not in self.sources:

@@ -72,4 +72,5 @@ def _serialised(element: Element, before: str = "", after: str = "") -> str:
 
 
 def _content(element: Element) -> str:
-    return unescape(element.text or "")
+    content = unescape(element.text or "")
+    return content[1] if content in (r"\{", r"\}") else content  # left so after \big

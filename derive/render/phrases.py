@@ -56,7 +56,7 @@ def summary(report: Report) -> str:
     return f"{text} in {len(report.files)} files" if len(report.files) > 1 else text
 
 
-def details(step: CheckedStep) -> list[tuple[str, Phrase]]:
+def details(step: CheckedStep, with_hypotheses: bool = False) -> list[tuple[str, Phrase]]:
     """What a report says of a step, in rows with labels. A row without one continues the last."""
     rows: list[tuple[str, Phrase]] = []
 
@@ -65,6 +65,8 @@ def details(step: CheckedStep) -> list[tuple[str, Phrase]]:
 
     if step.claim is not None:
         add("read as", [(step.claim,)])
+    if with_hypotheses:
+        add("given", [(formula,) for formula in step.given])
     add("needs", step.needs)
     if step.sides is not None:
         add("left", [(step.sides[0],)])

@@ -115,6 +115,8 @@ def test_only_strict_mode_accepts_a_reference_for_a_proof():
     (step,) = check_text(text.replace("@", "1"), strict=True).steps
     assert (step.verdict, step.cited) == ("proved", ("Euler",))
     assert verdicts(text.replace("@", "2"), strict=True) == ["refuted"]
+    vague = text.replace("@", "1").replace("Then", "Assume $x$ is suitably tame. Then")
+    assert verdicts(vague, strict=True) == ["undecided"]
 
 
 def test_strict_mode_allows_no_skip():
@@ -134,6 +136,7 @@ CHANGES = {
         ("uncorrelated ", ""),
     ],
     "hoeffding": [("2t^2", "3t^2"), ("independent ", "")],
+    "pac": [(r"{2\epsilon^2}", r"{4\epsilon^2}"), ("i.i.d. ", "identically distributed ")],
 }
 
 
