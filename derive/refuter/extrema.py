@@ -122,7 +122,7 @@ class Supremum:
         slopes = enclosure(self.slope[0], box) if self.slope and smooth else None
         if slopes is None or inf in (-slopes.low, slopes.high):
             return natural.high
-        centre = high if slopes.low >= 0 else low if slopes.high <= 0 else middle
+        centre: Fraction = high if slopes.low >= 0 else low if slopes.high <= 0 else middle
         rise = max(Fraction(slopes.high) * (high - centre), Fraction(slopes.low) * (low - centre))
         self._sample(centre)
         value = enclosure(self.body, {self.x: (centre, centre)})

@@ -27,7 +27,7 @@ def _alternates(x: Sym, body: Term) -> bool:
         isinstance(part, terms.Floor | terms.Ceil)
         or (
             isinstance(part, terms.Pow)
-            and x in part.right.symbols
+            and x in part.right.symbols - part.left.symbols
             and not (terms.rational(part.left) or 0) > 0
         )
         for part in nodes.subterms([body])
