@@ -223,8 +223,9 @@ def _anchors(scope: Scope, function: Term, variable: Sym, roots: list[Term | Non
     hard = {s for fact in scope.known if inner_atoms(fact) for s in fact.symbols}
     found = [a for a in found if not isinstance(a, Sym) or a in hard or a in others]
     column = scope.columns[variable]
-    ends = [end for end in (column.min(), column.max()) if abs(end) < FAR and 4 * end % 1 == 0]
-    found += [Num(Fraction(end)) for end in ends]
+    # A bound that several facts give together shows as a round extreme that many points share.
+    ends = [end for end in (column.min(), column.max()) if np.count_nonzero(column == end) > 3]
+    found += [Num(Fraction(end)) for end in ends if abs(end) < FAR and 4 * end % 1 == 0]
     moving = [atom for atom in inner_atoms(function) if variable in atom.symbols]
     for atom in moving:
         found.append(isolate(variable, atom.args[0], ONE if isinstance(atom, terms.Log) else ZERO))
