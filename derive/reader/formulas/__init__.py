@@ -4,7 +4,6 @@ Terms are open in ω, and have defined symbols as they are written: see `close` 
 """
 
 from derive.reader.formulas.chains import read_statement
-from derive.reader.formulas.convergence import mode_of
 from derive.reader.formulas.declarations import Declaration, Declarations, Kind, Name
 from derive.reader.formulas.entries import (
     read_definition,
@@ -43,7 +42,6 @@ __all__ = [
     "UnsupportedError",
     "close",
     "integer_range",
-    "mode_of",
     "read_definition",
     "read_formula",
     "read_function",

@@ -21,7 +21,6 @@ def read_statement(
     table: Declarations,
     previous: Statement | None = None,
     mode: str | None = None,
-    serial: int = 0,
 ) -> Chain:
     """`previous` is the statement that this one may go on from, and `mode` that of plain arrows."""
     nodes = _continued(statement, previous)
@@ -45,7 +44,7 @@ def read_statement(
     except FormulaError as error:
         outcomes = [(error, Notes())] * len(plans)
     inferred = tuple(parser.inference.found.values())
-    defines = None if statement.continues else _defining(plans[0], table, serial)
+    defines = None if statement.continues else _defining(plans[0], table)
     links: list[Link] = []
     so_far = None
     for plan, (written, notes) in zip(plans, outcomes, strict=True):
@@ -140,11 +139,11 @@ def _hints(statement: Statement, plan: Plan) -> tuple[str, ...]:
     return tuple(hints)
 
 
-def _defining(plan: Plan, table: Declarations, serial: int) -> Defining | None:
+def _defining(plan: Plan, table: Declarations) -> Defining | None:
     if plan.sign.text not in relations.EQUALITIES or plan.whole or plan.antecedent is not None:
         return None
     try:
-        return definitions.define(plan.left, plan.sign, plan.right, table, serial)
+        return definitions.define(plan.left, plan.sign, plan.right, table)
     except FormulaError:
         return None
 

@@ -15,7 +15,7 @@ from derive.reader.formulas.results import Defining
 from derive.terms import BOOL, OMEGA, OUTCOME, Lam, Sym, Term, lam, lams, unbind
 
 
-def define(left: Nodes, sign: Node, right: Nodes, table: Declarations, serial: int) -> Defining:
+def define(left: Nodes, sign: Node, right: Nodes, table: Declarations, serial: int = 0) -> Defining:
     if sign.text == "=:":
         left, right = right, left
     name = names.single(Parser(table), left, sign)

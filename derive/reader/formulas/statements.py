@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.commands import lex
@@ -27,7 +26,6 @@ class Statement:
     trail: str = ""
     is_condition: bool = False
     qualifies_next: bool = False
-    ladder: bool = False  # it repeats the left side of the statement above
     comments: dict[int, list[str]] = field(default_factory=dict)
     conditions: list[Nodes] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
@@ -160,6 +158,3 @@ def _attach_conditions(statements: list[Statement]) -> None:
             owner.conditions.append(statement.nodes)
             if v.PHRASES.get(v.phrase_key(statement.lead)) == v.EXISTS:
                 owner.doubts.append(f"it is stated only for some {source(statement.nodes)}")
-    for above, below in pairwise(mains):
-        stated = above.has_relation and below.has_relation
-        below.ladder = stated and _left_side(above.nodes) == _left_side(below.nodes)

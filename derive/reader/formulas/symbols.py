@@ -269,7 +269,9 @@ def _obscure(
         return None
     exponent = None if head is node else name.exponent
     if brackets is None or not called:
-        term = opaque.term(parser, [head], random=is_variable(parser, node) or None)
+        is_event = parser.events or (entry is not None and entry.kind == "event")
+        random = is_event or is_variable(parser, node) or None
+        term = opaque.term(parser, [head], sort=BOOL if is_event else REAL, random=random)
         return parser.power(term, exponent, node)
     arguments = calls.arguments(parser, parser.take())
     nodes = [head, brackets.stripped()] if arguments is None else [head]
@@ -295,7 +297,8 @@ def _is_mark(
     first = exponent[0]
     if called and (source(exponent) == "-1" or (entry is None and first.kind != "number")):
         return base_letter(node.text) not in "abcpqxyz" or first.text == "("
-    if len(exponent) > 1 or (entry is not None and entry.kind == "event") or parser.events:
+    of_events = parser.events or (entry is not None and entry.kind == "event")
+    if len(exponent) > 1 or (of_events and first.kind != "group"):
         return False
     if first.kind == "group":
         brief = len(first.items) == 1 or has(first.items, (",",))

@@ -122,9 +122,8 @@ def test_reasons_become_hints(links):
     assert (first.hints, second.hints) == (("Jensen",), ("(by Markov)",))
 
 
-def test_rows_that_repeat_a_left_side_are_a_ladder():
-    rows = statements(r"n &\ge a + b \\ n &\ge c \\ m &\ge c")
-    assert [row.ladder for row in rows] == [False, True, False]
+def test_each_row_of_a_ladder_is_a_chain_of_its_own(links):
+    assert [link.position for link in links(r"n &\ge a + b \\ n &\ge c \\ m &\ge c")] == [1, 1, 1]
 
 
 @pytest.mark.parametrize(

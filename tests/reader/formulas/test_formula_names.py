@@ -212,6 +212,7 @@ def test_a_sum_without_limits_takes_them_from_another(links):
         r"\limsup_n x a_n",
         r"f^{-1}(x)",
         r"f(x^-)",
+        r"P(C^{(x)} \cup A)",
         r"E^Q[x X]",
         r"X_{(x)}",
         r"\phi(x \mid y)",
