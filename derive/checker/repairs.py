@@ -24,6 +24,7 @@ from derive.terms import (
     Add,
     App,
     Approx,
+    Binary,
     Eq,
     Indexed,
     InRange,
@@ -38,6 +39,7 @@ from derive.terms import (
     Sum,
     Sym,
     Term,
+    Unary,
     eq,
     expect,
     rational,
@@ -94,8 +96,8 @@ def _rounding(written: Term) -> Phrase | None:
     if not (isinstance(written, Eq | Approx) and has_numeric_sides(written)):
         return None
     left, right = written.args
-    if isinstance(written, Eq) and _rounds(left, right):
-        return Approx(left, right), ": it holds only after rounding"
+    if isinstance(written, Eq) and (rounded := _rounded_parts(left, right)):
+        return "it holds only after rounding: ", *listed(rounded)
     if isinstance(right, Num) and right.text and right.value.denominator != 1:
         digits = len("".join(filter(str.isdigit, right.text)).lstrip("0"))
         text = decimal(left, max(digits, 1))
@@ -106,6 +108,20 @@ def _rounding(written: Term) -> Phrase | None:
             if _rounds(left, better):
                 return (Approx(left, better),)
     return None
+
+
+def _rounded_parts(left: Term, right: Term) -> list[Term] | None:
+    """The roundings that turn one side into the other, part for part."""
+    if truth(Eq(left, right)):
+        return []
+    if _rounds(left, right):
+        return [Approx(left, right)]
+    if type(left) is not type(right) or not isinstance(left, Binary | Unary):
+        return None
+    parts = [_rounded_parts(*pair) for pair in zip(left.args, right.args, strict=True)]
+    if any(part is None for part in parts):
+        return None
+    return [rounding for part in parts for rounding in part or ()]
 
 
 def _rounds(left: Term, right: Term) -> bool:

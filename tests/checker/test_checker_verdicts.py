@@ -117,6 +117,7 @@ VARIABLES = "Let $X, Y$ be random variables. Let $t > 0$."
         (r"p(1 - p) \le \frac{1}{8}", r"Let $p \in [0, 1]$.", "1/4"),
         (r"\sum_{k=1}^{n} x^k = \frac{1 - x^{n+1}}{1 - x}", POWERS, "Σₖ₌₀"),
         (r"\ln 40 = 3.69", "", "only after rounding"),
+        (r"\frac{1}{0.25}(\ln 7 + \ln 30) = 4(1.9 + 3.4)", "", "only after rounding"),
         (r"\ln 40 \approx 3.79", "", "3.69"),
         (r"P(X \ge t) \le \frac{\mathbb{E}[X]}{t}", VARIABLES, "assume X ≥ 0"),
         (r"\mathbb{E}[XY] = \mathbb{E}[X]\,\mathbb{E}[Y]", VARIABLES, "independent"),
