@@ -16,6 +16,13 @@ _HOMES = {
     "ab": "derive.sizing.scores",
     "load_ipython_extension": "derive.api",
     "show": "derive.render.show",
+    "given": "derive.workbench.forward",
+    "theorems": "derive.workbench.shelf",
+    "StepError": "derive.workbench.setting",
+    "bound": "derive.workbench.bounds",
+    "implies": "derive.workbench.modes",
+    "export": "derive.render.derivations",
+    "plot": "derive.render.plots",
 }
 __all__ = list(_HOMES)
 

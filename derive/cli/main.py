@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from derive import __version__
-from derive.cli import ab, check, compare, show, size
+from derive.cli import ab, bound, check, compare, implies, plot, show, size
 from derive.cli.output import BAD_INPUT, complain
 from derive.errors import InputError
 
@@ -17,7 +17,10 @@ COMMANDS: list[Callable[..., None]] = [
     size.size,
     compare.compare,
     ab.ab,
+    bound.bound,
     show.show,
+    implies.implies,
+    plot.plot,
 ]
 
 

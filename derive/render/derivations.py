@@ -1,0 +1,149 @@
+"""Derived facts as documents that `derive check` reads. Nothing is copied from a user's text."""
+
+from collections.abc import Iterator, Sequence
+
+from derive import terms as t
+from derive.errors import InputError
+from derive.render import export as documents
+from derive.render.export import Part, Passage
+from derive.terms import OMEGA, Sym, Term
+from derive.terms.latex import to_latex
+from derive.terms.names import class_name
+from derive.workbench.bounds import Bound, Bounds
+from derive.workbench.forward import Fact
+
+WIDE = 45  # nodes in a row; past this its first term gets a row of its own
+_SIGNS = {"≤": r"\le", "≥": r"\ge"}
+_I, _H = Sym("i"), Sym("h")
+
+
+def export(result: Fact | Bound | Bounds, format: str = "latex") -> str | bytes:
+    """A whole document: `latex`, `markdown`, `html` or `pdf`; or a `fragment` of LaTeX."""
+    if isinstance(result, Fact):
+        parts: list[Part] = [_passage(result)]
+    else:
+        found = [result] if isinstance(result, Bound) else list(result)
+        if not found:
+            raise InputError(f"there is nothing to export. {result!r}")
+        parts = [_passage(each.fact, each.title) for each in found]
+    match format:
+        case "latex" | "fragment":
+            return documents.as_latex(parts, whole=format == "latex")
+        case "markdown":
+            return documents.as_markdown(parts)
+        case "html":
+            return documents.as_html(parts, "Derivation")
+        case "pdf":
+            return documents.as_pdf(documents.as_latex(parts))
+    raise InputError("the formats are latex, fragment, markdown, html and pdf")
+
+
+def _passage(fact: Fact, title: str = "") -> Passage:
+    stated = [*_hypotheses(fact.given.hypotheses, fact.statement)]
+    statement = "\n".join([*stated, f"Then\n$${to_latex(fact.statement)}.$$"])
+    return Passage(statement, "\n".join(_proof(fact)), title)
+
+
+def _proof(fact: Fact) -> Iterator[str]:
+    yield from (f"Fix ${to_latex(within)}$." for within in fact.fixed)
+    yield from (f"Set ${to_latex(t.eq(symbol, value))}$." for symbol, value in fact.choices)
+    for earlier in fact.support:
+        yield from _proof(earlier)
+    yield "Hence" if fact.support else "We have"
+    if not all(isinstance(link.written, t.Relation) for link in fact.links) or not fact.links:
+        yield f"$${to_latex(fact.statement)}.$$"
+        return
+    links = fact.rows()
+    first = links[0][0]
+    is_wide = first is not None and first.size + max(link[2].size for link in links) > WIDE
+    opening = r"&\quad " if is_wide else "&"
+    rows = [
+        rf"{opening}{_SIGNS.get(sign, sign)} {to_latex(right)} && \text{{({reason})}}"
+        for _, sign, right, reason in links
+    ]
+    start = "" if first is None else to_latex(first)
+    rows = [f"&{start}", *rows] if is_wide else [f"{start} {rows[0]}", *rows[1:]]
+    yield "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
+
+
+def _hypotheses(hypotheses: Sequence[Term], claim: Term) -> Iterator[str]:
+    """Declarations of all the symbols, and then what these leave unsaid."""
+    formulas = [*hypotheses, claim]
+    symbols = sorted({s for each in formulas for s in each.symbols}, key=lambda s: s.name)
+    said: set[Term] = set()
+    reals = []
+    for symbol in (each for each in symbols if not each.domain):
+        if name := class_name(symbol):
+            yield f"Let ${name}$ be a finite{' non-empty' * ((symbol >= 1) in hypotheses)} set."
+            said |= {t.IsInt(symbol), symbol >= 1, symbol >= 0}
+        elif {t.IsInt(symbol), symbol >= 1} <= set(hypotheses):
+            yield f"Let ${to_latex(symbol)}$ be a positive integer."
+            said |= {t.IsInt(symbol), symbol >= 1}
+        elif not any(isinstance(h, t.InRange) and h.index == symbol for h in hypotheses):
+            reals.append(to_latex(symbol))
+    if reals:
+        yield f"Let ${', '.join(reals)}$ be {'real numbers' if reals[1:] else 'a real number'}."
+    for symbol in (each for each in symbols if each.domain):
+        sentence, meant = _declaration(symbol, formulas)
+        yield sentence
+        said |= meant
+    for each in (each for each in hypotheses if each not in said):
+        yield f"Fix ${to_latex(each)}$." if isinstance(each, t.InRange) else _assumption(each)
+
+
+def _declaration(symbol: Sym, formulas: Sequence[Term]) -> tuple[str, set[Term]]:
+    """The sentence, and the hypotheses that it states."""
+    is_random = t.OUTCOME in symbol.domain
+    noun = "random variable" if is_random else "real number"
+    noun = "event" if symbol.signature.endswith(t.BOOL) else noun
+    if symbol.domain == (t.OUTCOME,):
+        return f"Let ${symbol.name}$ be {'an' if noun == 'event' else 'a'} {noun}.", set()
+    ranges = [
+        part.args[-2] if isinstance(part, t.Sum | t.IndependentFamily) else part.args[-1]
+        for formula in formulas
+        for part in formula.walk()
+        if symbol in formula.symbols and isinstance(part, t.Sum | t.IndependentFamily | t.InRange)
+    ]
+    size = next((each for each in ranges if class_name(each)), None)
+    count = next((each for each in ranges if not class_name(each) and not each.loose), None)
+    places = [_H] * (len(symbol.domain) - symbol.subscripts - is_random) + [OMEGA] * is_random
+    if symbol.subscripts != 1 or count is None or (_H in places and size is None):
+        raise InputError(f"no sentence is known that declares {symbol}")
+
+    def member(index: Term) -> Term:
+        return symbol(index, *places)
+
+    def for_all(formula: Term) -> Term:
+        return t.for_each(_H, 1, size, formula) if _H in places and size is not None else formula
+
+    independent = for_all(t.IndependentFamily(t.ONE, count, t.lams([_I, OMEGA], member(_I))))
+    same = t.SameLaw(t.lam(OMEGA, member(_I)), t.lam(OMEGA, member(t.ONE)))
+    alike = for_all(t.for_each(_I, 1, count, same))
+    words = {independent: "independent", alike: "identically distributed"}
+    meant = {formula for formula in words if formula in formulas}
+    adjectives = ", ".join(word for formula, word in words.items() if formula in meant)
+    last = member(t.TWO) if count == t.INFINITY else member(count)
+    dots = (r"{}, {}, \dots" if count == t.INFINITY else r"{}, \dots, {}").format
+    opening = "Let"
+    if _H in places and size is not None:
+        opening = rf"For each $h \in {class_name(size)}$, let"
+    members = dots(to_latex(member(t.ONE)), to_latex(last))
+    return f"{opening} ${members}$ be {f'{adjectives} {noun}s'.strip()}.", meant
+
+
+def _assumption(formula: Term) -> str:
+    ranges = []
+    while isinstance(formula, t.Forall) and isinstance(formula.predicate.body, t.Implies):
+        index, opened = t.unbind(formula.predicate)
+        within = opened.args[0]
+        if not isinstance(within, t.InRange) or within.index != index:
+            break
+        ranges.append(f"${to_latex(within)}$")
+        formula = opened.args[1]
+    scope = f" for all {' and '.join(ranges)}" if ranges else ""
+    if isinstance(formula, t.SubGaussian):
+        variable, proxy = to_latex(formula.variable(OMEGA)), to_latex(formula.proxy)
+        return f"Assume ${variable}$ is sub-Gaussian with variance proxy ${proxy}${scope}."
+    if isinstance(formula, t.AlmostSurely):
+        return f"Assume ${to_latex(formula.args[0](OMEGA))}${scope}."
+    return f"Assume ${to_latex(formula)}${scope}."

@@ -1,0 +1,306 @@
+"""Deriving forwards. Each fact holds a kernel theorem, and the lines that a reader is shown."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from derive import terms as t
+from derive.checker.library import Shelf, library
+from derive.checker.search import CHEAP
+from derive.errors import InputError
+from derive.kernel import logic
+from derive.kernel.theorem import Theorem
+from derive.prover.context import for_range
+from derive.prover.explain import methods
+from derive.prover.guessing import stationary
+from derive.prover.problem import Lemma
+from derive.prover.rules import discharge_all, mp
+from derive.sizing.results import Size
+from derive.sizing.sizes import size
+from derive.sizing.typed import DELTA
+from derive.sizing.values import read_name
+from derive.terms import OMEGA, Sym, Term
+from derive.terms.latex import to_latex
+from derive.terms.sympy_bridge import plain_name
+from derive.workbench.neatness import neat
+from derive.workbench.setting import Setting
+from derive.workbench.shelf import Stated, theorems
+
+
+@dataclass(frozen=True)
+class Link:
+    """`written` still has the parameters that were chosen later."""
+
+    written: Term
+    reason: str
+
+
+class Given(Setting):
+    """Hypotheses from which facts are derived. `let` gives a setting with more."""
+
+    def start(self, term: object) -> "Fact":
+        """A chain with no link yet."""
+        return Fact(self, logic.reflexivity(self.term(term)))
+
+    def have(self, claim: object, by: "Reasons" = ()) -> "Fact":
+        """One claim, from facts and theorems. With none named, the whole library may be used."""
+        formula = self.formula(claim)
+        reasons = list(by) if isinstance(by, list | tuple) else [by]
+        facts = [each for each in reasons if isinstance(each, Fact)]
+        named = [_stated(each) for each in reasons if not isinstance(each, Fact)]
+        for fact in facts:
+            self._require(fact)
+        premises = [fact.theorem for fact in facts]
+        lemmas = [lemma for each in named for lemma in each.entry.lemmas]
+        theorem = self.theorem(formula, premises, lemmas)
+        if theorem is None:
+            failure = self.failure("the step is", formula)
+            if not reasons and self.diagnoses and failure.counterexample is None:
+                theorem = self.theorem(formula, (), Shelf().lemmas())
+            if theorem is None:
+                raise failure
+        # A theorem's instance is named on the line that uses it, and not shown again.
+        shown = tuple(fact for fact in facts if not fact.is_instance)
+        cited = [fact.links[0].reason for fact in facts if fact.is_instance]
+        reason = " and ".join(dict.fromkeys(cited)) or ("above" if shown else _reason(theorem))
+        return Fact(self, theorem, (Link(formula, reason),), shown)
+
+    def apply(self, theorem: Stated | str, /, **values: object) -> "Fact":
+        """A library theorem with these terms for its symbols. The others keep their names.
+
+        A family is given by its i-th member, as in `X="Z_i(h)"`.
+        """
+        entry = _stated(theorem).entry
+        lemma = entry.lemmas[-1]
+        substitution = self._substitution(lemma, values)
+        rule = logic.instantiate(logic.cite(lemma.validity), substitution)
+        for hypothesis in lemma.hypotheses:
+            guard = t.substitute(hypothesis, substitution)
+            if (proof := self.theorem(guard)) is None:
+                raise self.failure(f"{entry.name} needs", guard)
+            rule = mp(rule, proof)
+        link = Link(rule.conclusion, entry.title)
+        return Fact(self, logic.because(entry.name, rule), (link,), is_instance=True)
+
+    def follows(self, claim: Term) -> bool:
+        """Whether a side condition is quickly proved."""
+        return self.theorem(claim, effort=CHEAP) is not None
+
+    def _substitution(self, lemma: Lemma, values: Mapping[str, object]) -> dict[Sym, Term]:
+        symbols = {plain_name(symbol): symbol for symbol in lemma.validity.statement.symbols}
+        substitution: dict[Sym, Term] = {}
+        for key, value in values.items():
+            symbol = symbols.get(read_name(key.removesuffix("_")))
+            if symbol is None:
+                raise InputError(f"{lemma.name} has no {key}, only {', '.join(sorted(symbols))}")
+            names = iter("ih" if symbol.subscripts else "hx")
+            places = [OMEGA if sort == t.OUTCOME else Sym(next(names)) for sort in symbol.domain]
+            is_event = symbol.signature.endswith(t.BOOL)
+            term = self.term(f"P({value})" if is_event else value)
+            if is_event and isinstance(term, t.Prob):
+                term = term.event(OMEGA)
+            substitution[symbol] = t.lams(places, term)
+            if OMEGA in substitution[symbol].symbols:
+                raise InputError(f"{key} must be a number in {lemma.name}, but {term} is random")
+        return substitution
+
+    def _require(self, fact: "Fact") -> None:
+        for hypothesis in fact.given.hypotheses:
+            if hypothesis not in self.hypotheses:
+                raise InputError(f"{fact.statement} rests on {hypothesis}, which is not given here")
+
+    def __repr__(self) -> str:
+        return "\n".join(map(str, self.hypotheses))
+
+    def _repr_markdown_(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, repr=False)
+class Fact:
+    """A proved statement. Where it is a chain, each method gives a longer one."""
+
+    given: Given
+    theorem: Theorem
+    links: tuple[Link, ...] = ()
+    support: tuple["Fact", ...] = ()  # shown before the chain
+    choices: tuple[tuple[Sym, Term], ...] = ()
+    fixed: tuple[Term, ...] = ()  # i ∈ range, for each index over which a union was taken
+    is_instance: bool = False
+
+    @property
+    def statement(self) -> Term:
+        return self.theorem.conclusion
+
+    @property
+    def first(self) -> Term:
+        return _sides(self.statement)[0]
+
+    @property
+    def last(self) -> Term:
+        return _sides(self.statement)[1]
+
+    @property
+    def by(self) -> list[str]:
+        """The library theorems that it rests on, in the library's order."""
+        used = {each.label for each in self.theorem.hypotheses if isinstance(each, t.Valid)}
+        return [name for name in library() if name in used]
+
+    def equals(self, term: object, by: "Reasons" = ()) -> "Fact":
+        return self.then(self.given.have(t.eq(self.last, self.given.term(term)), by))
+
+    def at_most(self, term: object, by: "Reasons" = ()) -> "Fact":
+        return self.then(self.given.have(self.last <= self.given.term(term), by))
+
+    def at_least(self, term: object, by: "Reasons" = ()) -> "Fact":
+        return self.then(self.given.have(self.last >= self.given.term(term), by))
+
+    def then(self, other: "Fact") -> "Fact":
+        """Continue with a fact that begins where this ends, or at something equal to that."""
+        self.given._require(other)
+        if other.first != self.last:
+            return self.equals(other.first).then(other)
+        claim = _joined(self.statement, other.statement)
+        premises = [self.theorem, other.theorem]
+        theorem = self.given.theorem(claim, premises) if self.links else other.theorem
+        if theorem is None:
+            raise self.given.failure("the chain gives", claim)
+        return replace(
+            self,
+            theorem=theorem,
+            links=self.links + other.links,
+            support=self.support + other.support,
+            choices=self.choices + other.choices,
+            is_instance=False,
+        )
+
+    def simplify(self) -> "Fact":
+        tidied = neat(self.last)
+        return self if tidied == self.last else self.equals(tidied)
+
+    def optimise(self, parameter: str | Sym, at: object = None) -> "Fact":
+        """Choose a free parameter: `at` a value, or else where the last term is stationary."""
+        symbol = self._symbol(parameter)
+        best = stationary(self.last, symbol) if at is None else self.given.term(at)
+        if best is None:
+            raise InputError(f"no best {symbol} was found for {self.last}; give one with at=")
+        value, given = neat(best), self.given.without(symbol)
+        if OMEGA in value.symbols or symbol in value.symbols:
+            raise InputError(f"{symbol} must be a number that does not depend on itself")
+        assumed = [each for each in self.given.hypotheses if symbol in each.symbols]
+        assumed += sorted(
+            (h for h in self.theorem.hypotheses if symbol in h.symbols and h not in assumed),
+            key=str,
+        )
+        rule = logic.instantiate(discharge_all(assumed, self.theorem), {symbol: value})
+        for guard in (t.substitute(each, {symbol: value}) for each in assumed):
+            if (proof := given.theorem(guard)) is None:
+                raise given.failure(f"the choice {symbol} = {value} needs", guard)
+            rule = mp(rule, proof)
+        choices = (*self.choices, (symbol, value))
+        chosen = replace(self, given=given, theorem=rule, choices=choices, is_instance=False)
+        return chosen.simplify()
+
+    optimize = optimise
+
+    def union(self, index: str | Sym) -> "Fact":
+        """From P(Aₕ) ≤ B for a fixed h in a finite range, bound the chance that some Aₕ occurs."""
+        h = self._symbol(index)
+        about = [each for each in self.given.hypotheses if h in each.symbols]
+        within = about[0] if len(about) == 1 else None
+        if not isinstance(within, t.InRange) or within.index != h:
+            raise InputError(f"a union needs {h} fixed in a finite set, and no more said of it")
+        if not isinstance(self.first, t.Prob):
+            raise InputError(f"a union needs a bound on a probability, not on {self.first}")
+        low, high = within.args[1:]
+        given = self.given.without(h)
+        each = replace(
+            self,
+            given=given,
+            theorem=for_range(h, low, high, self.theorem),
+            fixed=(*self.fixed, within),
+            is_instance=False,
+        )
+        chain = (
+            given.start(t.prob(t.for_some(h, low, high, self.first.event(OMEGA))))
+            .at_most(t.Sum(low, high, t.lam(h, self.first)), "union-bound")
+            .at_most(t.Sum(low, high, t.lam(h, self.last)), each)
+        )
+        return chain if h in self.last.symbols else chain.equals(neat((high - low + 1) * self.last))
+
+    def size(self, unknown: str | None = None, **values: object) -> Size:
+        """Where the last term is at most δ: a formula, and with values a certified number."""
+        return size(self.last <= DELTA, values, unknown=unknown)
+
+    def solve(self, unknown: str = "n") -> "Fact":
+        """Continue to δ, under the hypothesis on the unknown that this takes."""
+        found = self.size(unknown)
+        if found.boundary is None:
+            raise InputError(f"{self.last} ≤ δ has no closed form for {unknown}; try size()")
+        given = self.given.assuming(DELTA > 0, DELTA < 1, found.beyond(neat(found.boundary)))
+        return replace(self, given=given).at_most(DELTA)
+
+    def _symbol(self, name: str | Sym) -> Sym:
+        for symbol in self.statement.symbols:
+            if not symbol.domain and name in (symbol, symbol.name, plain_name(symbol)):
+                return symbol
+        raise InputError(f"{self.statement} has no parameter {name}")
+
+    def rows(self) -> list[tuple[Term | None, str, Term, str]]:
+        """For each link: its left side if it is the first, its sign, its right side, its reason."""
+        rows: list[tuple[Term | None, str, Term, str]] = []
+        for link in self.links:
+            left, right = _sides(link.written)
+            rows.append((None if rows else left, _sign(link.written), right, link.reason))
+        return rows
+
+    def __repr__(self) -> str:
+        return str(self.statement)
+
+    def _repr_latex_(self) -> str:
+        return f"$${to_latex(self.statement)}$$"
+
+
+Reason = Fact | Stated | str
+Reasons = Reason | Sequence[Reason]
+
+
+def given(*hypotheses: object) -> Given:
+    """A setting, from sentences with LaTeX in them, bare formulas or SymPy relations."""
+    return Given().let(*hypotheses)
+
+
+def _stated(theorem: object) -> Stated:
+    return theorem if isinstance(theorem, Stated) else theorems[str(theorem)]
+
+
+def _reason(theorem: Theorem) -> str:
+    names = methods(theorem)
+    return next((library()[name].title for name in names if name in library()), names[0])
+
+
+def _is_downward(relation: Term) -> bool:
+    return isinstance(relation, t.Le | t.Lt) and relation.flipped
+
+
+def _sides(relation: Term) -> tuple[Term, Term]:
+    """As they are written."""
+    if not isinstance(relation, t.Relation):
+        raise InputError(f"{relation} is not a chain of equations and inequalities")
+    left, right = relation.args
+    return (right, left) if _is_downward(relation) else (left, right)
+
+
+def _sign(relation: Term) -> str:
+    signs: dict[type, str] = {t.Eq: "==", t.Le: "≤≥", t.Lt: "<>"}
+    return signs[type(relation)][_is_downward(relation)]
+
+
+def _joined(one: Term, other: Term) -> Term:
+    first, last, signs = _sides(one)[0], _sides(other)[1], {_sign(one), _sign(other)} - {"="}
+    if not signs:
+        return t.eq(first, last)
+    if signs <= {"≤", "<"}:
+        return first < last if "<" in signs else first <= last
+    if signs <= {"≥", ">"}:
+        return first > last if ">" in signs else first >= last
+    raise InputError("a chain cannot go both up and down")
