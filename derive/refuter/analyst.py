@@ -31,13 +31,13 @@ _PROBES = [
         for s in (1, -1)
     ),
 ]
-_PROOF_EFFORT = 0.12
+_PROOF_EFFORT = 0.3
 
 
 class FullAnalyst(Analyst):
     """Its work is counted over all the points of one search."""
 
-    def __init__(self, fuel: int = 250_000, proofs: int = 3) -> None:
+    def __init__(self, fuel: int = 250_000, proofs: int = 2) -> None:
         self.fuel, self.proofs = fuel, proofs
         self.proved: dict[Term, bool] = {}
 

@@ -122,7 +122,7 @@ class Supremum:
         slopes = enclosure(self.slope[0], box) if self.slope and smooth else None
         if slopes is None or inf in (-slopes.low, slopes.high):
             return natural.high
-        centre: Fraction = high if slopes.low >= 0 else low if slopes.high <= 0 else middle
+        centre = high if slopes.low >= 0 else low if slopes.high <= 0 else middle
         rise = max(Fraction(slopes.high) * (high - centre), Fraction(slopes.low) * (low - centre))
         self._sample(centre)
         value = enclosure(self.body, {self.x: (centre, centre)})
@@ -136,7 +136,11 @@ class Supremum:
         heap = [(-self._bound(low, high), low, high)]
         for _ in range(_SPLITS):
             top, low, high = heap[0]
-            if top != -inf and self.lower != -inf and -top - self.lower <= (abs(top) + 1) / 10**7:
+            if (
+                top != -inf
+                and self.lower != -inf
+                and -top - self.lower <= (max(top, -top) + 1) / 10**7
+            ):
                 break
             heapq.heappop(heap)
             cut = _cut(low, high)
