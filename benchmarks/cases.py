@@ -20,6 +20,7 @@ from derive.checker.run import check_text
 from derive.render.check_text import as_text
 
 CASES = Path(__file__).parent.parent / "tests" / "cases"
+MISSES = CASES / "misses.txt"
 
 Grade = Literal["right", "missed", "wrong"]
 
@@ -49,6 +50,10 @@ def load() -> list[Case]:
     ]
 
 
+def known_misses() -> set[str]:
+    return set(MISSES.read_text(encoding="utf-8").split())
+
+
 def grade(report: Report, truth: bool) -> Grade:
     """A true step must be proved, and a false one must come with a counterexample."""
     witnessed = any(
@@ -67,7 +72,9 @@ def main() -> int:
     parser.add_argument("--truth", choices=["true", "false"], help="only the true or the false")
     parser.add_argument("-a", "--all", action="store_true", help="list the right answers too")
     parser.add_argument("-v", "--verbose", action="store_true", help="print what is listed in full")
+    parser.add_argument("--record", action="store_true", help=f"bring {MISSES.name} up to date")
     options = parser.parse_args()
+    misses = known_misses()
     grades, times = Counter[Grade](), []
     for case in load():
         chosen = any(case.id.startswith(w) or w in (case.area, case.file) for w in options.words)
@@ -77,6 +84,7 @@ def main() -> int:
         report = case.check()
         times.append(time.process_time() - start)
         grades[mark := grade(report, case.truth)] += 1
+        misses = misses | {case.id} if mark == "missed" else misses - {case.id}
         if mark != "right" or options.all or case.id in options.words:
             verdicts = ", ".join(step.verdict for step in report.steps) or "no step"
             print(
@@ -87,6 +95,8 @@ def main() -> int:
             sys.stdout.flush()
     if not times:
         parser.error("no case was selected")
+    if options.record:
+        MISSES.write_text("".join(f"{name}\n" for name in sorted(misses)), encoding="utf-8")
     print(
         f"{grades['right']} of {len(times)} right, {grades['wrong']} wrong; CPU: median"
         f" {statistics.median(times):.3f} s, longest {max(times):.2f} s, total {sum(times):.1f} s"

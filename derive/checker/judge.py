@@ -23,6 +23,8 @@ async def judge(case: Case, claim: Claim) -> CheckedStep:
     inquiry = Inquiry(case)
     try:
         finding = await _with_readings(inquiry, claim)
+        if finding.argument is not None and claim.supposed and not case.options.strict:
+            finding = await _noting_absurdity(inquiry, claim, finding, finding.argument)
     except Exception as error:
         finding, inquiry.failure = Finding("undecided"), describe(error)
     if not case.screened[claim.number].done():
@@ -31,13 +33,23 @@ async def judge(case: Case, claim: Claim) -> CheckedStep:
     if finding.verdict == "undecided" and inquiry.failure:
         finding = replace(finding, notes=((inquiry.failure,),))
     report = step_report(case.outline, claim, finding)
-    shown = claim.step.written if claim.step.written is not None else claim.formula
-    if has_numeric_sides(shown):
-        report = replace(report, sides=await inquiry.run(sides, shown, case.options.digits))
+    if has_numeric_sides(claim.shown):
+        report = replace(report, sides=await inquiry.run(sides, claim.shown, case.options.digits))
     if finding.verdict == "refuted":
         question = Prover(inquiry, claim).question(case.shelf(claim))
         report = replace(report, repair=await inquiry.run(repair, question, claim.step))
     return replace(report, seconds=inquiry.seconds)
+
+
+async def _noting_absurdity(
+    inquiry: Inquiry, claim: Claim, finding: Finding, argument: Argument
+) -> Finding:
+    """Anything follows from an absurd supposition, so say when a step did."""
+    used = tuple(formula for formula in claim.granted if formula in argument.support.formulas)
+    if clash := await inquiry.run(contradiction, used):
+        note = ("anything would follow here, since these cannot all hold: ", *listed(clash))
+        return replace(finding, notes=(*finding.notes, note))
+    return finding
 
 
 def _standing(claim: Claim, finding: Finding) -> Standing:

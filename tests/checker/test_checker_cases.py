@@ -4,11 +4,11 @@ import tomllib
 
 import pytest
 
-from benchmarks.cases import CASES, grade, load
+from benchmarks.cases import CASES, grade, known_misses, load
 from derive.checker.report import FileReport, Report
 from derive.checker.run import Checker
 
-MISSES = set((CASES / "misses.txt").read_text(encoding="utf-8").split())
+MISSES = known_misses()
 DOCUMENTS = tomllib.loads((CASES / "documents.toml").read_text(encoding="utf-8"))["doc"]
 
 

@@ -54,7 +54,9 @@ def test_an_absurd_supposition_refutes_nothing():
     text = r"""**Theorem.** Let $x > 1$. Then $$x^2 > 1.$$
 
 *Proof.* Suppose for contradiction that $x^2 \le 1$. Then $$1 < 0.$$ ∎"""
-    assert verdicts(text) == ["proved", "proved"]
+    statement, line = check_text(text).steps
+    assert (statement.verdict, line.verdict) == ("proved", "proved")
+    assert "cannot all hold" in plain(line.notes[0])
 
 
 CHERNOFF = r"""**Theorem.** Let $X$ be a random variable and let $t > 0$. Assume
