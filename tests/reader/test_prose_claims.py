@@ -153,6 +153,11 @@ def test_a_quantity_of_a_variable_is_no_function_of_a_number() -> None:
     assert not read_text("Let $S$ be a random variable. We know $K(S) = 3$.").definitions
 
 
+@pytest.mark.parametrize("text", ["So $2x$ = $x + x$.", "$$2x$$ $$= x + x$$"])
+def test_a_relation_may_be_spread_over_formulas(text: str) -> None:
+    assert read(text) == [("2x = x + x", set())]
+
+
 def test_matrices_are_not_taken_for_numbers() -> None:
     [step] = read_text("Let $A, B$ be matrices. Then $$AB = BA.$$").steps
     assert step.claim is None

@@ -107,6 +107,7 @@ def test_other_languages(sentence: str) -> None:
         "Assume $x > 0$ unless $a = 1$.",
         "Assume $x > a$ if $b$ is a prime.",
         "Let $x$ be a positive definite form.",
+        r"Let $X$ be a random variable with values $\ge -1$.",
         "Let $X$ be a random variable with positive skewness.",
         "Assume $x > 0$ implies $a > 0$.",
         "Let $t$ be the first time that $X_t > 0$.",
@@ -125,6 +126,11 @@ def test_a_doubt_concerns_only_its_symbols() -> None:
 def test_a_gloss_on_a_definition_is_no_doubt() -> None:
     step = last_step("Let $x > 0$. Set $u = 2x$, which is the best shift.", "u > x")
     assert (str(step.claim), step.doubts) == ("2x > x", ())
+
+
+def test_an_independent_copy() -> None:
+    found = assumed("Let $X$ be a random variable, and let $Y$ be an independent copy of $X$.")
+    assert found == {"Y and X are independent", "Y has the law of X"}
 
 
 def test_alternatives_stay_alternatives() -> None:

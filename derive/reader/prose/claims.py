@@ -113,6 +113,8 @@ class Claimer:
         for index, piece in enumerate(pieces):
             if isinstance(piece, Formula) and piece.is_relation and piece not in used:
                 yield from self._statement(piece, index)
+            elif isinstance(piece, Formula) and not piece.is_relation:
+                self.output.previous = piece.statement
 
     def _doubt_named(self, pieces: list[Piece]) -> None:
         """ "The chance p of failure" says what an undeclared p is, in words that are not known."""

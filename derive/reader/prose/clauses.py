@@ -253,7 +253,7 @@ class _Splitter:
             last = next((p for p in reversed(current.pieces) if isinstance(p, Formula)), None)
             is_display = isinstance(piece, Formula) and piece.displayed and last is not None
             return is_display and before in {"formula", *_JOINING} and not _shares(piece, last)
-        if isinstance(piece, Formula) and piece.is_relation and not letters(piece.tokens):
+        if isinstance(piece, Formula) and _is_arithmetic(piece):
             return True  # arithmetic is checked wherever it stands
         if current.role in CHANCES:
             return bool(current.pieces) and piece.tag not in _JOINING
@@ -370,6 +370,10 @@ def _attach(found: list[Clause]) -> list[Clause]:
     if previous is not None and previous.role in BINDING and not previous.trailing:
         result.append(Clause("claim", binders=leading))
     return result
+
+
+def _is_arithmetic(formula: Formula) -> bool:
+    return formula.is_relation and not (formula.statement.continues or letters(formula.tokens))
 
 
 def _is_figurative(clause: Clause) -> bool:

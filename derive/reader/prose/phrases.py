@@ -31,7 +31,7 @@ MODES = {
 }
 _TAKING = FEATURES | tag_set(
     """proxy parameter values between at_most at_least above below bounded_by size converges
-    independent_of minimiser maximiser indicator in to"""
+    independent_of copy minimiser maximiser indicator in to"""
 )
 BLOCKERS = {"not", "or", "hedge", "given", "otherwise", "goal", "iff", "implies"}
 _LINKS = {"is", "has", "with", "such_that", "defined_as", "that_is", "of", "as", "possessive"}
@@ -219,7 +219,8 @@ class _Parser:
         rest = self.pieces[self.index + 1 :]
         for number, piece in enumerate(rest):
             if isinstance(piece, Formula):
-                return number > 0 and rest[number - 1].tag in {
+                is_name = number > 0 and not piece.statement.continues
+                return is_name and rest[number - 1].tag in {
                     *NOUNS,
                     "parameter",
                     "article",
@@ -237,6 +238,8 @@ class _Parser:
             tag = self._tag(2) + "_of" if self._tag(2) in FEATURES else self._tag(2)
             current.attributes.append(Attribute(tag, [list(formula.tokens)]))
             self.index += 2
+        elif formula.statement.continues and current.subjects:
+            current.complete = False
         elif self._tag(1) == "valued":
             current.attributes.append(Attribute("values", [list(formula.tokens)]))
             self.index += 1
@@ -342,7 +345,7 @@ class _Parser:
     def _before_argument(self, tag: str) -> set[str]:
         if tag == "converges":
             return {"to", "variable", "real", *MODES}
-        return {"event"} if tag == "indicator" else set()
+        return {"indicator": {"event"}, "copy": {"variable"}}.get(tag, set())
 
     def _without_argument(self, tag: str) -> None:
         current = self.current

@@ -58,6 +58,7 @@ _COMPARED: dict[str, Callable[[Term, Term], Term]] = {
     "variance_at_least": lambda x, a: t.variance(x) >= a,
     "deviation": lambda x, a: t.eq(t.variance(x), a**2) & (a >= 0),
     "proxy": lambda x, a: t.SubGaussian(_variable(x), a),
+    "copy": lambda x, a: t.SameLaw(_variable(x), _variable(a)),
     "independent_of": lambda x, a: t.Independent(_variable(x), _variable(a)),
 }
 _SHAPES: dict[str, tuple[type[t.Shape], bool]] = {
@@ -338,7 +339,11 @@ class Properties:
         families = [subject for subject in self.subjects if subject.index is not None]
         pairwise = "pairwise" in self.description.tags
         if len(self.subjects) == 1 and not families:
-            raise NotUnderstoodError
+            original = self._values(self.subjects[0], "copy")
+            if tag != "independent" or not original:
+                raise NotUnderstoodError
+            yield _pair(tag, self.subjects[0].term, original[0])
+            return
         if tag == "partition":
             yield from self._joint("disjoint")
             yield close(t.disjunction(_some(subject) for subject in self.subjects))

@@ -19,6 +19,7 @@ _BEGINNERS |= {"all", "for", "now", "by"}
 _AFTER_DISPLAY = {"where", "such_that", "then", "and", "comma", "stop", "almost_surely"}
 _AT_END = {" ", "\\,", "\\;", "\\:", "\\!", "\\ ", "\\quad", "\\qquad", "\\\\", "}", "&"}
 _BOUND = re.compile(r"\(?(\\[a-z]+|[a-z])(?:[<>]|\\[lg](?:eq?|t))-?\d+\)?")
+_BARE_SIGNS = set("=<>≤≥≈")
 _MARKS = {".": "stop", "。": "stop", ",": "comma", "，": "comma", ";": "semicolon"}
 
 
@@ -97,7 +98,7 @@ def formulas_in(pieces: Iterable[Piece]) -> list[Formula]:
 def sentences(items: Iterable[Item], lexicon: Lexicon) -> Iterator[Sentence | Item]:
     """The items, with prose and mathematics gathered into sentences."""
     cutter = _Cutter(lexicon)
-    for item in items:
+    for item in _with_signs_inside(items):
         if isinstance(item, Text):
             cutter.add_text(item)
         elif isinstance(item, Math):
@@ -113,6 +114,22 @@ def sentences(items: Iterable[Item], lexicon: Lexicon) -> Iterator[Sentence | It
         cutter.done.clear()
     cutter.finish()
     yield from cutter.done
+
+
+def _with_signs_inside(items: Iterable[Item]) -> list[Item]:
+    """`$a$ = $b$` is one formula."""
+    found: list[Item] = []
+    for item in items:
+        match found[-2:], item:
+            case [Math(display=False) as left, Text() as sign], Math(display=False) if (
+                sign.text.strip() in _BARE_SIGNS and left.span.source is item.span.source
+            ):
+                offset = sign.span.start + max(sign.span.text.find(sign.text.strip()), 0)
+                tokens = [*left.tokens, Token(sign.text.strip(), offset), *item.tokens]
+                found[-2:] = [Math(replace(left.span, end=item.span.end), tokens)]
+            case _:
+                found.append(item)
+    return found
 
 
 @dataclass
