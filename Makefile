@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint library wheel environment
+.PHONY: demo test lint library book wheel environment
 
 demo: environment
 	$(BIN)/derive check examples/hoeffding.md
@@ -18,6 +18,9 @@ lint: environment
 
 library: environment
 	$(BIN)/derive check --library proofs/
+
+# The whole library as LaTeX, which must pass the same check.
+book: environment
 	$(BIN)/derive show --proof --format latex -o .venv/book.tex
 	$(BIN)/derive check --library .venv/book.tex
 

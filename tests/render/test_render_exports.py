@@ -29,24 +29,27 @@ def test_one_theorem(derive):
     assert "markov" in run.err
 
 
-@pytest.mark.parametrize(("format", "suffix"), [("latex", "tex"), ("markdown", "md")])
-def test_an_exported_proof_passes_strict_mode(derive, tmp_path, format, suffix):
-    path = tmp_path / f"hoeffding.{suffix}"
-    assert derive("show", "hoeffding", "--proof", "--format", format, "-o", path).status == 0
-    assert "(Hoeffding's lemma)" in path.read_text(encoding="utf-8")
+def test_an_exported_proof_passes_strict_mode_and_compiles(derive, tmp_path, program):
+    path = tmp_path / "hoeffding.tex"
+    assert derive("show", "hoeffding", "--proof", "--format", "latex", "-o", path).status == 0
+    latex = path.read_text(encoding="utf-8")
+    assert "(Hoeffding's lemma)" in latex
+    assert derive("check", "--library", path).status == 0
+    program("pdflatex")
+    assert export.as_pdf(latex).startswith(b"%PDF")
+
+
+def test_exported_markdown_passes_strict_mode(derive, tmp_path):
+    path = tmp_path / "markov.md"
+    assert derive("show", "markov", "--proof", "--format", "markdown", "-o", path).status == 0
     assert derive("check", "--library", path).status == 0
 
 
-def test_an_exported_proof_compiles(derive, tmp_path, program):
+def test_the_book_compiles(derive, tmp_path, program):
     program("pdflatex")
-    path = tmp_path / "hoeffding.pdf"
-    assert derive("show", "hoeffding", "--proof", "--format", "pdf", "-o", path).status == 0
+    path = tmp_path / "book.pdf"
+    assert derive("show", "--proof", "--no-reasons", "--format", "pdf", "-o", path).status == 0
     assert path.read_bytes().startswith(b"%PDF")
-
-
-def test_the_book_compiles(program):
-    program("pdflatex")
-    assert show(proof=True, reasons=False).as_pdf().startswith(b"%PDF")
 
 
 def test_every_formula_of_the_book_becomes_mathml():
