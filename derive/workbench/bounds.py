@@ -33,7 +33,7 @@ class Bound:
 
     @property
     def latex(self) -> str:
-        return to_latex(self.fact.last)
+        return to_latex(self.fact.statement)
 
     @cached_property
     def size(self) -> Size | None:
@@ -74,7 +74,7 @@ class Bounds:
                 "by": each.fact.by,
                 "latex": each.latex,
                 "title": each.title,
-                "statement": to_latex(each.fact.statement),
+                "bound": to_latex(each.fact.last),
                 "conditions": [to_latex(condition) for condition in each.conditions],
                 "size": each.size and each.size.latex,
             }
@@ -114,9 +114,7 @@ def bound(probability: object, given: str | Sequence[object] = ()) -> Bounds:
     """Every bound on a tail probability that the hypotheses allow, the crudest first."""
     setting = Given(diagnoses=False).let(*([given] if isinstance(given, str) else given))
     asked = setting.term(probability)
-    known = frozenset().union(*(each.symbols for each in setting.hypotheses))
-    unexplained = sorted((s for s in asked.symbols - known if not s.domain), key=str)
-    tail = read_tail(setting.assuming(*(symbol > 0 for symbol in unexplained)), asked)
+    tail = read_tail(setting, asked)
     found: list[Bound] = []
     for title, method in _METHODS.items():
         try:
@@ -169,7 +167,7 @@ def _by_variance(tail: Tail, name: str) -> Fact | None:
     instance = given.apply(
         name, X=tail.variable, mu=tail.mean, sigma=t.sqrt(spread), t=tail.deviation
     )
-    general = t.replace(instance.last, {t.sqrt(spread) ** 2: spread})
+    general = instance.last
     chain = given.start(tail.probability).at_most(general, instance)
     if (exact := value_of(given, spread)) is not None:
         return chain.equals(neat(t.replace(general, {spread: exact})))

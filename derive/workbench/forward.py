@@ -13,7 +13,7 @@ from derive.prover.context import for_range
 from derive.prover.explain import methods
 from derive.prover.guessing import stationary
 from derive.prover.problem import Lemma
-from derive.prover.rules import discharge_all, mp
+from derive.prover.rules import discharge_all, mp, rewritten
 from derive.sizing.results import Size
 from derive.sizing.sizes import size
 from derive.sizing.typed import DELTA
@@ -78,6 +78,10 @@ class Given(Setting):
             if (proof := self.theorem(guard)) is None:
                 raise self.failure(f"{entry.name} needs", guard)
             rule = mp(rule, proof)
+        for root in (each for each in substitution.values() if isinstance(each, t.Pow)):
+            is_squared = root.right == t.HALF and root**2 in rule.conclusion.walk()
+            if is_squared and (square := self.theorem(t.eq(root**2, root.left))):
+                rule = rewritten(rule, square)
         link = Link(rule.conclusion, entry.title)
         return Fact(self, logic.because(entry.name, rule), (link,), is_instance=True)
 
@@ -142,7 +146,7 @@ class Fact:
     @property
     def by(self) -> list[str]:
         """The library theorems that it rests on, in the library's order."""
-        used = {each.label for each in self.theorem.hypotheses if isinstance(each, t.Valid)}
+        used = {each.name for each in self.theorem.hypotheses if isinstance(each, t.Valid)}
         return [name for name in library() if name in used]
 
     def equals(self, term: object, by: "Reasons" = ()) -> "Fact":

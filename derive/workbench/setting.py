@@ -123,6 +123,8 @@ class Setting:
         hypotheses = granted(self.hypotheses)
         if claim in hypotheses:
             return logic.assume(claim)
+        if same := next((each for each in premises if each.conclusion == claim), None):
+            return same
         lines = tuple(premise.conclusion for premise in premises)
         problem = Problem(claim, hypotheses, lines, tuple(lemmas))
         if (theorem := prove(problem, effort)) is None:
