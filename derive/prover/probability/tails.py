@@ -38,6 +38,7 @@ from derive.terms import (
     Expect,
     HasLaw,
     Le,
+    Log,
     Lt,
     Maximum,
     Min,
@@ -66,6 +67,9 @@ def tail_estimates(context: Context, atom: Prob, direction: int) -> Iterator[The
         return
     rest = prob(negated(event), outcome)
     whole = attempt(_by_inclusion, context, 1 - rest <= atom)
+    wanted = context.search.wanted
+    if isinstance(wanted, Le | Lt) and wanted.right == atom:
+        context.search.wanted = rest <= 1 - wanted.left
     for theorem in _upper(context, negated(event), outcome) if whole else ():
         if (bound := bound_in(theorem, rest, UPPER)) is not None:
             yield need(context.arith(1 - bound <= atom, theorem, need(whole)))
@@ -91,7 +95,12 @@ def _upper(context: Context, event: Term, outcome: Sym, widen: bool = True) -> I
     lemmas = [] if is_countable else list(from_lemmas(context, Prob))
     # Where the data pick one of many, a theorem about a single variable is the last resort.
     is_picked = _any_of_them(context, event, outcome) is not None
-    later = [each for each in lemmas if is_picked and not _is_about_extremes(each.conclusion)]
+    later = [each for each in lemmas if is_picked and not _has(each.conclusion, Maximum, Minimum)]
+    # So is one about moments, where an exponential bound is wanted.
+    if _has(context.search.problem.claim, Exp, Log):
+        later += [
+            each for each in lemmas if not _has(each.conclusion, Exp, Log) and each not in later
+        ]
     for schema in chain(schemas, (each for each in lemmas if each not in later)):
         yield from _by_schema(context, schema, atom, outcome)
     match event:
@@ -112,8 +121,8 @@ def _upper(context: Context, event: Term, outcome: Sym, widen: bool = True) -> I
         yield from _by_schema(context, schema, atom, outcome)
 
 
-def _is_about_extremes(formula: Term) -> bool:
-    return any(isinstance(part, Maximum | Minimum) for part in formula.walk())
+def _has(formula: Term, *kinds: type) -> bool:
+    return any(isinstance(part, kinds) for part in formula.walk())
 
 
 def _by_schema(context: Context, schema: Schema, atom: Term, outcome: Sym) -> Iterator[Theorem]:
