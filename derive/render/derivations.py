@@ -107,6 +107,10 @@ def _declaration(symbol: Sym, formulas: Sequence[Term]) -> tuple[str, set[Term]]
     size = next((each for each in ranges if class_name(each)), None)
     count = next((each for each in ranges if not class_name(each) and not each.loose), None)
     places = [_H] * (len(symbol.domain) - symbol.subscripts - is_random) + [OMEGA] * is_random
+    if symbol.domain == (t.REAL,) and not symbol.subscripts:
+        if size is None:
+            return rf"Let ${symbol.name} : \mathbb{{R}} \to \mathbb{{R}}$ be a function.", set()
+        return rf"For each $h \in {class_name(size)}$, let ${symbol.name}(h)$ be a {noun}.", set()
     if symbol.subscripts != 1 or count is None or (_H in places and size is None):
         raise InputError(f"no sentence is known that declares {symbol}")
 

@@ -78,7 +78,7 @@ def _concentration() -> Picture:
             panel.set(xlim=(0, 1), xticks=[0, 0.5, 1], yticks=[])
             panel.spines["left"].set_visible(False)
     panels[0][0].set_ylabel("one uniform sample")
-    panels[1][0].set_ylabel("means of 2,000 samples")
+    panels[1][0].set_ylabel("2,000 sample means")
     figure.suptitle("The mean narrows, while the samples do not")
     return figure
 

@@ -18,7 +18,7 @@ from derive.terms import Sym, Term
 from derive.terms.latex import to_latex
 from derive.workbench.forward import Fact, Given
 from derive.workbench.neatness import neat
-from derive.workbench.tails import Tail, ceiling_of, is_numeric, read_tail, value_of
+from derive.workbench.tails import INDEX, Tail, ceiling_of, is_numeric, read_tail, value_of
 
 _TILTS = (r"\lambda", "s", r"\theta", "u", r"\eta", r"\tau")
 
@@ -183,6 +183,10 @@ def _by_variance(tail: Tail, name: str) -> Fact | None:
 
 
 def _chebyshev(tail: Tail) -> Fact | None:
+    exact = value_of(tail.each, t.variance(tail.member))
+    is_plain = tail.centre is not None and tail.count is not None and _is_independent(tail)
+    if is_plain and exact is not None and INDEX not in exact.symbols:
+        return _for_a_mean(tail, "chebyshev-mean", _beyond_the_mean(tail), sigma=t.sqrt(exact))
     return _by_variance(tail, "chebyshev")
 
 

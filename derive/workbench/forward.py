@@ -62,7 +62,7 @@ class Given(Setting):
         shown = tuple(fact for fact in facts if not fact.is_instance)
         cited = [fact.links[0].reason for fact in facts if fact.is_instance]
         reason = " and ".join(dict.fromkeys(cited)) or ("above" if shown else _reason(theorem))
-        return Fact(self, theorem, (Link(formula, reason),), shown)
+        return Fact(self, theorem, (Link(formula, reason),), shown, worded=formula)
 
     def apply(self, theorem: Stated | str, /, **values: object) -> "Fact":
         """A library theorem with these terms for its symbols. The others keep their names.
@@ -130,10 +130,12 @@ class Fact:
     choices: tuple[tuple[Sym, Term], ...] = ()
     fixed: tuple[Term, ...] = ()  # i ∈ range, for each index over which a union was taken
     is_instance: bool = False
+    worded: Term | None = None  # the conclusion, with the author's letters and direction
 
     @property
     def statement(self) -> Term:
-        return self.theorem.conclusion
+        proved = self.theorem.conclusion
+        return self.worded if self.worded is not None and self.worded == proved else proved
 
     @property
     def first(self) -> Term:
@@ -171,6 +173,7 @@ class Fact:
         return replace(
             self,
             theorem=theorem,
+            worded=claim,
             links=self.links + other.links,
             support=self.support + other.support,
             choices=self.choices + other.choices,
