@@ -23,6 +23,17 @@ def test_a_proof_inherits_from_its_theorem_and_nothing_leaks_out() -> None:
     assert [a.kind for a in line.assumptions] == ["hypothesis", "hypothesis", "supposition"]
 
 
+def test_a_remark_after_a_theorem_may_lean_on_it() -> None:
+    theorem = r"\begin{theorem} Let $X$ be centred. Then $E[2X] = 0$. \end{theorem}"
+    *_, remark = read_text(theorem + r" Likewise \[E[3X] = 0.\]", format="latex").steps
+    assert (remark.assumptions, bool(remark.doubts)) == ((), True)
+
+
+def test_a_mean_that_is_never_introduced_bars_refutation() -> None:
+    [step] = read_text(r"Let $X$ be a random variable. Then $$E[X - \mu] \le \mu^2.$$").steps
+    assert step.doubts
+
+
 def test_a_proof_may_come_later() -> None:
     text = r"""
     \begin{theorem}\label{one} Let $a > 0$. Then $a^3 > 0$. \end{theorem}

@@ -17,6 +17,7 @@ from derive.reader.prose.tags import ASSUMING
 _USUALLY_RANDOM = frozenset(["X", "Y", "Z", "W"])
 _UNDER_OPERATOR = re.compile(r"(?:[EP]|Pr|Var)\}?(?:\\left)?[(\[]([A-Z]|\\xi)(?:[)\]<>=]|\\[lgr])")
 _STANDING_BLOCKS = ("assumption", "notation")
+_ABOVE = "it may be meant under the hypotheses of an earlier statement"
 _DEFINITION = "it stands in a definition"
 
 
@@ -112,7 +113,7 @@ class Walker:
             section = self.sections.pop()
             if section.steps:
                 self.scope = _after(self.scope, section.standing.child())
-        self.scope.forget_guesses()
+        _start_afresh(self.scope)
         self.sections.append(_Section(heading.level, self.scope.child()))
 
     def _begin(self, begin: Begin) -> None:
@@ -123,7 +124,7 @@ class Walker:
             self._begin_proof(block)
         elif begin.name not in _STANDING_BLOCKS:
             self.scope = self.scope.child()
-            self.scope.forget_guesses()
+            _start_afresh(self.scope)
             output.conditions.clear()
         if begin.kind == "theorem":
             block.result = output.states = len(self.document.results)
@@ -186,13 +187,17 @@ class Walker:
             is_proved = block.result is not None and self._result(block.result).proof is not None
             self.stated.append(_Stated(block.begin, self._for_proof(), block.result, is_proved))
             self.is_fresh = True
+            constrained = (entry for entry in self.scope.table if self.scope.about(entry.symbol))
+            block.outer.gone |= dict.fromkeys((entry.key for entry in constrained), _ABOVE)
         if block.result is not None:
             result = self._result(block.result)
             result = replace(
                 result, choices=tuple(dict.fromkeys(result.choices + self.scope.choices))
             )
-            text = {"proof" if block.begin.kind == "proof" else "statement": end.body}
-            self.document.results[block.result] = replace(result, **text)  # type: ignore[arg-type]
+            if block.begin.kind == "proof":
+                self.document.results[block.result] = replace(result, proof=end.body)
+            else:
+                self.document.results[block.result] = replace(result, statement=end.body)
         self.blocks.pop()
         if block.begin.kind == "definition":
             _export(self.scope, block.outer, functions_only=False)
@@ -234,6 +239,11 @@ class Walker:
 
 
 _OPENERS = {*ASSUMING, "then", "thus", "have"}
+
+
+def _start_afresh(scope: Scope) -> None:
+    scope.forget_guesses()
+    scope.gone = {key: text for key, text in scope.gone.items() if text != _ABOVE}
 
 
 def _after(section: Scope, outer: Scope) -> Scope:

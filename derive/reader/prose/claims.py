@@ -22,6 +22,7 @@ from derive.reader.prose.clauses import Clause
 from derive.reader.prose.hypotheses import ClauseReader, read_clause
 from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import (
+    heads,
     is_approach,
     is_heavy,
     is_name,
@@ -38,7 +39,7 @@ from derive.reader.prose.scope import EVERYTHING, Scope, Setting
 from derive.reader.prose.sentences import Formula, Piece
 from derive.reader.prose.steps import Claim, Output, StepMaker
 from derive.reader.prose.symbols import Content, define, is_new
-from derive.reader.prose.tags import NOUNS, PAUSES, SILENT
+from derive.reader.prose.tags import ADJECTIVES, NOUNS, PAUSES, SILENT
 from derive.reader.tokens import Token
 from derive.terms import Sym
 
@@ -118,6 +119,10 @@ class Claimer:
 
     def _doubt_named(self, pieces: list[Piece]) -> None:
         """ "The chance p of failure" says what an undeclared p is, in words that are not known."""
+        if self.clause.tags & ADJECTIVES and self.clause.role == "claim":
+            for formula in self.clause.formulas:
+                if "dots" in formula.text and not formula.is_relation:
+                    self.scope.doubt(heads(formula.tokens), self.setting.text, passing=True)
         for word, name, after in zip(pieces, pieces[1:], pieces[2:], strict=False):
             is_named = word.tag == UNKNOWN and after.tag in ("of", "that")
             if is_named and isinstance(name, Formula) and len(name.tokens) == 1:
@@ -171,7 +176,8 @@ class Claimer:
         is_wish = (is_solved or "goal" in nearby) and len(signs) < 2
         is_open = is_wish or bool(near & {"not", "or", "hedge", "otherwise"})
         is_aside = self.clause.role == "claim" and not formula.displayed and len(signs) < 2
-        is_mention = (not asserted or (is_aside and is_name(parts[0]))) and not is_heavy(formula)
+        is_aside |= self.clause.role == "since" and not self.scope.in_proof
+        is_mention = not asserted or (is_aside and is_name(parts[0]) and not formula.displayed)
         return (self.setting.text,) if letters(formula.tokens) and (is_open or is_mention) else ()
 
     def _defines(self, link: Link, asserted: bool, formula: Formula) -> bool:

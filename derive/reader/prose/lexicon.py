@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
+from operator import itemgetter
 from typing import NamedTuple
 
 _HAN = "\u3400-\u9fff"
@@ -101,15 +102,10 @@ class Lexicon:
         start = 0
         while start < len(written):
             word = written[start]
-            if word in _PUNCTUATION:
-                end, tags = start + 1, (_PUNCTUATION[word],)
-            else:
-                end, tags = start + 1, ("number" if word[-1].isdigit() else UNKNOWN,)
-                reach = start
-                for root in roots:
-                    phrase = root.longest(plain, start)
-                    if phrase[0] > reach:
-                        reach, (end, tags) = phrase[0], phrase  # type: ignore[assignment]
+            end, tags = max((root.longest(plain, start) for root in roots), key=itemgetter(0))
+            if not tags or word in _PUNCTUATION:
+                tag = _PUNCTUATION.get(word, "number" if word[-1].isdigit() else UNKNOWN)
+                end, tags = start + 1, (tag,)
             found += [Word(tag, " ".join(written[start:end])) for tag in tags]
             start = end
         return found

@@ -15,7 +15,7 @@ from derive.reader.tokens import Token
 _LONGEST_QUOTE = 300
 # With a capital letter these begin a sentence, even where the full stop before them is missing.
 _BEGINNERS = {"let", "assume", "define", "set", "choose", "then", "thus", "since", "have", "if"}
-_BEGINNERS |= {"all", "for", "now", "by"}
+_BEGINNERS |= {"all", "for", "now", "by", "write", "consider", "denote"}
 _AFTER_DISPLAY = {"where", "such_that", "then", "and", "comma", "stop", "almost_surely"}
 _AT_END = {" ", "\\,", "\\;", "\\:", "\\!", "\\ ", "\\quad", "\\qquad", "\\\\", "}", "&"}
 _BOUND = re.compile(r"\(?(\\[a-z]+|[a-z])(?:[<>]|\\[lg](?:eq?|t))-?\d+\)?")

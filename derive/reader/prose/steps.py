@@ -17,6 +17,8 @@ from derive.reader.prose.notation import (
 from derive.reader.prose.scope import Scope, Setting
 from derive.terms import OMEGA, Sym, Term
 
+_JOINT = {"identical", "uncorrelated", "centred", "bounded"}
+_MOMENTS = ("mu", "sigma")
 _LONGEST_HINT = 200
 
 
@@ -137,6 +139,7 @@ class StepMaker:
             not shared and any(b.level is not None for b in inner) and bool(expanded.symbols)
         )
         doubts += [self.setting.text] if is_unsure else []
+        doubts += self._unsaid(formula)
         doubts += [self.output.caveat] if self.output.caveat and formula.symbols else []
         step = replace(
             step,
@@ -198,6 +201,18 @@ class StepMaker:
                     law = t.HasLaw(variable, t.DensityLaw(t.lam(x, symbol(x))))
                     return Reading(law >> claim, f"{symbol.name} is the density of {owner.key}")
         return None
+
+    def _unsaid(self, claim: Term) -> list[str]:
+        """What a reader would take for granted of symbols that the text never introduces."""
+        entries = [entry for entry in map(self.scope.table.of, claim.symbols) if entry is not None]
+        unknown = [e for e in entries if e.inferred and not self.scope.about(e.symbol)]
+        found = []
+        if self.setting.tags & _JOINT and any(entry.random for entry in unknown):
+            found.append(self.setting.text)
+        if any(entry.random for entry in entries):
+            moments = sorted(e.symbol.name for e in unknown if letter_of(e.symbol) in _MOMENTS)
+            found += [f"${name}$ may be meant as a mean or a deviation" for name in moments]
+        return found
 
     def _is_undeclared(self, symbol: Sym, ranges: dict[Sym, Term]) -> bool:
         entry = self.scope.table.of(symbol)
