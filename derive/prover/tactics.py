@@ -6,6 +6,7 @@ from derive.prover.absurd import at_some_outcome, contradiction
 from derive.prover.calculus.tactic import (
     by_closed_form,
     by_discrete_methods,
+    by_factorials,
     by_recurrence,
     prove_analytic,
 )
@@ -34,6 +35,7 @@ DEEPEST = 24
 TACTICS: tuple[Tactic, ...] = (
     Context.easy,
     cite_exactly,
+    by_factorials,
     prove_elementary,
     introduce,
     by_series_of_probabilities,

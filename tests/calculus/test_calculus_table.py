@@ -1,4 +1,4 @@
-"""Each entry of the table, and each law of integrals, against mpmath at points that meet its guards."""
+"""Each entry of the table, and each law of integrals, against mpmath where its guards hold."""
 
 from fractions import Fraction
 from itertools import product

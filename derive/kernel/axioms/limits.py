@@ -143,7 +143,7 @@ INTEGRAL_DOMINATED = axiom(
     HasIntegral(low, high, F),
 )
 INTEGRAL_CONTINUOUS = axiom(ContinuousOn(a, b, F), a <= b, HasIntegral(a, b, F))
-# A derivative that is never 0 keeps its sign, so g is monotone, and maps one interval onto the other.
+# A derivative that is never 0 keeps its sign, so g maps one interval monotonely onto the other.
 INTEGRAL_SUBSTITUTION = axiom(
     _inside(low, high, HasDerivative(G, x, slope(x))),
     _inside(low, high, ne(slope(x), 0) & Between(g(x), start, stop)),

@@ -37,7 +37,8 @@ def _of_powers(term: Term, k: Sym) -> Term:
         left = polynomial(rest.core, k)
         if left is None or len(left) > HIGHEST_DEGREE:
             raise Stuck
-        result, remainder = ZERO, rest.core
+        result: Term = ZERO
+        remainder = rest.core
         while remainder != ZERO and left is not None:
             size = len(left)
             piece = left[-1] * (k**size / size if ratio == ONE else k ** (size - 1) / (ratio - 1))
@@ -73,6 +74,7 @@ def _scaled(factor: Term, k: Sym) -> tuple[Term, Term]:
 
 def _summands(term: Term, k: Sym) -> dict[Term, Term]:
     parts: dict[Term, Term] = {}
+    pairs: list[tuple[Term, Term]]
     for piece in partial_fractions(term, k) or [term]:
         for part in expanded(piece, k):
             match part.powers:
@@ -138,7 +140,8 @@ def _looks_negative(term: Term) -> bool:
 
 def antiquotient(term: Term, k: Sym) -> Term | None:
     part = single(term, k)
-    constant, factors, result = part.coefficient, {}, ONE
+    result: Term = ONE
+    constant, factors = part.coefficient, {}
     for base, exponent in part.powers:
         if k in exponent.symbols:
             total = None if k in base.symbols else antidifference(exponent, k)

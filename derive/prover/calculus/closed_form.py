@@ -42,7 +42,7 @@ def closed_form(context: Context, term: Term) -> Theorem | None:
 def _closed_form(context: Context, term: Term) -> Theorem | None:
     context.search.spend(2)
     found = attempt(_outermost, context, term) or _after_inner(context, term)
-    if found is None:
+    if found is None or is_trivial(found):
         return None
     found = then(found, lambda value: worked_out(context, value))
     return then(

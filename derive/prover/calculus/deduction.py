@@ -22,12 +22,12 @@ def within(context: Context, units: float, goal: Term) -> Theorem | None:
     return attempt(search)
 
 
-def holds(context: Context, goal: Term) -> Theorem | None:
+def holds(context: Context, goal: Term, deep: bool = True) -> Theorem | None:
     """A side condition: by cheap means, else by real analysis on a small budget."""
 
     def search() -> Theorem | None:
         with context.limited(SIDE_WORK):
-            return prove_real(context, goal) if is_arithmetic(goal) else context.prove(goal)
+            return prove_real(context, goal, deep) if is_arithmetic(goal) else context.prove(goal)
 
     return context.easy(goal) or attempt(search)
 

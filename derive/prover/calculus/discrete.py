@@ -15,6 +15,7 @@ from derive.prover.calculus.monomials import natural_number
 from derive.prover.calculus.values import tidy
 from derive.prover.context import Context, attempt
 from derive.prover.normal import algebra
+from derive.prover.probability.signs import signs
 from derive.prover.rules import back, chain, instance, is_trivial, need, right_of
 from derive.terms import ONE, ZERO, Binomial, Factorial, Num, Pow, Product, Sum, Term, eq, rational
 
@@ -127,8 +128,8 @@ def _whole_power(context: Context, node: Pow) -> Theorem | None:
             halves = top, 1 / bottom
         case Num(value) if value < 0 and value != -1:
             halves = Num(-1), Num(-value)
-        case Pow(inner) if (count := whole_exponent(base) or 0) > 1:
-            halves = inner, inner ** (count - 1)
+        case Pow(inner) if (degree := whole_exponent(base) or 0) > 1:
+            halves = inner, inner ** (degree - 1)
     if halves:
         law = _easily(context, integers.power_of_product(), n=power, a=halves[0], b=halves[1])
         return chain(moved(context, node, halves[0] * halves[1]), law)
@@ -205,6 +206,8 @@ def known_of(context: Context, formula: Term, bounds: bool = False) -> list[Theo
                     )
                 if sum(isinstance(other, Binomial) for other in every) > 1:
                     found += _neighbours(context, node)
+            case Sum() | Product():
+                found += signs(context, node)
             case Pow(base, power) if base == Num(-1):
                 found.append(
                     attempt(_easily, context, integers.power_bound(), a=base, b=ONE, n=power)
@@ -212,13 +215,13 @@ def known_of(context: Context, formula: Term, bounds: bool = False) -> list[Theo
     return list(filter(None, found))
 
 
-def decided(context: Context, goal: Term) -> Theorem | None:
+def decided(context: Context, goal: Term, deep: bool = True) -> Theorem | None:
     """An arithmetic goal, with its discrete atoms unfolded, by real analysis."""
     form = unfolded(context, goal)
     plain = right_of(form)
     inner = context.knowing(*known_of(context, plain))
     direct = attempt(algebra.identity, inner, *plain.args) if isinstance(plain, terms.Eq) else None
-    theorem = direct or holds(inner, plain)
+    theorem = direct or holds(inner, plain, deep)
     return theorem and back(form, theorem)
 
 

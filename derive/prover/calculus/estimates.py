@@ -188,7 +188,7 @@ def _termwise(span: Range, body: Term, other: Term, upper: bool) -> Theorem:
 
 
 def _neighbours(span: Range, body: Term) -> Iterator[Term]:
-    """Bodies to compare with: what the facts put in place of an opaque part, or the body at an end."""
+    """Bodies to compare with: the facts' bound on an opaque part, or the body at an end."""
     for atom in (atom for atom in atoms(body) if atom.args and span.x in atom.symbols):
         for fact in relevant(span.inner, atom, rounds=1):
             value = (
@@ -210,7 +210,8 @@ def _tilted(context: Context, term: Term, choose: Binomial, weight: Term) -> The
     whole = Range(context, Sum, ZERO, top, "i")
 
     def tilted(index: Term) -> Term:
-        return Binomial(top, index) * weight**index / weight**last
+        summand = term.function(index) if isinstance(term, Sum) else Binomial(top, index)
+        return summand if weight == ONE else summand * weight**index / weight**last
 
     def nonnegative(span: Range) -> Theorem:
         return span.each(need(decided(span.inner, tilted(span.x) >= 0)))
@@ -269,8 +270,13 @@ def _of_operator(context: Context, goal: Term, term: Term, upper: bool) -> Itera
     span, body = range_of(context, term)
     concrete = all(not atom.args for atom in atoms(body))
     if concrete and isinstance(term, Sum) and upper:
-        if isinstance(body, Binomial) and body.bottom == span.x:
-            yield from _tilts(context, term, Binomial(body.top, term.high))
+        for node in nodes(body):
+            if (
+                isinstance(node, Binomial)
+                and node.bottom == span.x
+                and span.x not in node.top.symbols
+            ):
+                yield from _tilts(context, term, Binomial(node.top, term.high))
         yield partial(_by_series, span, body)
     if concrete and (bound := isolate(term, *goal.args)) is not None and is_elementary(bound):
         yield partial(_by_moving_end, span, body, bound, upper)

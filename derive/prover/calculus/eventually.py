@@ -62,7 +62,7 @@ def past(context: Context, approach: Term, predicate: Lam, distance: Term) -> Th
 def _stays(context: Context, kind: type[Term]) -> Theorem:
     """What is plainly true of the variable, eventually."""
     a, x = Sym("a"), Sym("x")
-    facts = {
+    facts: dict[type, Term] = {
         AlongIntegers: IsInt(x) & (x >= 1),
         Upward: x >= 1,
         Downward: x <= -1,

@@ -128,7 +128,7 @@ class Expander:
         for rate, weight in pairs:
             weights[rate] = weights[rate] + weight if rate in weights else weight
         merged = [(g, u) for g, w in weights.items() if (u := self.canonical(w)) != ZERO]
-        merged.sort(key=cmp_to_key(lambda one, other: self.sign(self.canonical(other[0] - one[0]))))
+        merged.sort(key=cmp_to_key(self._precedence))
         kept, dropped = merged[: self.order + 3], merged[self.order + 3 :]
         equation = chain(
             equation, algebra.identity(self.context, right_of(equation), self.written(merged))
@@ -150,6 +150,9 @@ class Expander:
             kept[-1] = last, algebra.total([weight, *rest])
             equation = chain(equation, ring(right_of(equation), self.written(kept)))
         return Expansion(kept, equation)
+
+    def _precedence(self, one: Pair, other: Pair) -> int:
+        return self.sign(self.canonical(other[0] - one[0]))
 
     def sign(self, rate: Term) -> int:
         """1 for a rate that tends to ∞, −1 for one that tends to −∞, and 0 for 0."""

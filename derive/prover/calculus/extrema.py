@@ -122,10 +122,9 @@ class Landscape:
         whole = any(
             isinstance(part, terms.IsInt | terms.InRange) for part in terms.conjuncts(self.inside)
         )
-        upward = [terms.Below(high) for high in highs] or [
-            terms.ALONG_INTEGERS if whole else terms.UPWARD
-        ]
-        return [*upward, *([terms.Above(low) for low in lows] or [terms.DOWNWARD])]
+        ways: list[Term] = [*map(terms.Below, highs), *map(terms.Above, lows)]
+        ways += [] if highs else [terms.ALONG_INTEGERS if whole else terms.UPWARD]
+        return ways if lows else [*ways, terms.DOWNWARD]
 
     def bound(self, value: Term, point: Term | None = None) -> Theorem | None:
         """That each value is within `value`, which may be that at a stationary point."""
@@ -267,9 +266,11 @@ def compare_extremum(context: Context, goal: Term) -> Theorem | None:
             view = landscape(context, term)
             bound = inward(type(term), view.body, value)
             each = worth_trying(view.inner, bound) and view.inner.prove(bound)
-            if each and (known := view.within_bound(view.each(each), value)):
-                if theorem := context.arith(goal, known) or holds(context.knowing(known), goal):
-                    return logic.because("a bound at every point", theorem)
+            known = view.within_bound(view.each(each), value) if each else None
+            if known and (
+                theorem := context.arith(goal, known) or holds(context.knowing(known), goal)
+            ):
+                return logic.because("a bound at every point", theorem)
     for term, sign in found:
         if sign != (-1 if is_upper(type(term)) else 1):
             for fact in _reached(landscape(context, term), goal):

@@ -100,8 +100,8 @@ def _binomial_part(span: Range, part: Monomial) -> list[tuple[Term, Theorem]]:
         len(part.without(*chosen).powers) == 0
         and sum(natural_number(e) or 3 for _, e in part.powers) == 2
     ):
-        first, second = sorted([chosen[0], chosen[-1]], key=lambda each: each.bottom != k)
-        law = deduce(context, table.VANDERMONDE, m=first.top, n=second.top, j=span.high)
+        one, other = sorted([chosen[0], chosen[-1]], key=lambda each: each.bottom != k)
+        law = deduce(context, table.VANDERMONDE, m=one.top, n=other.top, j=span.high)
         return [(part.coefficient, finite(_narrowed(span, law)))]
     falling = [
         (b, line[0]) for b, e in part.powers if k not in b.symbols and (line := linear(e, k))
@@ -131,9 +131,9 @@ def sum_value(context: Context, term: Sum) -> Theorem | None:
         for part in body.walk()
         if isinstance(part, Binomial) and span.x in part.bottom.symbols
     ]
-    if tops and natural_number(plain(span.low)) is not None:
-        if len(tops) > 1 or natural_number(plain(tops[0] - span.high)) is not None:
-            methods.insert(0, _by_binomial_theorem)
+    whole = len(tops) > 1 or any(natural_number(plain(top - span.high)) is not None for top in tops)
+    if whole and natural_number(plain(span.low)) is not None:
+        methods.insert(0, _by_binomial_theorem)
     return next(filter(None, (attempt(method, span, body) for method in methods)), None)
 
 

@@ -34,7 +34,9 @@ def _counters(context: Context, goal: Term) -> list[Sym]:
     places = [
         part.args[0] for part in goal.walk() if isinstance(part, App) and part.head in recurrent
     ]
-    if not places and any(symbol.domain[-1:] == (terms.OUTCOME,) for symbol in goal.symbols):
+    opaque = [symbol for symbol in goal.symbols if symbol.domain]
+    random = any(terms.OUTCOME in symbol.domain for symbol in opaque)
+    if not places and (random or (opaque and context.search.depth > 1)):
         return []
     found = nodes(goal)
     for kind in (terms.Indexed, terms.Binomial, terms.Factorial, terms.Pow):
@@ -84,10 +86,8 @@ def _by_hypothesis(context: Context, onward: Term) -> Theorem | None:
 
 def _from(context: Context, claim: Lam, counter: Sym, low: Term) -> Theorem:
     """Each case from `low` up to the counter, so that the facts about the counter stay in force."""
-    statement = lam(counter, (counter <= (bound := context.fresh("n"))) >> claim(counter))
-    statement = terms.substitute(statement, {bound: counter})
-    if not isinstance(statement, Lam):
-        raise Stuck
+    case = context.fresh(counter.name)
+    statement = lam(case, (case <= counter) >> claim(case))
 
     def step(index: Term, _: Context) -> Theorem:
         inner = context.assuming(terms.InRange(index, low, terms.INFINITY), index + 1 <= counter)

@@ -47,7 +47,7 @@ def natural(number: Operand) -> Term:
 def induct(
     context: Context, claim: Lam, base: Theorem, low: Term, step: Callable[[Term, Context], Theorem]
 ) -> Theorem:
-    """The claim for each integer from `low`. `step(k, context)` has the claim at k, and proves k + 1."""
+    """The claim for each integer from `low`. `step(k, context)` goes from k to k + 1."""
     index = context.fresh(claim.name)
     inner = context.assuming(InRange(index, low, INFINITY), claim(index))
     onward = for_range(index, low, INFINITY, logic.discharge(claim(index), step(index, inner)))

@@ -54,7 +54,7 @@ def fundamental(span: Range, body: Term, primitive: Term) -> Theorem:
     context, total = span.context, span.close(primitive)
     slope = differentiated(span.inner, total, span.x)
     slope = last_changed(slope, same(span.inner, slope.conclusion.args[2], body))
-    ways = [terms.Above(span.low) if span.low.sort == REAL else terms.DOWNWARD]
+    ways: list[Term] = [terms.Above(span.low) if span.low.sort == REAL else terms.DOWNWARD]
     ways.append(terms.Below(span.high) if span.high.sort == REAL else terms.UPWARD)
     rule = (
         limits.FUNDAMENTAL_THEOREM if span.low.sort == REAL else limits.FUNDAMENTAL_THEOREM_DOWNWARD
@@ -156,10 +156,11 @@ def substituted(span: Range, body: Term, inner: Term, target: Range, known: Theo
 
 
 def _by_substitution(span: Range, body: Term) -> Theorem | None:
-    """u = log(c/x) turns a power of a logarithm on (0, c) into a Gamma integrand; u = −x reflects."""
+    """u = log(c/x) turns a power of a logarithm into a Gamma integrand, and u = −x reflects."""
     x, context = span.x, span.context
     target = Range(context, Integral, ZERO, INFINITY, "u")
     u = target.x
+    inner: Term
     logs = [p for p in body.walk() if isinstance(p, Log) and x in p.symbols and not p.loose]
     if span.low == ZERO and span.high.sort == REAL and logs:
         inner, point = Log(span.high / x), span.high * Exp(-u)

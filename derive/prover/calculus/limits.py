@@ -327,8 +327,8 @@ def limit_of(context: Context, approach: Term, function: Lam) -> Theorem | None:
     """`Tends(approach, f, value)`, or `TendsToInfinity` of f or of −f."""
     limits = limits_along(context, approach)
     found = attempt(limits.outcome, function(limits.scope.x))
-    if found is None and isinstance(approach, Near):
-        found = attempt(_from_both_sides, context, approach, function)
+    if isinstance(approach, Near) and (found is None or found in limits.unnamed.values()):
+        found = attempt(_from_both_sides, context, approach, function) or found
     return found and logic.because("limit laws", found)
 
 

@@ -164,7 +164,8 @@ def natural_number(term: Term) -> int | None:
 
 def geometric(part: Monomial, x: Sym) -> tuple[Term, Monomial]:
     """A ratio r, and the monomial divided by rˣ."""
-    ratio, rest = ONE, Monomial(part.coefficient)
+    ratio: Term = ONE
+    rest = Monomial(part.coefficient)
     for base, exponent in part.powers:
         line = None if x in base.symbols else linear(exponent, x)
         ratio = ratio * raised(base, line[0]) if line else ratio

@@ -81,9 +81,8 @@ def _composed(limits: "Limits", atom: Term) -> Theorem | None:
             point = value_of(moving)
             if unbroken := _continuous(limits, outer, point):
                 return deduce(context, laws.continuous(), moving, unbroken)
-        elif body_of(moving, scope.x) == index:
-            if found := _far(limits, outer, moving, index):
-                return found
+        elif body_of(moving, scope.x) == index and (found := _far(limits, outer, moving, index)):
+            return found
     return None
 
 
@@ -172,8 +171,8 @@ def bounds(limits: "Limits", term: Term) -> tuple[list[Theorem], list[Theorem]]:
             guesses += [] if edge is None else [edge]
     guesses.sort(key=lambda guess: limits.scope.x not in guess.symbols)
     guesses = list(dict.fromkeys([*guesses[: 2 * MOST_BOUNDS], ZERO, ONE, -ONE]))
-    lows = [fact for guess in guesses if (fact := perhaps(inner, guess <= term))]
-    highs = [fact for guess in guesses if (fact := perhaps(inner, term <= guess))]
+    lows = [low for guess in guesses if (low := perhaps(inner, guess <= term))]
+    highs = [high for guess in guesses if (high := perhaps(inner, term <= guess))]
     return lows[:MOST_BOUNDS], highs[:MOST_BOUNDS]
 
 

@@ -1,5 +1,7 @@
 """Guessing where a function of one variable is extreme. Nothing here is a proof."""
 
+from itertools import combinations
+
 from derive import terms
 from derive.kernel.derivative import derivative
 from derive.prover.calculus.monomials import (
@@ -22,7 +24,11 @@ from derive.terms import ONE, ZERO, Exp, Log, Num, Sym, Term, rational, sqrt
 def roots(term: Term, x: Sym) -> list[Term]:
     """Of each factor that is quadratic, or has two terms, or holds x once."""
     found: list[Term | None] = []
-    for factor, power in factored(plain(term)):
+    growths = [leaf for leaf in algebra.leaves(plain(term)) if isinstance(leaf, Exp)]
+    inverses: dict[Term, Term] = {
+        u: 1 / v for v, u in combinations(growths, 2) if plain(u.operand + v.operand) == ZERO
+    }
+    for factor, power in factored(terms.replace(plain(term), inverses)):
         if power < 0 or x not in factor.symbols or isinstance(factor, Exp):
             continue
         match polynomial(factor, x), expanded(factor, x):
@@ -100,7 +106,8 @@ def balance_points(term: Term, x: Sym) -> list[Term]:
 
 def ends(condition: Term, x: Sym) -> tuple[list[Term], list[Term]]:
     """The lower and the upper bounds that a condition plainly puts on x."""
-    lows, highs = [], []
+    lows: list[Term] = []
+    highs: list[Term] = []
     for part in terms.conjuncts(condition):
         pairs = []
         match part:

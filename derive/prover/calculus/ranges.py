@@ -212,7 +212,7 @@ class Range:
         return using(law, evaluation)
 
     def monotone(self, below: Theorem, *exist: Theorem) -> Theorem:
-        """From f(x) ≤ g(x) in `inner`, the same of the whole. Existence that is not given is proved."""
+        """From f(x) ≤ g(x) in `inner`, the same of the whole. Both are shown to exist."""
         context, each = self.context, self.each(below)
         if self.kind is Sum:
             return deduce(context, sums.sum_monotone(), each)

@@ -111,7 +111,8 @@ def _smooth(expander: "Expander", term: Term, place: int) -> "Expansion":
         return expander.through(logic.congruence(term, found.equation))
     limit = expander.limit(argument)
     outer = outer_function(context, term, place)
-    series = expander.order and attempt(taylor, context, outer, argument, limit, expander.order)
+    order = expander.order
+    series = attempt(taylor, context, outer, argument, limit, order) if order else None
     if not series:
         return _whole(expander, term)
     formula, last = series

@@ -35,8 +35,8 @@ from derive.terms import (
 
 
 def _existing(context: Context, term: Term) -> Theorem:
-    claim = Summable(*term.args) if isinstance(term, Series) else HasIntegral(*term.args)
-    return series.itself(need(context.prove(claim)))
+    kind: type[Term] = Summable if isinstance(term, Series) else HasIntegral
+    return series.itself(need(context.prove(kind(*term.args))))
 
 
 def _merged(context: Context, goal: Term, found: list[Term]) -> Theorem | None:
@@ -85,7 +85,8 @@ def _related(context: Context, first: Term, second: Term) -> Theorem | None:
 
 
 def _sign(context: Context, term: Term) -> Theorem:
-    return attempt(_merged, context, term >= 0, [term]) or logic.tautology(terms.TRUE)
+    found = (attempt(_merged, context, claim, [term]) for claim in (eq(term, 0), term >= 0))
+    return next(filter(None, found), None) or logic.tautology(terms.TRUE)
 
 
 def _spread(context: Context, term: Term) -> Theorem:
@@ -175,7 +176,7 @@ def _reindexed(context: Context, term: Sum, like: Sum, reflect: bool) -> Theorem
 
 
 def by_reindexing(context: Context, goal: Term) -> Theorem | None:
-    """Two sums of one length: one is shifted, or read backwards, and they are compared term by term."""
+    """Of two sums of one length, one is shifted or read backwards to meet the other."""
     found = [atom for atom in atoms(goal) if isinstance(atom, Sum)]
     if by_reindexing in context.done:
         return None
@@ -217,12 +218,7 @@ def by_cauchy_schwarz(context: Context, goal: Term) -> Theorem | None:
         for p in goal.walk()
         if not p.loose
     )
-    if (
-        not 2 <= len(found) <= 3
-        or not curved
-        or isinstance(goal, terms.Eq)
-        or len({s.args[:2] for s in found}) > 1
-    ):
+    if not 2 <= len(found) <= 3 or not curved or len({s.args[:2] for s in found}) > 1:
         return None
     span, _ = range_of(context, found[0])
     bodies = [each.function(span.x) for each in found] + [ONE] * (len(found) == 2)

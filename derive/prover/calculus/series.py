@@ -1,5 +1,7 @@
 """Series: their values, their convergence, and comparisons."""
 
+from collections.abc import Sequence
+
 from derive import terms
 from derive.kernel import logic
 from derive.kernel.axioms import analysis, limits, table
@@ -55,7 +57,7 @@ def _fixed(value: Term) -> Theorem:
     return instance(laws.constant(), approach=ALONG_INTEGERS, c=value)
 
 
-def large_scope(context: Context, guards: list[Term], start: Term) -> Scope:
+def large_scope(context: Context, guards: Sequence[Term], start: Term) -> Scope:
     scope = Scope(context.assuming(*guards), ALONG_INTEGERS)
     scope.learn(laws.at_least(laws.moves(terms.AlongIntegers), start))
     return scope
@@ -121,7 +123,7 @@ def partial_sum_below(context: Context) -> Theorem:
 
 def itself(exists: Theorem) -> Theorem:
     """The evaluation of a series or integral that exists, as itself."""
-    kind = Series if isinstance(exists.conclusion, Summable) else terms.Integral
+    kind: type[Term] = Series if isinstance(exists.conclusion, Summable) else terms.Integral
     return logic.conjoin(exists, logic.reflexivity(kind(*exists.conclusion.args)))
 
 
@@ -164,18 +166,16 @@ def _by_table(span: Range, body: Term) -> Theorem:
 
 
 def _by_shifted_table(span: Range, body: Term) -> Theorem:
-    """The index is moved so that a factorial or a denominator has it alone, or so that it starts at 0."""
+    """The index is moved to stand alone in a factorial or a denominator, or else to start at 0."""
     context, k = span.context, span.x
     bases = [base for part in expanded(body, k) for base, _ in part.powers if k in base.symbols]
     inner = [base.args[0] for base in bases if isinstance(base, Factorial)] or bases
     lines = [line for each in inner if each != k and (line := linear(each, k))]
-    if not lines and any(isinstance(base, Factorial) or base == k for base in bases):
-        if rational(span.low) is not None or any(isinstance(base, Factorial) for base in bases):
-            return _by_table(span, body)
+    factorial = any(isinstance(base, Factorial) for base in bases)
+    if not lines and (factorial or (k in bases and rational(span.low) is not None)):
+        return _by_table(span, body)
     offset = plain(lines[0][1] / lines[0][0] if lines else -span.low)
-    if offset == ZERO or (
-        not lines and rational(offset) is None and attempt(_by_table, span, body) is None
-    ):
+    if offset == ZERO:
         return _by_table(span, body)
     moved = Range(context, Series, span.low + offset, INFINITY, k.name)
     found = _by_table(moved, at(body, k, moved.x - offset))

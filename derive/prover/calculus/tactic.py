@@ -15,7 +15,7 @@ from derive.prover.calculus.rearranging import by_cauchy_schwarz, by_operator_la
 from derive.prover.calculus.series import prove_summable
 from derive.prover.calculus.witnesses import prove_exists
 from derive.prover.context import Context, attempt
-from derive.prover.facts import atoms, is_arithmetic
+from derive.prover.facts import atoms, is_arithmetic, is_elementary
 from derive.prover.rules import back, is_trivial, right_of
 from derive.terms import Term
 
@@ -56,6 +56,10 @@ def by_closed_form(context: Context, goal: Term) -> Theorem | None:
         return None
     if not isinstance(goal, terms.Eq) and (found := attempt(compare_extremum, context, goal)):
         return found
+    if isinstance(goal, terms.Le | terms.Lt) and (
+        found := attempt(by_cauchy_schwarz, context, goal)
+    ):
+        return found
     form = worked_out(context, goal)
     # erfc is only another name for an integral, which is easier to compare as it stands.
     special = not isinstance(goal, terms.Eq) and any(
@@ -91,7 +95,17 @@ def by_discrete_methods(context: Context, goal: Term) -> Theorem | None:
         return None
     if _left_to_probability(goal):
         return by_induction(context, goal)
-    for method in (by_operator_laws, by_reindexing, by_cauchy_schwarz, by_estimates, by_induction):
+    for method in (by_operator_laws, by_reindexing, by_estimates, by_induction):
         if theorem := attempt(method, context, goal):
             return theorem
     return None
+
+
+def by_factorials(context: Context, goal: Term) -> Theorem | None:
+    """Real analysis knows nothing of factorials, binomials and Γ, so this comes before it."""
+    special = terms.Factorial | terms.Binomial | terms.Gamma
+    if isinstance(goal, terms.And | terms.Implies) or not is_elementary(goal):
+        return None
+    if not any(isinstance(node, special) for node in nodes(goal)):
+        return None
+    return attempt(decided, context, goal, deep=False) or by_discrete_methods(context, goal)

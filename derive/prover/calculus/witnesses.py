@@ -86,13 +86,13 @@ def _on_closed_interval(context: Context, goal: Exists, term: Extremum) -> Theor
 
 
 def _bounds(context: Context, term: Extremum) -> Iterator[Term]:
-    """Guesses of a bound on the values: what the text compares the extremum with, and what the facts give."""
+    """Guesses of a bound on the values, from the claim, the facts and the ends."""
     view, problem = landscape(context, term), context.search.problem
     yield from (ZERO, ONE, -ONE)
     for part in problem.claim.walk():
-        if isinstance(part, terms.Relation) and not part.loose and term in atoms(part):
-            if (value := isolate(term, part.left, part.right)) is not None:
-                yield value
+        compares = isinstance(part, terms.Relation) and not part.loose and term in atoms(part)
+        if compares and (value := isolate(term, *part.args)) is not None:
+            yield value
     opaque = [atom for atom in atoms(view.body) if atom.args and view.x in atom.symbols]
     near = [fact.conclusion for fact in relevant(view.inner, view.body, rounds=1)] if opaque else []
     sizes = [
