@@ -147,9 +147,9 @@ def polarities(term: Term, sign: int = 1) -> Iterator[tuple[Term, int]]:
         case Sub():
             signs = [sign, -sign]
         case Mul(left, right):
-            signs = [sign * _looks(right), sign * _looks(left)]
+            signs = [sign * apparent_sign(right), sign * apparent_sign(left)]
         case Div(left, right):
-            signs = [sign * _looks(right), -sign * _looks(left)]
+            signs = [sign * apparent_sign(right), -sign * apparent_sign(left)]
         case Abs():
             signs = [0]
         case Pow() if (whole_exponent(term) or 0) < 0:
@@ -158,9 +158,9 @@ def polarities(term: Term, sign: int = 1) -> Iterator[tuple[Term, int]]:
         yield from polarities(arg, each)
 
 
-def _looks(term: Term) -> int:
+def apparent_sign(term: Term) -> int:
     if isinstance(term, Neg):
-        return -_looks(term.operand)
+        return -apparent_sign(term.operand)
     if isinstance(term, Mul | Div):
-        return _looks(term.left) * _looks(term.right)
+        return apparent_sign(term.left) * apparent_sign(term.right)
     return -1 if (rational(term) or 0) < 0 else 1

@@ -26,6 +26,7 @@ from derive.prover.rules import (
     need,
     right_of,
 )
+from derive.prover.shapes import apparent_sign
 from derive.prover.surely import surely
 from derive.terms import (
     ONE,
@@ -124,13 +125,24 @@ def _merged(operator: Operator, gap: Term, pairs: Pairs, constant: Term) -> Theo
     return chain(algebra.identity(operator.context, gap, right_of(spread)), logic.symmetry(spread))
 
 
+def _sides(pairs: Pairs, constant: Term) -> tuple[Term, Term]:
+    """The combination as one side less the other, as a fact or a lemma would have it."""
+    sides: dict[int, list[Term]] = {-1: [], 1: []}
+    for weight, body in (*pairs, (constant, ONE)):
+        side = apparent_sign(weight)
+        size = weight if side > 0 else algebra.simplified(-weight)
+        sides[side] += [] if weight == ZERO else [algebra.product([size, body])]
+    return algebra.total(sides[-1]), algebra.total(sides[1])
+
+
 def _compare(
     operator: Operator, goal: Relation, pairs: Pairs, constant: Term, quick: bool = False
 ) -> Theorem:
     inside = combination(pairs, constant)
     with operator.context.limited(operator.context.search.work * 0.6):
         prove = as_it_stands if quick else Context.prove
-        there = need(prove(operator.inner, type(goal)(ZERO, inside)))
+        there = need(prove(operator.inner, type(goal)(*_sides(pairs, constant))))
+    there = need(operator.inner.arith(type(goal)(ZERO, inside), there))
     merged = _merged(operator, goal.right - goal.left, pairs, constant)
     zero = operator.linear((), ZERO)
     if isinstance(goal, Eq):

@@ -99,7 +99,9 @@ def _by_substitution(context: Context, goal: Term, known: Sequence[Theorem]) -> 
         return None
     wanted = replace(goal, bounds)
     merged = partial(attempt, under_one_expectation, context, wanted, slopes=False, quick=True)
-    stronger = need(settle(context, wanted) or merged() or attempt(by_summands, context, wanted))
+    if not (stronger := settle(context, wanted) or merged()):
+        with context.limited(2 * SHORT_SEARCH):
+            stronger = need(by_summands(context, wanted))
     facts = [stronger, *known]
     if theorem := from_facts(context, goal, [*facts, *relevant(context, goal, rounds=1)]):
         return theorem
@@ -121,8 +123,6 @@ def settle(context: Context, goal: Term, known: Sequence[Theorem] = ()) -> Theor
         signed = context.knowing(*known, *signs_in(context, goal))
         if theorem := signed.easy(goal) or briefly(signed, goal, LONG_SEARCH, deep=True):
             return theorem
-    form = normalise(context, goal)
-    normal = right_of(form)
     facts = [*known, *_bearing(context, goal, normal)]
     facts += signs_in(context, goal, *(fact.conclusion for fact in facts))
     normals = in_normal_form(context, facts)

@@ -90,7 +90,9 @@ def _through(context: Context, atom: Term, middle: Term, bound: Term, *facts: Th
 def _upper(context: Context, event: Term, outcome: Sym, widen: bool = True) -> Iterator[Theorem]:
     """Each is P(event) ≤ B."""
     atom = prob(event, outcome)
-    schemas = from_facts(context, function_symbols(atom))
+    stated = from_facts(context, function_symbols(atom))
+    # A line that bounds another event by further probabilities seldom leads anywhere.
+    schemas = [each for each in stated if _is_direct(each, atom)]
     is_countable = isinstance(event, Exists) and INFINITY in (range_of(event) or ())
     lemmas = [] if is_countable else list(from_lemmas(context, Prob))
     # Where the data pick one of many, a theorem about a single variable is the last resort.
@@ -117,8 +119,13 @@ def _upper(context: Context, event: Term, outcome: Sym, widen: bool = True) -> I
             if not (found := attempt(_through, context, atom, middle, bound, theorem)):
                 break
             yield found
-    for schema in later:
+    for schema in later + [each for each in stated if each not in schemas]:
         yield from _by_schema(context, schema, atom, outcome)
+
+
+def _is_direct(schema: Schema, atom: Term) -> bool:
+    others = [each for each, _ in schema.atoms if _has(each, Prob)]
+    return len(others) == 1 or atom in others
 
 
 def _has(formula: Term, *kinds: type) -> bool:
