@@ -117,6 +117,10 @@ def settle(context: Context, goal: Term, known: Sequence[Theorem] = ()) -> Theor
         return context.knowing(*known).easy(goal)
     if theorem := as_it_stands(context.knowing(*known), goal, deep=is_elementary(goal)):
         return theorem
+    form = normalise(context, goal)
+    normal = right_of(form)
+    if theorem := as_it_stands(context, normal):
+        return back(form, theorem)
     if any(
         isinstance(leaf, Exp | Log | Pow) and not is_elementary(leaf) for leaf in leaves_of(goal)
     ):
