@@ -158,6 +158,11 @@ def test_a_relation_may_be_spread_over_formulas(text: str) -> None:
     assert read(text) == [("2x = x + x", set())]
 
 
+def test_a_comma_in_a_subscript_parts_nothing() -> None:
+    [step] = read_text(r"Then $$\max_{p \in (0,1)} p(1 - p) = 1/4$$").steps
+    assert step.claim is not None
+
+
 def test_matrices_are_not_taken_for_numbers() -> None:
     [step] = read_text("Let $A, B$ be matrices. Then $$AB = BA.$$").steps
     assert step.claim is None

@@ -9,7 +9,7 @@ from derive.reader.formulas import Statement, split_display
 from derive.reader.items import Break, Directive, Item, Math, Span, Text
 from derive.reader.model import Notice
 from derive.reader.prose.lexicon import Lexicon, Word
-from derive.reader.prose.notation import heads, letters, sides, spelled
+from derive.reader.prose.notation import heads, is_name, letters, sides, spelled
 from derive.reader.tokens import Token
 
 _LONGEST_QUOTE = 300
@@ -80,7 +80,8 @@ def _statements(tokens: Sequence[Token]) -> list[Statement]:
     commas = [index for index, token in enumerate(left) if token.text == ","]
     if len(commas) == 1:
         family, index = left[: commas[0]], letters(left[commas[0] :])
-        if index and index <= letters(family) - heads(family):
+        is_index = len(spelled(left[commas[0] + 1 :])) == 1 and is_name(family)
+        if is_index and index and index <= letters(family) - heads(family):
             parts = split_display(family) + split_display(tokens[commas[0] + 1 :])
             return [replace(part, is_condition=bool(k)) for k, part in enumerate(parts)]
     return found
