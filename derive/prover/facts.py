@@ -36,6 +36,7 @@ from derive.terms import (
 )
 
 MOST_INSTANCES = 6  # values tried for one quantified variable
+MOST_STEPS = 2
 MOST_FACTS = 40
 
 Slot = tuple[Sym, int]  # a function symbol and one of its argument places
@@ -106,7 +107,14 @@ def _values(predicate: Lam, terms: tuple[Term, ...]) -> list[Term]:
         for pattern, part in product(patterns, closed):
             if type(pattern) is type(part) and (found := match(pattern, part, [variable])):
                 values.append(found[variable])
-    return list(islice(dict.fromkeys(values), MOST_INSTANCES))
+    near = (value for value in dict.fromkeys(values) if _steps(value) <= MOST_STEPS)
+    return list(islice(near, MOST_INSTANCES))
+
+
+def _steps(index: Term) -> int:
+    """How often a number was added last. A recurrence would go on to k + 1 + 1 + … for ever."""
+    stepped = isinstance(index, Add | Sub) and isinstance(index.right, Num)
+    return 1 + _steps(index.args[0]) if stepped else 0
 
 
 @remembered

@@ -12,6 +12,7 @@ from derive.prover.calculus.tactic import (
 )
 from derive.prover.citing import by_lemma, cite_exactly
 from derive.prover.context import Context, Tactic, attempt
+from derive.prover.convergence.means import compare_limits
 from derive.prover.convergence.modes import prove_convergence
 from derive.prover.convergence.series import by_series_of_probabilities
 from derive.prover.definitions import by_definition
@@ -52,6 +53,7 @@ TACTICS: tuple[Tactic, ...] = (
     by_conditioning,
     by_nested_quantifiers,
     name_indices,
+    compare_limits,
     by_closed_form,
     compare,
     by_recurrence,

@@ -29,6 +29,7 @@ from derive.prover.context import Context, attempt, lemma, remembered
 from derive.prover.elementary import exp_positive
 from derive.prover.facts import is_arithmetic, is_opaque, relevant
 from derive.prover.normal import algebra
+from derive.prover.probability.settle import signs_in
 from derive.prover.rules import Stuck, back, instance, is_trivial, left_of, need, right_of
 from derive.terms import ZERO, Eventually, Lam, Log, Near, Tends, TendsToInfinity, Term, eq, ne
 
@@ -229,7 +230,7 @@ class Limits:
             return perhaps(self.scope.context, formula)
         if not is_arithmetic(formula):
             return inner.prove(formula)
-        inner = inner.knowing(*known_of(inner, formula))
+        inner = inner.knowing(*known_of(inner, formula), *signs_in(inner, formula))
         if not self.sealed.intersection(formula.walk()) and (known := inner.easy(formula)):
             return known
         known = attempt(self._by_parts, formula)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from derive.kernel import logic
+from derive.kernel.axioms import analysis
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus import laws
-from derive.prover.calculus.deduction import deduce, holds, last_changed
+from derive.prover.calculus.deduction import deduce, holds, last_changed, within
 from derive.prover.calculus.laws import body_of, value_of
-from derive.prover.calculus.limits import Limits
-from derive.prover.context import attempt
+from derive.prover.calculus.limits import Limits, limits_along
+from derive.prover.context import Context, attempt
 from derive.prover.convergence import squeezing
 from derive.prover.convergence.dominated import by_domination
 from derive.prover.convergence.weak import by_distribution_function
@@ -35,6 +36,7 @@ from derive.terms import (
     Expect,
     HasLaw,
     Le,
+    Limit,
     Lt,
     Near,
     Prob,
@@ -45,6 +47,8 @@ from derive.terms import (
     replace,
     substitute,
 )
+
+COMPARISON_WORK = 250
 
 Method = Callable[[Limits, Any], Theorem | None]
 
@@ -59,6 +63,30 @@ def limit_of_mean(limits: Limits, atom: Term) -> Theorem | None:
         if not any(binds(each) and limits.scope.x in each.symbols for each in atoms(value)):
             return None  # its normal form tells
     return next(filter(None, (attempt(method, limits, atom) for method in methods)), None)
+
+
+def compare_limits(context: Context, goal: Term) -> Theorem | None:
+    """Limits of probabilities keep ≤ and =, whether or not their values can be found."""
+    if not isinstance(goal, Le | Eq) or not context.search.has(Prob, Expect):
+        return None
+    match goal.args:
+        case Limit(way, first), Limit(other, second) if way == other:
+            scope = limits_along(context, way).scope
+            each = need(
+                within(
+                    scope.inner, COMPARISON_WORK, goal.rebuild([first(scope.x), second(scope.x)])
+                )
+            )
+            larger = need(context.prove(Tends(way, second, goal.right)))
+            if isinstance(goal, Eq):
+                return deduce(
+                    context,
+                    analysis.LIMIT,
+                    deduce(context, laws.congruent(), scope.eventually(each), larger),
+                )
+            smaller = need(context.prove(Tends(way, first, goal.left)))
+            return deduce(context, laws.order(), smaller, larger, scope.eventually(each))
+    return None
 
 
 def _by_continuity(limits: Limits, atom: Term) -> Theorem | None:
@@ -124,10 +152,11 @@ def _by_elimination(limits: Limits, atom: Term) -> Theorem | None:
 
 _OF_PROBABILITY: tuple[Method, ...] = (
     _by_continuity,
+    squeezing.by_tolerance,
     squeezing.by_small_events,
+    squeezing.by_stated_bound,
     by_distribution_function,
     by_domination,
-    squeezing.by_tolerance,
     squeezing.by_moments,
     squeezing.by_estimates,
 )

@@ -199,8 +199,8 @@ _METHODS: dict[type, tuple[Tactic, ...]] = {
     ConvergesAlmostSurely: (
         _from_another_mode,
         _from_rare_errors,
-        _by_definition,
         _by_large_numbers,
+        _by_definition,
     ),
     ConvergesInMean: (_from_another_mode, _by_definition),
     ConvergesInProbability: (_from_another_mode, _by_definition, _by_large_numbers, _by_mapping),

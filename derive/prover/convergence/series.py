@@ -21,6 +21,7 @@ from derive.prover.probability.families import by_counting
 from derive.prover.probability.pointwise import under_one_expectation
 from derive.prover.probability.signs import signs
 from derive.prover.rules import Stuck, back, chain, left_of, need, right_of
+from derive.prover.schemas import function_symbols
 from derive.prover.surely import at_outcome
 from derive.terms import (
     ALONG_INTEGERS,
@@ -131,7 +132,8 @@ def _said_disjoint(context: Context, event: App) -> bool:
 
 
 def _compared(context: Context, goal: Summable) -> Theorem | None:
-    if not isinstance(goal.function.body, Prob) or about(context, Summable, goal):
+    stated = about(context, Summable, *function_symbols(goal))
+    if not isinstance(goal.function.body, Prob) or stated:
         return None
     scope = _large(context, goal.low)
     atom = goal.function(scope.x)

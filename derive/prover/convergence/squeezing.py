@@ -19,13 +19,14 @@ from derive.prover.convergence.settling import conditions
 from derive.prover.facts import (
     about,
     atoms,
+    is_elementary,
 )
 from derive.prover.isolate import isolate
 from derive.prover.matching import match
 from derive.prover.normal import algebra
 from derive.prover.probability.estimates import LOWER, UPPER, bound_in, estimates
 from derive.prover.probability.pointwise import under_one_expectation
-from derive.prover.probability.settle import signs_in
+from derive.prover.probability.settle import settle, signs_in
 from derive.prover.probability.signs import signs
 from derive.prover.rules import (
     Stuck,
@@ -56,6 +57,7 @@ from derive.terms import (
     Sym,
     Tends,
     Term,
+    eq,
     expect,
     forall,
     lam,
@@ -75,7 +77,9 @@ def squeezed(limits: Limits, atom: Term, value: Term, size: Term, *facts: Theore
     for fact in signs_in(scope.inner, size):
         scope.know(fact)
     null = limits.finite(size)
-    null = last_changed(null, need(holds(context, logic.equation(value_of(null), ZERO))))
+    vanishes = eq(value_of(null), ZERO)
+    decide = holds if is_elementary(vanishes) else settle
+    null = last_changed(null, need(decide(context, vanishes)))
     close = follows(context, Abs(atom - value) <= size, *facts, *signs(scope.inner, atom))
     return deduce(context, laws.squeezed(), scope.eventually(close), null)
 
@@ -164,6 +168,17 @@ def by_moments(limits: Limits, atom: Prob) -> Theorem | None:
             and (found := attempt(_either_way, limits, atom, moment / scale))
         ):
             return logic.because("Markov's inequality", found)
+    return None
+
+
+def by_stated_bound(limits: Limits, atom: Term) -> Theorem | None:
+    """From a fact whose smaller side is this very probability."""
+    for schema in from_facts(limits.scope.context, function_symbols(atom)):
+        if isinstance(schema.conclusion, Le) and schema.unknowns:
+            values = match(schema.conclusion.left, atom, schema.unknowns)
+            if values and len(values) == len(schema.unknowns):
+                bound = limits.scope.inner.apply(logic.instantiate(schema.theorem, values))
+                return squeezed(limits, atom, ZERO, bound.conclusion.args[1], bound)
     return None
 
 

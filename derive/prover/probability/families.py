@@ -194,9 +194,9 @@ def by_counting(context: Context, goal: Term) -> Theorem | None:
     """A comparison of probabilities with sums over a family, from the number that happen."""
     if context.outcomes or not is_arithmetic(goal):
         return None
-    if not any(isinstance(atom, Sum) and _is_random(atom) for atom in atoms(goal)):
+    if not any(map(_sums_events, atoms(goal))):
         return None
-    if sum(map(_is_random, atoms(goal))) == 1 < len(atoms(goal)) and not isinstance(goal, Eq):
+    if sum(map(_sums_events, atoms(goal))) == 1 < len(atoms(goal)) and not isinstance(goal, Eq):
         return None  # a bound on each term is meant
     outcome, inner = at_outcome(context)
     facts = []
@@ -227,8 +227,12 @@ def _over_partitions(context: Context, normal: Term) -> Theorem | None:
     return settle(context, normal, facts) if facts else None
 
 
-def _is_random(term: Term) -> bool:
-    return any(isinstance(part, Prob | CondProb) for part in term.walk())
+def _sums_events(atom: Term) -> bool:
+    """Whether this is a sum of probabilities, or the mean of a sum over events."""
+    kinds = set(map(type, atom.walk()))
+    if isinstance(atom, Expect):
+        return Sum in kinds and any(each.signature == EVENTS for each in atom.symbols)
+    return isinstance(atom, Sum) and not kinds.isdisjoint((Prob, CondProb))
 
 
 def _briefly(context: Context, rule: Theorem, low: Term, high: Term, predicate: Lam) -> Theorem:
