@@ -76,8 +76,14 @@ def nonzero(context: Context, term: Term) -> Theorem | None:
 
 def identity(context: Context, left: Term, right: Term) -> Theorem:
     """left = right as rational functions, cancelling what is easily not 0."""
-    proofs = (nonzero(context, each) for each in denominators(left - right))
-    return ring(left, right, *filter(None, proofs))
+    proofs = {each: nonzero(context, each) for each in denominators(left - right)}
+    known = list(filter(None, proofs.values()))
+    for each, proof in proofs.items():
+        # A denominator that was only rearranged is as little 0 as the one it came from.
+        if known and proof is None and (derived := context.arith(ne(each, 0), *known)):
+            context.remember(derived)
+            proofs[each] = derived
+    return ring(left, right, *filter(None, proofs.values()))
 
 
 def total(terms: Iterable[Term]) -> Term:
