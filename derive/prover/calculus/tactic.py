@@ -14,13 +14,13 @@ from derive.prover.calculus.limits import prove_limit
 from derive.prover.calculus.rearranging import by_cauchy_schwarz, by_operator_laws, by_reindexing
 from derive.prover.calculus.series import prove_summable
 from derive.prover.calculus.witnesses import prove_exists
-from derive.prover.context import Context, attempt
+from derive.prover.context import Context, attempt, remembered
 from derive.prover.facts import atoms, is_arithmetic, is_elementary
 from derive.prover.rules import back, is_trivial, right_of
 from derive.terms import Term
 
 CLOSED_FORM_WORK = 800
-DEEPEST = 6
+DEEPEST = 5
 
 
 def prove_analytic(context: Context, goal: Term) -> Theorem | None:
@@ -72,7 +72,12 @@ def by_closed_form(context: Context, goal: Term) -> Theorem | None:
     for extremum in [atom for atom in atoms(goal) if isinstance(atom, terms.Extremum)][:1]:
         if found := attempt(by_position, context, goal, extremum):
             return found
-    return compare_extremum(context, goal) if isinstance(goal, terms.Eq) else None
+    if isinstance(goal, terms.Eq):
+        return compare_extremum(context, goal)
+    # One concrete sum has nothing to be compared with term by term, so it is estimated at once.
+    concrete = not any(symbol.domain for symbol in goal.symbols)
+    lone = sum(isinstance(atom, OPERATORS) for atom in atoms(goal)) == 1
+    return by_discrete_methods(context, goal) if concrete and lone else None
 
 
 def by_recurrence(context: Context, goal: Term) -> Theorem | None:
@@ -85,6 +90,7 @@ def by_recurrence(context: Context, goal: Term) -> Theorem | None:
     return decided(context, goal) if found else None
 
 
+@remembered
 def by_discrete_methods(context: Context, goal: Term) -> Theorem | None:
     """The costly methods, which are kept for goals near the root of the search."""
     if (
