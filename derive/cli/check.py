@@ -1,7 +1,10 @@
 """`derive check`."""
 
+import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -63,8 +66,9 @@ def check(
     """
     _require_one_input(paths, formula, given, watch)
 
-    from derive.checker.inquiry import Options
-    from derive.checker.run import Checker, documents
+    with _uncollected():
+        from derive.checker.inquiry import Options
+        from derive.checker.run import Checker, documents
 
     inputs = [file for path in paths or () for file in documents(path)]
     refuse_overwrite(output, inputs)
@@ -91,6 +95,17 @@ def check(
             keep_checking(once, paths or [], output)
         status = once().status
     raise typer.Exit(0 if status == 3 and fail_on == "refuted" else status)
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Modules live to the end, and scanning them for garbage slows start-up and the workers."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _require_one_input(
