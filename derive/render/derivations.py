@@ -49,6 +49,7 @@ def _proof(fact: Fact) -> Iterator[str]:
     yield from (f"Set ${to_latex(t.eq(symbol, value))}$." for symbol, value in fact.choices)
     for earlier in fact.support:
         yield from _proof(earlier)
+    yield from (f"Note that {_phrase(each)}." for each in fact.noted)
     yield "Hence" if fact.support else "We have"
     if not all(isinstance(link.written, t.Relation) for link in fact.links) or not fact.links:
         yield f"$${to_latex(fact.statement)}.$$"
@@ -88,7 +89,7 @@ def _hypotheses(hypotheses: Sequence[Term], claim: Term) -> Iterator[str]:
         yield sentence
         said |= meant
     for each in (each for each in hypotheses if each not in said):
-        yield f"Fix ${to_latex(each)}$." if isinstance(each, t.InRange) else _assumption(each)
+        yield f"Fix ${to_latex(each)}$." if isinstance(each, t.InRange) else f"Assume {_phrase(each)}."
 
 
 def _declaration(symbol: Sym, formulas: Sequence[Term]) -> tuple[str, set[Term]]:
@@ -135,7 +136,7 @@ def _declaration(symbol: Sym, formulas: Sequence[Term]) -> tuple[str, set[Term]]
     return f"{opening} ${members}$ be {f'{adjectives} {noun}s'.strip()}.", meant
 
 
-def _assumption(formula: Term) -> str:
+def _phrase(formula: Term) -> str:
     ranges = []
     while isinstance(formula, t.Forall) and isinstance(formula.predicate.body, t.Implies):
         index, opened = t.unbind(formula.predicate)
@@ -147,7 +148,7 @@ def _assumption(formula: Term) -> str:
     scope = f" for all {' and '.join(ranges)}" if ranges else ""
     if isinstance(formula, t.SubGaussian):
         variable, proxy = to_latex(formula.variable(OMEGA)), to_latex(formula.proxy)
-        return f"Assume ${variable}$ is sub-Gaussian with variance proxy ${proxy}${scope}."
+        return f"${variable}$ is sub-Gaussian with variance proxy ${proxy}${scope}"
     if isinstance(formula, t.AlmostSurely):
-        return f"Assume ${to_latex(formula.args[0](OMEGA))}${scope}."
-    return f"Assume ${to_latex(formula)}${scope}."
+        return f"${to_latex(formula.args[0](OMEGA))}${scope}"
+    return f"${to_latex(formula)}${scope}"

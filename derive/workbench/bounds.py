@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from derive import terms as t
 from derive.checker.search import contradiction
 from derive.checker.support import core
 from derive.errors import InputError
+from derive.prover.guessing import stationary
 from derive.sizing.algebra import factors
 from derive.sizing.algebra import product as multiplied
 from derive.sizing.results import Size
@@ -18,6 +19,7 @@ from derive.terms import Sym, Term
 from derive.terms.latex import to_latex
 from derive.workbench.forward import Fact, Given
 from derive.workbench.neatness import neat
+from derive.workbench.shelf import theorems
 from derive.workbench.tails import INDEX, Tail, ceiling_of, is_numeric, read_tail, value_of
 
 _TILTS = (r"\lambda", "s", r"\theta", "u", r"\eta", r"\tau")
@@ -103,11 +105,17 @@ def _described(bound: Bound) -> Iterator[str]:
         yield f"   if      {', '.join(map(str, bound.conditions))}"
     if bound.size and bound.size.boundary is not None:
         yield f"   size    at most δ once {bound.size.beyond(bound.size.boundary)}"
-    for fact in (*bound.fact.support, bound.fact):
-        yield from (f"   choose  {symbol} = {value}" for symbol, value in fact.choices)
-        for left, relation, right, reason in fact.rows():
-            yield from [f"   proof   {left}"] * (left is not None)
-            yield f"           {relation} {right}   ({reason})"
+    yield from _steps(bound.fact)
+
+
+def _steps(fact: Fact) -> Iterator[str]:
+    for earlier in fact.support:
+        yield from _steps(earlier)
+    yield from (f"   note    {each}" for each in fact.noted)
+    yield from (f"   choose  {symbol} = {value}" for symbol, value in fact.choices)
+    for left, relation, right, reason in fact.rows():
+        yield from [f"   proof   {left}"] * (left is not None)
+        yield f"           {relation} {right}   ({reason})"
 
 
 def bound(probability: object, given: str | Sequence[object] = ()) -> Bounds:
@@ -150,7 +158,8 @@ def _by_instance(tail: Tail, given: Given, name: str, **values: Term) -> Fact:
 
 
 def _markov(tail: Tail) -> Fact | None:
-    if tail.centre is not None or tail.range[0] is None:
+    low = tail.range[0]
+    if tail.centre is not None or low is None or not tail.given.follows(low >= 0):
         return None
     given = _provided(tail.given, tail.threshold > 0)
     mean = ceiling_of(given, t.expect(tail.variable))
@@ -163,28 +172,47 @@ def _markov(tail: Tail) -> Fact | None:
 
 def _by_variance(tail: Tail, name: str) -> Fact | None:
     """Chebyshev or Cantelli at the true variance, which is then worked out or bounded."""
-    given, spread = _beyond_the_mean(tail), t.variance(tail.variable)
+    if (known := _spread(tail)) is None:
+        return None
+    given, spread = known.given, t.variance(tail.variable)
     instance = given.apply(
         name, X=tail.variable, mu=tail.mean, sigma=t.sqrt(spread), t=tail.deviation
     )
-    general = instance.last
-    chain = given.start(tail.probability).at_most(general, instance)
-    if (exact := value_of(given, spread)) is not None:
-        return chain.equals(neat(t.replace(general, {spread: exact})))
-    most, lemmas = tail.variance, ["variance-of-sum"]
-    low, high = tail.range
-    if most is None and low is not None and high is not None:
-        most, lemmas = (high - low) ** 2 / 4, [*lemmas, "popoviciu"]
-    if most is None:
+    chain = given.start(tail.probability).at_most(instance.last, instance)
+    step = chain.equals if isinstance(known.statement, t.Eq) else chain.at_most
+    return step(neat(t.replace(instance.last, {spread: known.last})), known)
+
+
+@lru_cache(maxsize=1)
+def _spread(tail: Tail) -> Fact | None:
+    """The variance of the tail's variable, or a bound on it, from that of each member."""
+    if tail.count is not None and not _is_uncorrelated(tail):
         return None
-    most = neat(most if tail.count is None else most / tail.count)
-    smaller = given.have(spread <= most, lemmas)
-    return chain.at_most(neat(t.replace(general, {spread: most})), smaller)
+    own, (low, high) = t.variance(tail.member), tail.range
+    given = _beyond_the_mean(tail)
+    if tail.variance is None and low is not None and high is not None:
+        given = _provided(given, low < high)
+    each = given.assuming(*tail.each.hypotheses)
+    if tail.variance is not None:
+        is_exact = value_of(each, own) is not None
+        member = each.have(t.eq(own, tail.variance) if is_exact else own <= tail.variance)
+    elif low is not None and high is not None:
+        instance = each.apply("popoviciu", X=tail.member, a=low, b=high)
+        member = each.start(own).at_most(neat(instance.last), instance)
+    else:
+        return None
+    if tail.count is None:
+        return member
+    n = tail.count
+    total = t.Sum(t.ONE, n, t.lam(INDEX, own)) / n**2
+    chain = given.start(t.variance(tail.variable)).equals(total)
+    step = chain.equals if isinstance(member.statement, t.Eq) else chain.at_most
+    return step(neat(member.last / n), member.for_each(t.InRange(INDEX, t.ONE, n)))
 
 
 def _chebyshev(tail: Tail) -> Fact | None:
     exact = value_of(tail.each, t.variance(tail.member))
-    is_plain = tail.centre is not None and tail.count is not None and _is_independent(tail)
+    is_plain = tail.count is not None and _is_uncorrelated(tail)
     if is_plain and exact is not None and INDEX not in exact.symbols:
         return _for_a_mean(tail, "chebyshev-mean", _beyond_the_mean(tail), sigma=t.sqrt(exact))
     return _by_variance(tail, "chebyshev")
@@ -198,7 +226,8 @@ def _for_a_mean(tail: Tail, name: str, given: Given, **values: Term) -> Fact | N
     if tail.count is None:
         return None
     values |= {"X": tail.member, "n": tail.count, "mu": tail.mean, "epsilon": tail.deviation}
-    return _by_instance(tail, given, name + "-upper" * (tail.centre is None), **values)
+    is_one_sided = tail.centre is None and f"{name}-upper" in theorems
+    return _by_instance(tail, given, name + "-upper" * is_one_sided, **values)
 
 
 def _hoeffding(tail: Tail) -> Fact | None:
@@ -238,7 +267,8 @@ def _chernoff(tail: Tail) -> Fact | None:
     means = [part.variable.body for part in parts if isinstance(part, t.Expect)]
     if not any(isinstance(p, t.HasLaw) for p in parts) and t.Exp not in map(type, means):
         return None
-    given = _beyond_the_mean(tail) if is_numeric(tail.mean) else tail.given
+    has_mean = is_numeric(tail.mean)
+    given = _beyond_the_mean(tail) if has_mean else _provided(tail.given, tail.threshold > 0)
     taken = {part.name for part in (*parts, *tail.probability.walk()) if isinstance(part, Sym)}
     tilts = (Sym(name) for name in _TILTS if name not in taken)
     total, scale = tail.variable, t.ONE
@@ -251,6 +281,7 @@ def _chernoff(tail: Tail) -> Fact | None:
         level = neat(scale * (centre + tail.threshold))
         halves.append(_tilted(given, t.prob(variable >= level), variable, level, next(tilts)))
     upper, lower = halves
+    given = upper.given.assuming(*lower.given.hypotheses)
     chain = given.start(tail.probability).at_most(upper.first + lower.first, "union-bound")
     return chain.at_most(neat(upper.last + lower.last), halves)
 
@@ -266,7 +297,12 @@ def _tilted(given: Given, probability: Term, variable: Term, level: Term, tilt: 
         raise InputError("the moment generating function is not known")
     instance = given.apply("chernoff", X=variable, t=level, lambda_=tilt)
     chain = given.start(probability).at_most(instance.last, instance)
-    return chain.at_most(_one_exponential(t.Exp(-(tilt * level)) * most)).optimise(tilt)
+    chain = chain.at_most(_one_exponential(t.Exp(-(tilt * level)) * most))
+    best = stationary(chain.last, tilt)
+    if best is not None and not given.follows(best > 0):
+        positive = (factor > 0 for factor in factors(neat(best))[1])
+        chain = replace(chain, given=_provided(given, *positive))
+    return chain.optimise(tilt)
 
 
 def _one_exponential(product: Term) -> Term:
@@ -290,10 +326,18 @@ def _is_independent(tail: Tail) -> bool:
     return any(isinstance(core(each), t.IndependentFamily) for each in tail.given.hypotheses)
 
 
+def _is_uncorrelated(tail: Tail) -> bool:
+    """Whether the hypotheses may say so. The kernel decides if they do."""
+    kinds = (t.IndependentFamily, t.Independent, t.Covariance)
+    return any(isinstance(part, kinds) for each in tail.given.hypotheses for part in each.walk())
+
+
 def _advice(tail: Tail) -> Iterator[str]:
     has_law = any(isinstance(core(each), t.HasLaw) for each in tail.given.hypotheses)
     if not is_numeric(tail.mean):
         yield "Give the mean: the bounds measure the distance from it."
+    if tail.count is not None and not _is_uncorrelated(tail):
+        yield "Uncorrelated variables, with a variance or a range, would give Chebyshev's bound."
     if tail.count is not None and not _is_independent(tail):
         yield "Mutual independence, with a range, would give Hoeffding's exponential bound."
     elif tail.count is not None and None in tail.range and not has_law:

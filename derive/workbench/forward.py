@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from derive import terms as t
 from derive.checker.library import Shelf, library
 from derive.checker.search import CHEAP
+from derive.checker.support import core, random_symbols
 from derive.errors import InputError
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
@@ -62,7 +63,8 @@ class Given(Setting):
         shown = tuple(fact for fact in facts if not fact.is_instance)
         cited = [fact.links[0].reason for fact in facts if fact.is_instance]
         reason = " and ".join(dict.fromkeys(cited)) or ("above" if shown else _reason(theorem))
-        return Fact(self, theorem, (Link(formula, reason),), shown, worded=formula)
+        noted = tuple(each for fact in facts if fact.is_instance for each in fact.noted)
+        return Fact(self, theorem, (Link(formula, reason),), shown, noted=noted, worded=formula)
 
     def apply(self, theorem: Stated | str, /, **values: object) -> "Fact":
         """A library theorem with these terms for its symbols. The others keep their names.
@@ -73,17 +75,24 @@ class Given(Setting):
         lemma = entry.lemmas[-1]
         substitution = self._substitution(lemma, values)
         rule = logic.instantiate(logic.cite(lemma.validity), substitution)
-        for hypothesis in lemma.hypotheses:
-            guard = t.substitute(hypothesis, substitution)
-            if (proof := self.theorem(guard)) is None:
+        guards = [t.substitute(hypothesis, substitution) for hypothesis in lemma.hypotheses]
+        # A variance that the theorem calls σ² is given by its root, and shown as itself.
+        roots = [v for v in substitution.values() if isinstance(v, t.Pow) and v.right == t.HALF]
+        squares = list(filter(None, (self.theorem(t.eq(root**2, root.left)) for root in roots)))
+        for guard in guards:
+            if (proof := self.theorem(guard, list(map(logic.symmetry, squares)))) is None:
                 raise self.failure(f"{entry.name} needs", guard)
             rule = mp(rule, proof)
-        for root in (each for each in substitution.values() if isinstance(each, t.Pow)):
-            is_squared = root.right == t.HALF and root**2 in rule.conclusion.walk()
-            if is_squared and (square := self.theorem(t.eq(root**2, root.left))):
-                rule = rewritten(rule, square)
+        rule = rewritten(rule, *squares) if squares else rule
         link = Link(rule.conclusion, entry.title)
-        return Fact(self, logic.because(entry.name, rule), (link,), is_instance=True)
+        noted = tuple(
+            guard
+            for guard in guards
+            if guard not in self.hypotheses and random_symbols(guard)
+            if isinstance(core(guard), t.Le | t.And)
+            if any(isinstance(part, t.AlmostSurely) for part in guard.walk())
+        )
+        return Fact(self, logic.because(entry.name, rule), (link,), noted=noted, is_instance=True)
 
     def follows(self, claim: Term) -> bool:
         """Whether a side condition is quickly proved."""
@@ -129,6 +138,7 @@ class Fact:
     support: tuple["Fact", ...] = ()  # shown before the chain
     choices: tuple[tuple[Sym, Term], ...] = ()
     fixed: tuple[Term, ...] = ()  # i ∈ range, for each index over which a union was taken
+    noted: tuple[Term, ...] = ()  # hypotheses of a theorem that took an argument, shown first
     is_instance: bool = False
     worded: Term | None = None  # the conclusion, with the author's letters and direction
 
@@ -177,6 +187,7 @@ class Fact:
             links=self.links + other.links,
             support=self.support + other.support,
             choices=self.choices + other.choices,
+            noted=self.noted + other.noted,
             is_instance=False,
         )
 
@@ -209,6 +220,19 @@ class Fact:
 
     optimize = optimise
 
+    def for_each(self, within: t.InRange) -> "Fact":
+        """What was proved at an arbitrary index holds throughout its range."""
+        index, low, high = within.args
+        if not isinstance(index, Sym):
+            raise InputError(f"{index} is not an index")
+        return replace(
+            self,
+            given=self.given.without(index),
+            theorem=for_range(index, low, high, self.theorem),
+            fixed=(*self.fixed, within),
+            is_instance=False,
+        )
+
     def union(self, index: str | Sym) -> "Fact":
         """From P(Aₕ) ≤ B for a fixed h in a finite range, bound the chance that some Aₕ occurs."""
         h = self._symbol(index)
@@ -219,14 +243,8 @@ class Fact:
         if not isinstance(self.first, t.Prob):
             raise InputError(f"a union needs a bound on a probability, not on {self.first}")
         low, high = within.args[1:]
-        given = self.given.without(h)
-        each = replace(
-            self,
-            given=given,
-            theorem=for_range(h, low, high, self.theorem),
-            fixed=(*self.fixed, within),
-            is_instance=False,
-        )
+        each = self.for_each(within)
+        given = each.given
         chain = (
             given.start(t.prob(t.for_some(h, low, high, self.first.event(OMEGA))))
             .at_most(t.Sum(low, high, t.lam(h, self.first)), "union-bound")

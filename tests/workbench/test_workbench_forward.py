@@ -1,0 +1,100 @@
+import pytest
+import sympy
+
+import derive
+from derive import StepError, terms, theorems
+from derive.checker.run import check_text
+from derive.checker.support import granted
+
+MOMENTS = r"Let $X$ be a random variable with mean $\mu$ and variance $\sigma^2$, and let $t > 0$."
+
+
+def chebyshev():
+    given = derive.given(MOMENTS)
+    markov = given.apply(theorems.markov, X=r"(X - \mu)^2", a="t^2")
+    return given.start(r"P(|X - \mu| \ge t)").then(markov).equals(r"\sigma^2 / t^2")
+
+
+def hoeffding():
+    given = derive.given(
+        r"Let $X_1, \dots, X_n$ be independent, with mean $\mu$, taking values in $[0, 1]$.",
+        r"Define $S = \sum_{i=1}^n (X_i - \mu)$. Let $t > 0$ and $\lambda > 0$.",
+    )
+    return (
+        given.apply(theorems.chernoff, X="S")
+        .equals(r"e^{-\lambda t} \prod_{i=1}^n E[e^{\lambda (X_i - \mu)}]")
+        .at_most(r"e^{-\lambda t} \prod_{i=1}^n e^{\lambda^2/8}", by=theorems.hoeffding_lemma)
+        .equals(r"e^{-\lambda t + n \lambda^2/8}")
+        .optimise("lambda")
+    )
+
+
+def sample_complexity():
+    given = derive.given(
+        r"Let $\mathcal{H}$ be a finite non-empty set, and let $\epsilon > 0$.",
+        r"For each $h \in \mathcal{H}$, let $Z_1(h), \dots, Z_n(h)$ be independent random "
+        r"variables with mean $R(h)$, taking values in $[0, 1]$.",
+        r"Fix $h \in \mathcal{H}$.",
+    )
+    one = given.apply(theorems.hoeffding_mean, X="Z_i(h)", mu="R(h)", a=0, b=1).simplify()
+    return one.union("h").solve("n")
+
+
+@pytest.mark.parametrize(
+    ("derivation", "last", "by"),
+    [
+        (chebyshev, "σ²/t²", ["markov"]),
+        (hoeffding, "exp(−2t²/n)", ["chernoff", "hoeffding-lemma"]),
+        (sample_complexity, "δ", ["union-bound", "hoeffding-mean"]),
+    ],
+)
+def test_a_derivation_is_a_kernel_theorem_whose_export_checks(derivation, last, by):
+    fact = derivation()
+    assert (str(fact.last), fact.by) == (last, by)
+    assumed = {each for each in fact.theorem.hypotheses if not isinstance(each, terms.Valid)}
+    assert assumed <= set(granted(fact.given.hypotheses))
+    assert check_text(derive.export(fact, "markdown"), strict=True).proved
+
+
+def test_theorems_are_found_by_attribute_and_by_name():
+    assert theorems.hoeffding_lemma == theorems["hoeffding-lemma"]
+    assert isinstance(theorems.markov.statement, sympy.Basic)
+    assert not hasattr(theorems, "fermat")
+
+
+def test_an_unmet_hypothesis_is_named():
+    with pytest.raises(StepError, match="markov needs X ≥ 0, which is false") as error:
+        derive.given(MOMENTS).apply("markov", a="t")
+    assert "X" in error.value.counterexample.values
+
+
+def test_a_wrong_step_shows_a_counterexample():
+    with pytest.raises(StepError, match="is false if"):
+        chebyshev().at_most(r"\sigma^2 / t")
+
+
+def test_a_parameter_cannot_be_random():
+    with pytest.raises(derive.InputError, match="is random"):
+        derive.given(MOMENTS).apply("chernoff", lambda_="X^2")
+
+
+def test_a_choice_must_meet_the_constraints():
+    chain = derive.given(MOMENTS, r"\lambda > 0").start(r"0").at_most(r"\lambda t")
+    with pytest.raises(StepError, match="the choice"):
+        chain.optimise("lambda", at=-1)
+
+
+def test_a_fact_does_not_leave_its_hypotheses():
+    given = derive.given(MOMENTS)
+    with pytest.raises(derive.InputError, match="not given here"):
+        given.have("t > 1", by=given.let("t > 2").have("t > 1"))
+
+
+def test_sympy_is_taken_and_a_float_is_its_decimal():
+    a = sympy.Symbol("a")
+    assert str(derive.given(a > 0).start(0.1 * a).equals(a / 10).last) == "a/10"
+
+
+def test_contradictory_hypotheses_are_refused():
+    with pytest.raises(derive.InputError, match="contradict"):
+        derive.given("t > 1", "t < 0")
