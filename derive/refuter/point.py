@@ -18,6 +18,11 @@ _WORK = 150_000
 _JUMPS = (terms.Floor, terms.Ceil, terms.Ite, terms.Indicator, Lam)
 
 
+def node_cost() -> int:
+    """Exact numbers may grow with the precision, and arithmetic on them faster still."""
+    return max(1, (int(ctx.prec) // 96) ** 2)
+
+
 class Analyst:
     """Knows what takes more than evaluation: limits, integrals, quantifiers. This one does not."""
 
@@ -38,7 +43,7 @@ class Point(Evaluator):
     """Each symbol has one real value, known exactly or within a ball."""
 
     def __init__(self, analyst: Analyst, values: Mapping[Term, Number] | None = None) -> None:
-        super().__init__(_WORK)
+        super().__init__(_WORK // node_cost())
         self.analyst = analyst
         self.values: dict[Term, Number] = dict(values or {})
         self.known = dict(self.values)

@@ -17,7 +17,7 @@ from derive.prover.floats import TIE, Array, Columns, Estimate, Floats
 from derive.prover.samples import Points, Sampler
 from derive.refuter import crossing, nodes, simple
 from derive.refuter.nodes import Meter
-from derive.refuter.point import Analyst, Point, locate
+from derive.refuter.point import Analyst, Point, locate, node_cost
 from derive.terms import Lam, Term
 
 _LINEAGES = 32
@@ -280,7 +280,7 @@ class Search:
             self.defined_somewhere = True  # for all that is known
             raise
         finally:
-            self.meter.work += 10 + (len(point.known) + start - point.work) // 3
+            self.meter.work += 10 + (len(point.known) + (start - point.work) * node_cost()) // 3
 
     def _is_true(self, point: Point, claim: Term, last: bool) -> bool:
         """A strict comparison is false at a tie, which no ball shows, but a proof may."""
