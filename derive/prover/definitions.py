@@ -32,6 +32,7 @@ from derive.terms import (
     SubGaussian,
     Term,
     eq,
+    lam,
 )
 
 
@@ -42,7 +43,7 @@ def _converges_plainly(context: Context, order: Term) -> Theorem:
     plain = need(context.arith(eq(Abs(error) ** order, Abs(error) if order == ONE else error**2)))
     same = logic.abstract(OMEGA, plain)
     both = (
-        logic.abstract(i, logic.congruence(kind(left_of(same)), same))
+        logic.abstract(i, logic.congruence(kind(lam(OMEGA, left_of(plain))), same))
         for kind in (Integrable, Expect)
     )
     return rewritten(rule, *both)

@@ -44,7 +44,6 @@ from derive.terms import (
     for_some,
     forall,
     lam,
-    lams,
     prob,
     replace,
 )
@@ -118,7 +117,7 @@ def _by_large_numbers(context: Context, goal: Term) -> Theorem | None:
     count, (outcome, _) = context.fresh("n"), at_outcome(context)
     found = []
     for total in sample_sums(apply(goal.args[0], [count, outcome]), count, outcome):
-        average = lams([count, outcome], 1 / count * total)
+        average = lam(count, lam(outcome, 1 / count * total))
         centre = lam(outcome, first_moment(context, Expect, total, outcome))
         kinds = [ConvergesInProbability] * isinstance(goal, ConvergesInProbability)
         laws_ = (
@@ -143,10 +142,10 @@ def _weakly(context: Context, goal: Term) -> Theorem:
 def _from_probability(context: Context, goal: Term) -> Theorem | None:
     point, (outcome, _) = context.fresh("x"), at_outcome(context)
     chance = apply(goal.args[1], [point])
-    if not isinstance(chance, Prob):
+    if not isinstance(chance, Prob) or not isinstance(goal, ConvergesInDistribution):
         return None
     target = lam(outcome, chance.event(outcome).args[0])
-    stronger = need(context.prove(ConvergesInProbability(goal.args[0], target)))
+    stronger = need(context.prove(ConvergesInProbability(goal.sequence, target)))
     theorem = cited(context, "probability-implies-distribution", stronger)
     return theorem if theorem.conclusion == goal else None
 

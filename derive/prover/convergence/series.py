@@ -18,6 +18,7 @@ from derive.prover.normal import algebra
 from derive.prover.normal.operators import Expectation, Summation
 from derive.prover.probability.estimates import UPPER
 from derive.prover.probability.families import by_counting
+from derive.prover.probability.indicators import event_in
 from derive.prover.probability.pointwise import under_one_expectation
 from derive.prover.probability.signs import signs
 from derive.prover.rules import Stuck, back, chain, left_of, need, right_of
@@ -71,9 +72,9 @@ def _of_tails(scope: Scope, low: Term, function: Lam) -> Theorem:
     """Σ P(N ≥ k) up to the scope's variable, for an integer-valued N."""
     mean = Expectation(scope.inner)
     total = Summation(mean.inner, low, scope.x)
-    event = function(total.variable).event(mean.variable)
+    event = event_in(function(total.variable), mean.variable)
     last = algebra.simplified(
-        event.right - event.left + total.variable - int(isinstance(event, Lt))
+        event.args[1] - event.args[0] + total.variable - int(isinstance(event, Lt))
     )
     if total.variable in last.symbols:
         raise Stuck
@@ -87,7 +88,7 @@ def _of_tails(scope: Scope, low: Term, function: Lam) -> Theorem:
 
 def _of_disjoint(scope: Scope, low: Term, function: Lam) -> Theorem:
     index, (outcome, _) = scope.context.fresh("i"), at_outcome(scope.context)
-    union = prob(for_some(index, low, scope.x, function(index).event(outcome)), outcome)
+    union = prob(for_some(index, low, scope.x, event_in(function(index), outcome)), outcome)
     return need(by_counting(scope.inner, eq(Sum(low, scope.x, function), union)))
 
 

@@ -25,6 +25,7 @@ from derive.prover.isolate import isolate
 from derive.prover.matching import match
 from derive.prover.normal import algebra
 from derive.prover.probability.estimates import LOWER, UPPER, bound_in, estimates
+from derive.prover.probability.indicators import event_in
 from derive.prover.probability.pointwise import under_one_expectation
 from derive.prover.probability.settle import settle, signs_in
 from derive.prover.probability.signs import signs
@@ -57,6 +58,7 @@ from derive.terms import (
     Sym,
     Tends,
     Term,
+    apply,
     eq,
     expect,
     forall,
@@ -103,7 +105,7 @@ def by_small_events(limits: Limits, atom: Prob) -> Theorem | None:
         if schema.conclusion.args[::2] == (scope.approach, ZERO)
         if isinstance(schema.conclusion.function.body, Prob)
     ][:3]
-    events = [schema.conclusion.args[1](scope.x).event(outcome) for schema in schemas]
+    events = [event_in(apply(each.conclusion.args[1], [scope.x]), outcome) for each in schemas]
     if not events:
         return None
     for radius in _radii(limits, atom.event(outcome), events, outcome):

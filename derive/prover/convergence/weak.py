@@ -47,7 +47,6 @@ from derive.terms import (
     apply,
     eq,
     lam,
-    lams,
     prob,
     replace,
     sqrt,
@@ -84,7 +83,7 @@ def _rewritten(context: Context, weak: Theorem, sequence: Lam) -> Theorem:
         context, laws.congruent(), scope.eventually(equal), mp(rule, logic.assume(unbroken))
     )
     each = logic.generalise(point, logic.discharge(unbroken, limit))
-    return back(_meaning(ConvergesInDistribution(sequence, cdf)), each)
+    return back(_meaning(weak.conclusion.rebuild([sequence, cdf])), each)
 
 
 def _known(context: Context, sequence: Lam) -> Iterator[Theorem]:
@@ -99,7 +98,7 @@ def _known(context: Context, sequence: Lam) -> Iterator[Theorem]:
         spread = (
             variance.args[0] if squared and context.easy(variance.args[0] > 0) else sqrt(variance)
         )
-        standard = lams([count, outcome], (total - count * centre) / (spread * sqrt(count)))
+        standard = lam(count, lam(outcome, (total - count * centre) / (spread * sqrt(count))))
         if theorem := attempt(
             by_limit_law, context, ConvergesInDistribution(standard, lam(x, NormalCdf(x)))
         ):
@@ -122,7 +121,7 @@ def _constant_limit(context: Context, body: Term, count: Sym, outcome: Sym) -> T
         raise Stuck
     value = laws.value_of(need(limit_of(context, ALONG_INTEGERS, lam(count, guess))))
     return need(
-        context.prove(ConvergesInProbability(lams([count, outcome], body), lam(outcome, value)))
+        context.prove(ConvergesInProbability(lam(count, lam(outcome, body)), lam(outcome, value)))
     )
 
 
@@ -232,7 +231,7 @@ def _of_interval(limits: Limits, atom: Prob, event: Term, outcome: Sym) -> Theor
                 (left, right) if fixed else (_standard(scope, left - right, outcome), ZERO)
             )
             limit = _at_point(
-                scope.context, weak_limit(scope.context, lams([scope.x, outcome], body)), point
+                scope.context, weak_limit(scope.context, lam(scope.x, lam(outcome, body))), point
             )
             if laws.body_of(limit, scope.x) == atom:
                 return limit

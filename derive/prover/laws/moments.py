@@ -71,7 +71,8 @@ def mean_of(mean: Expectation, fact: Theorem, function: Lam) -> Theorem:
     if masses and isinstance(masses.conclusion, Eq):
         both = _of_two_values(mean, fact, function, masses)
     else:
-        both = attempt(_tabled, mean, fact, function) or _by_pieces(mean, fact, function)
+        tabled = attempt(_tabled, mean, fact, function)
+        both = tabled or _by_pieces(mean, fact, function)
     return valued(both, _worked_out(mean.context, mean_in(both)))
 
 
@@ -224,7 +225,8 @@ def _normal_steps(spread: Spread, fact: Theorem) -> Theorem:
     root = variance.args[0] if isinstance(variance, Pow) and variance.right == TWO else None
     if root is None or not context.easy(root > 0):
         root = sqrt(variance)
-    levels, parts = [right_of(piece.formula) for piece in spread.pieces], []
+    levels = [right_of(piece.formula) for piece in spread.pieces]
+    parts: list[tuple[Term, Theorem]] = []
     for piece, level, following in zip(spread.pieces, levels, levels[1:], strict=False):
         below = context.apply(table.entry(laws.NORMAL_DISTRIBUTION, fact, c=root, t=piece.high))
         jump = instance(scaled_indicator(), c=level - following, A=left_of(below).args[0])

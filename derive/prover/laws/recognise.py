@@ -114,8 +114,8 @@ def _of_combination(mean: Expectation, body: Term) -> Theorem:
             fact = context.apply(entry(laws.NORMAL_AFFINE, fact, c=weight, t=split.constant))
         return _renamed(mean, fact, body)
     for whole in _as_sums(mean, [core for _, core in split.pairs]):
-        if fact := attempt(_of_sum, mean, whole):
-            weight = split.pairs[0][0]
+        if summed := attempt(_of_sum, mean, whole):
+            fact, weight = summed, split.pairs[0][0]
             if (weight, split.constant) != (ONE, ZERO) and isinstance(law_in(fact), NormalLaw):
                 fact = context.apply(entry(laws.NORMAL_AFFINE, fact, c=weight, t=split.constant))
             if renamed := attempt(_renamed, mean, fact, body):

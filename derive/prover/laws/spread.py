@@ -103,7 +103,8 @@ class Spread:
         # The sum of the parts is checked with a letter for each function's value.
         u, v = context.fresh("u"), context.fresh("v")
         values = {u: self.function(self.point), v: base(self.point)}
-        parts, pairs = ([(ONE, known)], [(ONE, v)]) if known else ([], [])
+        parts: list[tuple[Term, Theorem]] = [(ONE, known)] if known else []
+        pairs: list[tuple[Term, Term]] = [(ONE, v)] if known else []
         guards, proofs = [], []
         for piece in self.pieces:
             member = piece.holds_at(self.point)
@@ -170,7 +171,8 @@ class Spread:
         value, member = gap(self.point), piece.holds_at(self.point)
         whole = Integrable(self.mean.close(value))
         finite = self.context.recall(whole)
-        if not finite and attempt(bounded, self.mean.inner, value, self.mean.variable):
+        size = None if finite else attempt(bounded, self.mean.inner, value, self.mean.variable)
+        if size is not None:
             finite = self.context.prove(whole)
         if not finite and (theorem := attempt(self._converges, piece, gap)):
             return theorem

@@ -82,7 +82,7 @@ class Conditional:
     def split(self, core: Term) -> tuple[Term, Term, CondExpect | None]:
         """What is known of a monomial, the rest, and the conditional mean that the first holds."""
         means = [a for a in atoms(core) if isinstance(a, CondExpect) and a.given == self.given]
-        hidden = {means[0]: ONE} if means else {}
+        hidden: dict[Term, Term] = {means[0]: ONE} if means else {}
         pieces = [algebra.monomial((power,)) for power in algebra.factors(core)]
         known = [piece for piece in pieces if self._function(replace(piece, hidden))]
         rest = algebra.product(piece for piece in pieces if piece not in known)

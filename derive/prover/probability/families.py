@@ -199,7 +199,7 @@ def by_counting(context: Context, goal: Term) -> Theorem | None:
     if sum(map(_sums_events, atoms(goal))) == 1 < len(atoms(goal)) and not isinstance(goal, Eq):
         return None  # a bound on each term is meant
     outcome, inner = at_outcome(context)
-    facts = []
+    facts: list[Theorem] = []
     for low, high, predicate in _families(context, goal)[:MOST_FAMILIES]:
         for rule in (count_of_events(), count_of_disjoint()):
             facts += filter(None, [attempt(_briefly, inner, rule, low, high, predicate)])
@@ -216,7 +216,7 @@ def by_counting(context: Context, goal: Term) -> Theorem | None:
 def _over_partitions(context: Context, normal: Term) -> Theorem | None:
     """With each Σ E[R·1_Bᵢ] replaced by E R, where that is its value."""
     outcome, _ = at_outcome(context)
-    facts = []
+    facts: list[Theorem] = []
     for atom in atoms(normal):
         index = context.fresh("i")
         if isinstance(atom, Sum) and isinstance(term := atom.function(index), Expect):

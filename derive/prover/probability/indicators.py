@@ -60,6 +60,10 @@ def valued(both: Theorem, equation: Theorem) -> Theorem:
     return logic.conjoin(logic.conjunct(both, 0), chain(logic.conjunct(both, 1), equation))
 
 
+def event_in(probability: Term, outcome: Term) -> Term:
+    return apply(probability.args[0], [outcome])
+
+
 def mean_in(both: Theorem) -> Term:
     return right_of(logic.conjunct(both, 1))
 
