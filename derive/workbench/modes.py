@@ -133,7 +133,7 @@ def _read(formula: Term) -> tuple[str, Sym, Sym] | None:
     if len(formula.symbols) != 2:
         return None
     limit, sequence = sorted(formula.symbols, key=lambda symbol: len(symbol.domain))
-    if sequence.domain != (t.REAL, t.OUTCOME) or limit.domain not in ((), (t.OUTCOME,)):
+    if sequence.signature != "real>outcome>real" or limit.signature not in (t.REAL, "outcome>real"):
         return None
     ours = t.substitute(formula, {sequence: _SEQUENCE})
     target = limit(OMEGA) if limit.domain else limit
