@@ -139,7 +139,9 @@ class Offer:
             # A condition on the source's own symbols says nothing of other instances.
             unproved = proof.unproved.union(self.sources) if rest else proof.unproved
             return Support(frozenset(), unproved, proof.cited)
-        closed = (f if f.symbols.isdisjoint(self.variables) else self._closed(f) for f in rest)
+        # An expectation that one case writes need be finite only in that case.
+        local = {f for f in rest if isinstance(core(f), Integrable) or f.symbols & {*self.variables}}
+        closed = (self._closed(f) if f in local else f for f in rest)
         return Support(frozenset(closed), proof.unproved, proof.cited)
 
     def _closed(self, formula: Term) -> Term:

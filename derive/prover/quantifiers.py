@@ -80,7 +80,7 @@ def range_of(term: Term) -> Ends | None:
     return None
 
 
-def _existence(context: Context, atom: Term) -> Theorem:
+def attained(context: Context, atom: Term) -> Theorem:
     match atom:
         case Maximum(low, high, function) | Minimum(low, high, function):
             rule = (
@@ -133,7 +133,7 @@ def name_indices(context: Context, goal: Term) -> Theorem | None:
     named: list[tuple[Theorem, Sym]] = []
     equations, inner = [], context.having_done(*found)
     for atom in found:
-        existence, constant = _existence(context, atom), context.fresh("c")
+        existence, constant = attained(context, atom), context.fresh("c")
         supposed = parts(logic.assume(apply(existence.conclusion.args[0], [constant])))
         equation = supposed[-1]
         named.append((existence, constant))

@@ -15,7 +15,18 @@ from derive.prover.normal.form import normalise
 from derive.prover.normal.operators import Expectation, Summation
 from derive.prover.normal.separate import Separation, combination, separate
 from derive.prover.probability.ranges import bounded, picks
-from derive.prover.rules import Stuck, chain, discharge_all, instance, mp, need, right_of
+from derive.prover.quantifiers import attained
+from derive.prover.rules import (
+    Stuck,
+    chain,
+    discharge_all,
+    eliminate,
+    instance,
+    mp,
+    need,
+    parts,
+    right_of,
+)
 from derive.prover.schemas import conclude_from_facts
 from derive.prover.surely import surely
 from derive.terms import (
@@ -137,16 +148,16 @@ def _by_structure(mean: Expectation, body: Term) -> Theorem | None:
 
 def _separated(mean: Expectation, body: Term) -> Separation:
     normal = normalise.without_lookup()(mean.inner, body)
-    parts = separate(mean.inner, right_of(normal), mean.variable)
-    return Separation(parts.pairs, parts.constant, chain(normal, parts.equation))
+    pieces = separate(mean.inner, right_of(normal), mean.variable)
+    return Separation(pieces.pairs, pieces.constant, chain(normal, pieces.equation))
 
 
 def _by_expansion(mean: Expectation, body: Term) -> Theorem | None:
-    parts = _separated(mean, body)
-    if parts.pairs == ((ONE, body),) and parts.constant == ZERO:
+    pieces = _separated(mean, body)
+    if pieces.pairs == ((ONE, body),) and pieces.constant == ZERO:
         return None
-    mean.linear(parts.pairs, parts.constant)
-    return logic.conjunct(mean.transfer(parts.equation, mean.finite(right_of(parts.equation))), 0)
+    mean.linear(pieces.pairs, pieces.constant)
+    return logic.conjunct(mean.transfer(pieces.equation, mean.finite(right_of(pieces.equation))), 0)
 
 
 def _known(mean: Expectation, body: Term) -> list[Term]:
@@ -160,17 +171,17 @@ def _known(mean: Expectation, body: Term) -> list[Term]:
 
 def _isolated(mean: Expectation, core: Term, whole: Term) -> Theorem:
     """core = (whole − the rest)/c, where the core occurs in the expansion of the whole."""
-    parts = _separated(mean, whole)
-    weight = next((weight for weight, each in parts.pairs if each == core), None)
+    pieces = _separated(mean, whole)
+    weight = next((weight for weight, each in pieces.pairs if each == core), None)
     if weight is None:
         raise Stuck
     need(algebra.nonzero(mean.inner, weight))
-    others = tuple(pair for pair in parts.pairs if pair[1] != core)
-    rest = combination(others, parts.constant)
-    expanded = (1 / weight) * (right_of(parts.equation) - rest)
+    others = tuple(pair for pair in pieces.pairs if pair[1] != core)
+    rest = combination(others, pieces.constant)
+    expanded = (1 / weight) * (right_of(pieces.equation) - rest)
     return chain(
         algebra.identity(mean.inner, core, expanded),
-        logic.rewrite(expanded, logic.symmetry(parts.equation)),
+        logic.rewrite(expanded, logic.symmetry(pieces.equation)),
     )
 
 
@@ -264,24 +275,33 @@ def _by_law(mean: Expectation, body: Term) -> Theorem | None:
     return None
 
 
+def _among_all(
+    mean: Expectation, member: Term, index: Term, low: Term, high: Term
+) -> tuple[Term, Theorem]:
+    """The sum of the sizes of a family, and that one member is at most that if it is in range."""
+    total = Summation(mean.inner, low, high)
+    size = total.close(Abs(replace(member, {index: total.variable})))
+    return Sum(low, high, size), total.law(sums.term_of_sum(), a=index, f=size)
+
+
 def _by_extremes(mean: Expectation, body: Term) -> Theorem | None:
     """A finite maximum or minimum is one of its terms."""
     for atom in atoms(body):
         if isinstance(atom, Maximum | Minimum) and mean.variable in atom.symbols:
-            total = Summation(mean.context, atom.low, atom.high)
-            each = Abs(replace(body, {atom: atom.function(total.variable)}))
-            return _dominated(mean, body, total.of(each))
+            existence, index = attained(mean.inner, atom), mean.context.fresh("c")
+            inside, same = parts(logic.assume(apply(existence.conclusion.args[0], [index])))
+            member = right_of(change := logic.rewrite(body, same))
+            total, bound = _among_all(mean, member, index, atom.low, atom.high)
+            there = mean.inner.arith(Abs(body) <= Abs(total), bound, inside, change)
+            return _dominated(mean, body, total, eliminate(existence, index, need(there)))
     return None
 
 
 def _by_selection(mean: Expectation, body: Term) -> Theorem | None:
     """A member of a finite family that is picked at random is at most the sum of all."""
     for pick, low, high in picks(mean.inner, body, mean.variable):
-        total = Summation(mean.inner, low, high)
-        size = total.close(Abs(replace(body, {pick: total.variable})))
-        term = total.law(sums.term_of_sum(), a=pick, f=size)
-        inside = need(mean.inner.easy(InRange(pick, low, high)))
-        return _dominated(mean, body, Sum(low, high, size), term, inside)
+        total, bound = _among_all(mean, body, pick, low, high)
+        return _dominated(mean, body, total, bound, need(mean.inner.easy(InRange(pick, low, high))))
     return None
 
 
