@@ -89,7 +89,11 @@ def _hypotheses(hypotheses: Sequence[Term], claim: Term) -> Iterator[str]:
         yield sentence
         said |= meant
     for each in (each for each in hypotheses if each not in said):
-        yield f"Fix ${to_latex(each)}$." if isinstance(each, t.InRange) else f"Assume {_phrase(each)}."
+        yield (
+            f"Fix ${to_latex(each)}$."
+            if isinstance(each, t.InRange)
+            else f"Assume {_phrase(each)}."
+        )
 
 
 def _declaration(symbol: Sym, formulas: Sequence[Term]) -> tuple[str, set[Term]]:

@@ -1,0 +1,69 @@
+import json
+import shutil
+from functools import cache
+
+import pytest
+
+import derive
+from derive.checker.run import check_text
+from derive.cli.main import main
+
+MEAN = r"P(|\bar X_n - \mu| \ge \epsilon)"
+SAMPLE = r"Let $X_1, \dots, X_n$ be {} with mean $\mu${}."
+VARIANCE, RANGE = r" and variance $\sigma^2$", ", taking values in $[0, 1]$"
+CHEBYSHEV, HOEFFDING = "σ²/(n·ε²)", "2·exp(−2n·ε²)"
+BOTH = SAMPLE.format("i.i.d.", VARIANCE + RANGE)
+POISSON = r"Let $X \sim \mathrm{Poisson}(\lambda)$."
+NORMAL = r"Let $X \sim N(0, \sigma^2)$."
+
+bound = cache(derive.bound)
+
+
+@pytest.mark.parametrize(
+    ("given", "expected", "advice"),
+    [
+        (SAMPLE.format("i.i.d.", VARIANCE), [CHEBYSHEV], "A range"),
+        (SAMPLE.format("independent", RANGE), ["1/(4n·ε²)", HOEFFDING], "Bernstein"),
+        (BOTH, [CHEBYSHEV, HOEFFDING, "2·exp(−n·ε²/(2·(σ² + ε/3)))"], "Chernoff"),
+        (SAMPLE.format("pairwise independent", VARIANCE + RANGE), [CHEBYSHEV], "independence"),
+        (SAMPLE.format("random variables", VARIANCE + RANGE), [], "Uncorrelated"),
+    ],
+)
+def test_the_hypotheses_decide_the_bounds(given, expected, advice):
+    found = bound(MEAN, given)
+    assert [str(each.fact.last) for each in found] == expected
+    assert advice in " ".join(found.advice)
+
+
+@pytest.mark.parametrize(
+    ("given", "expected", "condition"),
+    [(POISSON, "exp(t − t·ln(t/λ) − λ)", "t > λ"), (NORMAL, "exp(−t²/(2σ²))", "t > 0")],
+)
+def test_a_law_gives_a_chernoff_bound_whose_export_checks(given, expected, condition):
+    best = bound(r"P(X \ge t)", given)[-1]
+    assert (str(best.fact.last), best.fact.by) == (expected, ["chernoff"])
+    assert list(map(str, best.conditions)) == [condition]
+    assert check_text(derive.export(best, "latex"), "latex", strict=True).proved
+
+
+def test_the_export_for_a_mean_checks():
+    assert check_text(derive.export(bound(MEAN, BOTH), "latex"), "latex", strict=True).proved
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs TeX")
+def test_the_export_compiles():
+    assert derive.export(bound(MEAN, BOTH), "pdf").startswith(b"%PDF")
+
+
+def test_the_command_gives_json_with_sizes(capsys):
+    with pytest.raises(SystemExit):
+        main(["bound", MEAN, "--given", SAMPLE.format("i.i.d.", VARIANCE), "--format", "json"])
+    (row,) = json.loads(capsys.readouterr().out)["bounds"]
+    assert row["by"] == ["chebyshev-mean"]
+    assert row["size"] == r"n \ge \frac{\sigma^2}{\delta \epsilon^2}"
+
+
+@pytest.mark.parametrize("text", ["x + 1", "P(X = 1)", r"P(X \ge", ""])
+def test_what_is_not_a_tail_is_refused(text):
+    with pytest.raises(derive.InputError):
+        derive.bound(text, NORMAL)
