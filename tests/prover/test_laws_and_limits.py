@@ -83,6 +83,21 @@ TOPICS = {
         [r"P(A_n \text{ infinitely often}) = 0", r"P(\bigcup_{n=2}^\infty A_n) \le 1/2"],
         [r"P(\bigcup_{n=1}^\infty A_n) \le 1/2"],
     ),
+    "null events": (
+        EVENTS + r"Assume $P(A_n) = 0$ for all $n$.",
+        [r"P(\bigcup_{n=1}^\infty A_n) = 0"],
+        [],
+    ),
+    "shrinking events": (
+        EVENTS + r"Assume $A_{n+1} \subseteq A_n$ for all $n$.",
+        [r"P(A_n) \to P(\bigcap_{k=1}^\infty A_k)"],
+        [],
+    ),
+    "small moments": (
+        SEQUENCE + r"Assume $E[X_n^4] \le 3/n^2$ for all $n$.",
+        [r"X_n \xrightarrow{a.s.} 0"],
+        [],
+    ),
     "distribution function": (
         r"Let $X$ be a random variable. Let $a \in \mathbb{R}$.",
         [r"P(X \le a + 1/n) \to P(X \le a)", r"\lim_{t \to \infty} P(|X| > t) = 0"],

@@ -146,7 +146,7 @@ def _compared(context: Context, goal: Summable) -> Theorem | None:
 
 
 def by_series_of_probabilities(context: Context, goal: Term) -> Theorem | None:
-    if not context.search.has(Prob):
+    if not any(isinstance(part, Prob) for part in goal.walk()):
         return None
     if isinstance(goal, Summable):
         both = attempt(_summed, context, goal.low, goal.function)

@@ -145,22 +145,41 @@ def _radii(limits: Limits, event: Term, small: list[Term], outcome: Sym) -> list
     return [least / SLACK, Min(least, ONE) / (SLACK * algebra.total([ONE, *map(Abs, scales)]))]
 
 
+def _deviation(event: Term, outcome: Sym) -> tuple[Term, Term]:
+    """U and t, for an event that compares |U| with a threshold t."""
+    match event:
+        case Le(Abs(error), level) | Lt(Abs(error), level) if outcome not in level.symbols:
+            return error, level
+        case Le(level, Abs(error)) | Lt(level, Abs(error)) if outcome not in level.symbols:
+            return error, level
+    raise Stuck
+
+
+def _by_stated_moment(context: Context, atom: Prob) -> Theorem | None:
+    """Markov's inequality for a power whose mean a fact bounds."""
+    outcome, _ = at_outcome(context)
+    _, level = _deviation(atom.event(outcome), outcome)
+    for fact in about(context, Le, atom):
+        moment, bound = fact.conclusion.args
+        if isinstance(moment, Expect) and isinstance(power := moment.variable(outcome), Pow):
+            scale = level**power.right
+            markov = need(under_one_expectation(context, atom <= moment / scale, slopes=False))
+            return follows(
+                context, atom <= bound / scale, markov, fact, need(holds(context, scale > 0))
+            )
+    return None
+
+
 def by_moments(limits: Limits, atom: Prob) -> Theorem | None:
     """Chebyshev's or Markov's inequality, for an event that compares |U| with a threshold."""
     outcome, _ = at_outcome(limits.scope.context)
-    match atom.event(outcome):
-        case Le(Abs(error), level) | Lt(Abs(error), level) if outcome not in level.symbols:
-            pass
-        case Le(level, Abs(error)) | Lt(level, Abs(error)) if outcome not in level.symbols:
-            pass
-        case _:
-            return None
+    error, level = _deviation(atom.event(outcome), outcome)
     stated = about(limits.scope.context, Tends, atom)
     bodies = [body_of(fact, limits.scope.x) for fact in stated]
     orders = [each.variable.body for each in bodies if isinstance(each, Expect)]
     powers = [each.right for each in orders if isinstance(each, Pow) and not each.right.loose]
-    sizes = [(error**2, level**2), (Abs(error), level)]
-    sizes += [(Abs(error) ** power, level**power) for power in powers]
+    sizes = [(Abs(error) ** power, level**power) for power in powers if power != TWO]
+    sizes += [(error**2, level**2), (Abs(error), level)]
     for size, scale in sizes:
         moment = expect(size, outcome)
         null = attempt(limits.finite, moment / scale)
@@ -200,6 +219,12 @@ def by_estimates(limits: Limits, atom: Term) -> Theorem | None:
 def bounds_on(context: Context, atom: Term, direction: int) -> Iterator[tuple[Theorem, Term]]:
     """The first few plain bounds, each found on a share of the work."""
     stream = estimates(context, atom, direction)
+    if (
+        isinstance(atom, Prob)
+        and direction == UPPER
+        and (markov := attempt(_by_stated_moment, context, atom))
+    ):
+        yield markov, markov.conclusion.args[1]
 
     def following() -> Theorem | None:
         with context.limited(ESTIMATE_WORK):

@@ -6,13 +6,16 @@ from derive.kernel.theorem import Theorem
 from derive.prover.calculus.closed_form import worked_out
 from derive.prover.calculus.deduction import follows, within
 from derive.prover.calculus.ranges import Range
-from derive.prover.context import Context, attempt
+from derive.prover.context import Context, attempt, for_range
 from derive.prover.convergence.library import cited
 from derive.prover.convergence.squeezing import bounds_on
 from derive.prover.probability.estimates import UPPER
-from derive.prover.rules import right_of
-from derive.terms import INFINITY, Exists, Series, Summable, Sym, Term, lam, prob
+from derive.prover.probability.indicators import null_event
+from derive.prover.probability.pointwise import under_one_expectation
+from derive.prover.rules import instance, mp, need, right_of
+from derive.terms import INFINITY, Exists, Series, Summable, Sym, Term, eq, lam, prob
 
+NULL_WORK = 30
 SUMMABLE_WORK = 400
 
 
@@ -21,6 +24,9 @@ def countable_union(context: Context, event: Exists, low: Term, outcome: Sym) ->
     span = Range(context, Series, low, INFINITY, event.predicate.name)
     index, inner = span.x, span.inner
     each = prob(event.predicate(index).args[1], outcome)
+    if null := within(inner, NULL_WORK, eq(each, 0)):
+        never = for_range(index, low, INFINITY, mp(instance(null_event(), A=each.args[0]), null))
+        yield need(under_one_expectation(context.knowing(never), eq(prob(event, outcome), 0)))
     finite = within(context, SUMMABLE_WORK, Summable(low, lam(index, each)))
     union = finite and attempt(cited, context, "countable-union-bound", finite)
     if not finite or not union:
