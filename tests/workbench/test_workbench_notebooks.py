@@ -29,8 +29,10 @@ def test_a_notebook_runs_and_displays_its_results(path, shell):
     for cell in (each for each in cells if each["cell_type"] == "code"):
         assert cell["outputs"] == []
         with capture_output() as captured:
-            shell.run_cell("".join(cell["source"])).raise_error()
+            done = shell.run_cell("".join(cell["source"]))
+        done.raise_error()
         assert not captured.stderr
-        shown += [output.data for output in captured.outputs]
+        if done.result is not None:
+            shown.append(shell.display_formatter.format(done.result)[0])
     assert all(set(data) > {"text/plain"} for data in shown)
     assert SHOWN[path.stem] in str(shown)
