@@ -1,5 +1,6 @@
 """A step that was read, and the assumptions that bear on it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,12 @@ from derive.terms import Eq, Relation, Sym, Term, conjuncts
 
 MOST_HYPOTHESES = 48
 MOST_UNRELATED = 12
+_HEAVY_TAIL = re.compile(
+    r"Cauchy|Pareto|L[eé]vy|Student|Petersburg|stable (law|distribution)|heavy.tail|power.law"
+    r"|(infinite|no|no finite|without a?|undefined) ?(mean|expectation|variance|\w* ?moment)"
+    r"|(not|non).?integrable",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +58,15 @@ class Claim:
         return granted(self.related)
 
     @cached_property
+    def may_lack_means(self) -> bool:
+        """Whether a sentence that was not understood speaks of heavy tails."""
+        return any(map(_HEAVY_TAIL.search, self.step.doubts))
+
+    @cached_property
     def finite(self) -> tuple[Term, ...]:
         """What the convention on expectations adds."""
+        if self.may_lack_means:
+            return ()
         duties = [duty for duty in finiteness(self.formula) if duty not in self.granted]
         return tuple(conventional(duties, self.about_laws(duties)))
 

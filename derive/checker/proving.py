@@ -224,9 +224,9 @@ class Prover:
         claim = self.claim
         if support.formulas.issubset(claim.hypotheses):
             return ()
-        is_statement = claim.step.states is not None
+        is_exacting = claim.step.states is not None or claim.may_lack_means
         laws = claim.about_laws(support.formulas)
-        return tuple(in_order(unmet(support, claim, laws, is_statement)))
+        return tuple(in_order(unmet(support, claim, laws, is_exacting)))
 
 
 def _is_finiteness(formula: Term) -> bool:

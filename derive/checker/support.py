@@ -14,6 +14,7 @@ from derive.prover.problem import Lemma, Problem
 from derive.terms import (
     AlmostSurely,
     And,
+    Bound,
     Eq,
     Eventually,
     Forall,
@@ -21,8 +22,11 @@ from derive.terms import (
     Implies,
     Integrable,
     Lam,
+    Le,
     Not,
+    Or,
     Prob,
+    Relation,
     SameLaw,
     Sym,
     Term,
@@ -47,7 +51,12 @@ def hypotheses_used(theorem: Theorem, problem: Problem) -> frozenset[Term]:
 def granted(assumed: Iterable[Term]) -> tuple[Term, ...]:
     """A hypothesis implies its own definedness."""
     parts = [part for formula in assumed for part in conjuncts(formula)]
-    return tuple(dict.fromkeys([*parts, *(duty for part in parts for duty in obligations(part))]))
+    return tuple(dict.fromkeys([*parts, *(duty for part in parts for duty in _implied(part))]))
+
+
+def _implied(hypothesis: Term) -> list[Term]:
+    """One alternative may excuse another: "1/x > 2 or x = 0" does not say that x ≠ 0."""
+    return finiteness(hypothesis) if isinstance(core(hypothesis), Or) else obligations(hypothesis)
 
 
 def with_finiteness(claim: Term, hypotheses: Sequence[Term]) -> tuple[Term, ...]:
@@ -76,15 +85,23 @@ def random_symbols(term: Term) -> set[Sym]:
 def _of_fixed_law(hypotheses: Sequence[Term]) -> set[Sym]:
     fixed: set[Sym] = set()
     links = []
+    # An infinite mean passes along an inequality too.
+    has_infinite = any(
+        isinstance(h, Not) and isinstance(h.operand, Integrable) for h in map(core, hypotheses)
+    )
     for hypothesis in hypotheses:
         match core(hypothesis):
             case HasLaw(variable) | Not(Integrable(variable)):
                 fixed |= random_symbols(variable)
             case Eq(Prob(event)) if isinstance(hypothesis, Forall):  # a mass function or a tail
                 fixed |= random_symbols(event)
+            case Le(_, Prob(Lam(Relation(Bound(), tail)))):  # a tail that may be heavy
+                fixed |= random_symbols(tail)
             case SameLaw(left, right):
                 links.append((random_symbols(left), random_symbols(right)))
             case Eq(left, right) if any(isinstance(t, AlmostSurely) for t in hypothesis.walk()):
+                links.append((random_symbols(left), random_symbols(right)))
+            case Relation(left, right) if has_infinite:
                 links.append((random_symbols(left), random_symbols(right)))
     for _ in links:
         for one, other in links:
@@ -140,7 +157,9 @@ class Offer:
             unproved = proof.unproved.union(self.sources) if rest else proof.unproved
             return Support(frozenset(), unproved, proof.cited)
         # An expectation that one case writes need be finite only in that case.
-        local = {f for f in rest if isinstance(core(f), Integrable) or f.symbols & {*self.variables}}
+        local = {
+            f for f in rest if isinstance(core(f), Integrable) or f.symbols & {*self.variables}
+        }
         closed = (self._closed(f) if f in local else f for f in rest)
         return Support(frozenset(closed), proof.unproved, proof.cited)
 
@@ -152,11 +171,12 @@ class Offer:
 
 
 def unmet(
-    support: Support, scope: Container[Term], hypotheses: Sequence[Term], is_statement: bool
+    support: Support, scope: Container[Term], hypotheses: Sequence[Term], is_exacting: bool
 ) -> set[Term]:
     """A step is proved when this is empty, and so is `support.unproved`.
 
-    An expectation that an earlier line writes is finite by convention, but not for a theorem.
+    An expectation that an earlier line writes is finite by convention, but not for a theorem,
+    nor where the text speaks of heavy tails: those are exacting.
     """
     missing = {formula for formula in support.formulas if formula not in scope}
-    return missing if is_statement else missing.difference(conventional(missing, hypotheses))
+    return missing if is_exacting else missing.difference(conventional(missing, hypotheses))

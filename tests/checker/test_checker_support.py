@@ -87,6 +87,6 @@ def test_a_lemma_that_rests_on_more_than_it_states_is_unproved():
 
 def test_only_a_theorem_owes_the_finiteness_of_earlier_lines():
     support = Support(frozenset([integrable(X), t > 0]))
-    assert unmet(support, {t > 0}, [], is_statement=False) == set()
-    assert unmet(support, {t > 0}, [], is_statement=True) == {integrable(X)}
-    assert unmet(support, set(), [EXPONENTIAL], is_statement=False) == support.formulas
+    assert unmet(support, {t > 0}, [], is_exacting=False) == set()
+    assert unmet(support, {t > 0}, [], is_exacting=True) == {integrable(X)}
+    assert unmet(support, set(), [EXPONENTIAL], is_exacting=False) == support.formulas

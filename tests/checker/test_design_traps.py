@@ -1,0 +1,64 @@
+"""Each way to a false "proved" that the design guards against, as a short document."""
+
+import pytest
+
+from derive.checker.run import check_text
+
+REAL = r"Let $x$ be a real number. "
+VARIABLE = r"Let $X$ be a random variable. "
+CANCELS = r" Then $$\mathbb{E}[X] - \mathbb{E}[X] = 0.$$"
+FAMILY = r"Let $X_1, \dots, X_n$ be independent random variables. "
+SUPPOSED = REAL + r"Suppose $x \ge 0$. Then $$|x| = x.$$ "
+
+TRAPS = {
+    "a vanished denominator": REAL + r"Then $$\frac{x}{x} = 1.$$",
+    "a vanished logarithm": REAL + r"Then $$e^{\ln x} = x.$$",
+    "a vanished root": REAL + r"Then $$(\sqrt{x})^2 = x.$$",
+    "a domain that an alternative excuses": REAL
+    + r"Assume $1/x > 2$ or $x = 0$. Then $$x^2 > 0.$$",
+    "a hypothesis that is undefined at one end": VARIABLE
+    + r"Assume $\mathbb{P}(X > t) \le 1/t$ for all $t \ge 0$. Then $$\mathbb{P}(X > 0) \le 1/9.$$",
+    "contradictory hypotheses": r"Let $x > 0$. Assume $x < 0$. Then $$x = 7.$$",
+    "a captured index": r"Let $n$ be a positive integer and let $i = 2$. "
+    r"Then $$\sum_{i=1}^n i = 2n.$$",
+    "a random factor pulled out": VARIABLE + r"Then $$\mathbb{E}[X^2] = X\,\mathbb{E}[X].$$",
+    "an infinite mean": VARIABLE + r"Assume $X \ge 0$ and $\mathbb{E}[X] = \infty$." + CANCELS,
+    "a law with no mean": r"Let $X$ be a standard Cauchy random variable." + CANCELS,
+    "a heavy tail": VARIABLE + r"Assume $\mathbb{P}(X > t) \ge 1/t$ for all $t \ge 1$." + CANCELS,
+    "above an infinite mean": r"Let $X, Y$ be non-negative random variables. "
+    r"Assume $\mathbb{E}[Y] = \infty$. Assume $X \ge Y$." + CANCELS,
+    "an infinite variance": r"Let $X$ be a random variable with infinite variance. "
+    r"Then $$\mathrm{Var}(X) < \mathrm{Var}(X) + 1.$$",
+    "a reversed range": r"Let $n$ be an integer. Then $$\sum_{i=1}^n 1 = n.$$",
+    "pairwise for mutual": r"Let $X, Y, Z$ be pairwise independent random variables. "
+    r"Then $$\mathbb{E}[XYZ] = \mathbb{E}[X]\mathbb{E}[Y]\mathbb{E}[Z].$$",
+    "factoring on the diagonal": FAMILY + r"Let $1 \le i \le n$ and $1 \le j \le n$. "
+    r"Then $$\mathbb{E}[X_iX_j] = \mathbb{E}[X_i]\mathbb{E}[X_j].$$",
+    "uncountably many null sets": VARIABLE
+    + r"Assume $\mathbb{P}(X = t) = 0$ for all $t \in \mathbb{R}$. Then $$\mathbb{P}(X = X) = 0.$$",
+    "a strict limit": r"Let $a_1, a_2, \dots$ be real numbers. Assume $a_n > 0$ for all $n \ge 1$. "
+    r"Assume $\lim_{n \to \infty} a_n = L$. Then $$L > 0.$$",
+    "increasing across a pole": r"Let $x < y$ with $x \ne 0$ and $y \ne 0$. "
+    r"Then $$-\frac{1}{x} < -\frac{1}{y}.$$",
+    "a kink": REAL + r"Then $$\frac{d}{dx}|x| = 1.$$",
+    "overlapping balls": r"$$\ln 2 + \ln 3 < \ln 6.$$",
+    "a choice against its constraint": r"Let $0 < \lambda < 1$ and $t > 0$. "
+    r"Setting $\lambda = t$ gives $$t^2 \le t.$$",
+    "a hypothesis outside its lemma": "**Lemma.** Let $x > 0$. Then $$|x| = x.$$\n\n"
+    "*Proof.* Clear. ∎\n\n" + REAL + "Then $$|x| = x.$$",
+    "a negated hypothesis": REAL + r"We do not assume that $x > 0$. Then $$|x| = x.$$",
+    "one of two alternatives": REAL + r"Assume either $x > 1$ or $x < -1$. Then $$x > 0.$$",
+    "the square of a mean": VARIABLE + r"Then $$\mathbb{E}[X]^2 = \mathbb{E}[X^2].$$",
+    "a product under a slash": r"Let $a > 0$ and $n > 0$. Then $$a/2n = \frac{an}{2}.$$",
+}
+
+
+@pytest.mark.parametrize("text", TRAPS.values(), ids=TRAPS)
+def test_the_last_step_is_read_and_is_not_proved(text):
+    step = check_text(text).steps[-1]
+    assert step.verdict not in ("proved", "unread")
+    assert "internal error" not in str(step.notes)
+
+
+def test_a_mean_of_an_open_law_is_still_finite_by_convention():
+    assert check_text(VARIABLE + CANCELS).proved
