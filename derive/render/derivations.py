@@ -49,7 +49,7 @@ def _proof(fact: Fact) -> Iterator[str]:
     yield from (f"Set ${to_latex(t.eq(symbol, value))}$." for symbol, value in fact.choices)
     for earlier in fact.support:
         yield from _proof(earlier)
-    yield from (f"Note that {_phrase(each)}." for each in fact.noted)
+    yield from (f"Note that ${to_latex(each)}$." for each in fact.noted)
     yield "Hence" if fact.support else "We have"
     if not all(isinstance(link.written, t.Relation) for link in fact.links) or not fact.links:
         yield f"$${to_latex(fact.statement)}.$$"

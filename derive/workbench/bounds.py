@@ -245,8 +245,11 @@ def _bernstein(tail: Tail) -> Fact | None:
     reach = neat(high - tail.mean if low is None else high - low)
     if low is not None and neat(low + high - 2 * tail.mean) == t.ZERO:
         reach = neat(high - tail.mean)
-    given = _provided(_beyond_the_mean(tail), reach > 0)
-    return _for_a_mean(tail, "bernstein-mean", given, sigma=t.sqrt(tail.variance), b=reach)
+    sigma = t.sqrt(tail.variance)
+    if isinstance(tail.variance, t.Pow) and tail.variance.right == t.TWO:
+        sigma = tail.variance.left
+    given = _provided(_beyond_the_mean(tail), reach > 0, sigma >= 0)
+    return _for_a_mean(tail, "bernstein-mean", given, sigma=sigma, b=reach)
 
 
 def _sub_gaussian(tail: Tail) -> Fact | None:
