@@ -125,7 +125,7 @@ def _declaration(symbol: Sym, formulas: Sequence[Term]) -> tuple[str, set[Term]]
     def for_all(formula: Term) -> Term:
         return t.for_each(_H, 1, size, formula) if _H in places and size is not None else formula
 
-    independent = for_all(t.IndependentFamily(t.ONE, count, t.lams([_I, OMEGA], member(_I))))
+    independent = for_all(t.IndependentFamily(t.ONE, count, t.lam(_I, t.lam(OMEGA, member(_I)))))
     same = t.SameLaw(t.lam(OMEGA, member(_I)), t.lam(OMEGA, member(t.ONE)))
     alike = for_all(t.for_each(_I, 1, count, same))
     words = {independent: "independent", alike: "identically distributed"}
@@ -154,5 +154,5 @@ def _phrase(formula: Term) -> str:
         variable, proxy = to_latex(formula.variable(OMEGA)), to_latex(formula.proxy)
         return f"${variable}$ is sub-Gaussian with variance proxy ${proxy}${scope}"
     if isinstance(formula, t.AlmostSurely):
-        return f"${to_latex(formula.args[0](OMEGA))}${scope}"
+        return f"${to_latex(t.apply(formula.args[0], [OMEGA]))}${scope}"
     return f"${to_latex(formula)}${scope}"

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from derive import terms as t
 from derive.checker.search import contradiction
 from derive.checker.support import core
 from derive.errors import InputError
+from derive.kernel import logic
 from derive.prover.guessing import stationary
+from derive.prover.rules import mp
 from derive.sizing.algebra import factors
 from derive.sizing.algebra import product as multiplied
 from derive.sizing.results import Size
@@ -17,7 +19,7 @@ from derive.sizing.typed import DELTA
 from derive.sizing.values import COUNTS
 from derive.terms import Sym, Term
 from derive.terms.latex import to_latex
-from derive.workbench.forward import Fact, Given
+from derive.workbench.forward import Fact, Given, Link
 from derive.workbench.neatness import neat
 from derive.workbench.shelf import theorems
 from derive.workbench.tails import INDEX, Tail, ceiling_of, is_numeric, read_tail, value_of
@@ -146,6 +148,8 @@ def _provided(given: Given, *conditions: Term) -> Given:
 def _beyond_the_mean(tail: Tail) -> Given:
     if not is_numeric(tail.deviation):
         raise InputError("the mean is not known")
+    if isinstance(tail.deviation, t.Div) and tail.deviation.right == tail.count:
+        return _provided(tail.given, tail.deviation.left > 0)
     is_difference = tail.centre is None and tail.deviation.size > tail.threshold.size
     return _provided(
         tail.given, tail.threshold > tail.mean if is_difference else tail.deviation > 0
@@ -183,7 +187,6 @@ def _by_variance(tail: Tail, name: str) -> Fact | None:
     return step(neat(t.replace(instance.last, {spread: known.last})), known)
 
 
-@lru_cache(maxsize=1)
 def _spread(tail: Tail) -> Fact | None:
     """The variance of the tail's variable, or a bound on it, from that of each member."""
     if tail.count is not None and not _is_uncorrelated(tail):
@@ -203,23 +206,34 @@ def _spread(tail: Tail) -> Fact | None:
         return None
     if tail.count is None:
         return member
-    n = tail.count
-    total = t.Sum(t.ONE, n, t.lam(INDEX, own)) / n**2
-    chain = given.start(t.variance(tail.variable)).equals(total)
-    step = chain.equals if isinstance(member.statement, t.Eq) else chain.at_most
-    return step(neat(member.last / n), member.for_each(t.InRange(INDEX, t.ONE, n)))
+    return _of_the_mean(tail.variable, tail.count, member)
+
+
+def _of_the_mean(mean: Term, n: Term, member: Fact) -> Fact:
+    """The sum is bounded over an unknown sequence, which spares the prover opening variances."""
+    each, unknown = member.for_each(t.InRange(INDEX, t.ONE, n)), Sym("v", "real>real", serial=1)
+    given, relation = each.given, type(member.statement)
+    supposed = t.for_each(INDEX, 1, n, relation(unknown(INDEX), member.last))
+    total = t.Sum(t.ONE, n, t.lam(INDEX, unknown(INDEX))) / n**2
+    most = t.Sum(t.ONE, n, t.lam(INDEX, member.last)) / n**2
+    general = given.assuming(supposed).have(relation(total, most)).theorem
+    rule = logic.discharge(supposed, general)
+    theorem = mp(logic.instantiate(rule, {unknown: t.lam(INDEX, member.first)}), each.theorem)
+    summed = Fact(given, theorem, (Link(theorem.conclusion, "above"),), (each,))
+    return given.start(t.variance(mean)).then(summed).equals(neat(member.last / n))
 
 
 def _chebyshev(tail: Tail) -> Fact | None:
     exact = value_of(tail.each, t.variance(tail.member))
     is_plain = tail.count is not None and _is_uncorrelated(tail)
     if is_plain and exact is not None and INDEX not in exact.symbols:
-        return _for_a_mean(tail, "chebyshev-mean", _beyond_the_mean(tail), sigma=t.sqrt(exact))
+        given = _provided(_beyond_the_mean(tail), exact >= 0)
+        return _for_a_mean(tail, "chebyshev-mean", given, sigma=t.sqrt(exact))
     return _by_variance(tail, "chebyshev")
 
 
 def _cantelli(tail: Tail) -> Fact | None:
-    return _by_variance(tail, "cantelli") if tail.centre is None else None
+    return _by_variance(tail, "cantelli") if tail.centre is None and tail.count is None else None
 
 
 def _for_a_mean(tail: Tail, name: str, given: Given, **values: Term) -> Fact | None:
@@ -245,10 +259,10 @@ def _bernstein(tail: Tail) -> Fact | None:
     reach = neat(high - tail.mean if low is None else high - low)
     if low is not None and neat(low + high - 2 * tail.mean) == t.ZERO:
         reach = neat(high - tail.mean)
-    sigma = t.sqrt(tail.variance)
+    sigma, signed = t.sqrt(tail.variance), tail.variance
     if isinstance(tail.variance, t.Pow) and tail.variance.right == t.TWO:
-        sigma = tail.variance.left
-    given = _provided(_beyond_the_mean(tail), reach > 0, sigma >= 0)
+        sigma = signed = tail.variance.left
+    given = _provided(_beyond_the_mean(tail), reach > 0, signed >= 0)
     return _for_a_mean(tail, "bernstein-mean", given, sigma=sigma, b=reach)
 
 
@@ -274,9 +288,8 @@ def _chernoff(tail: Tail) -> Fact | None:
     given = _beyond_the_mean(tail) if has_mean else _provided(tail.given, tail.threshold > 0)
     taken = {part.name for part in (*parts, *tail.probability.walk()) if isinstance(part, Sym)}
     tilts = (Sym(name) for name in _TILTS if name not in taken)
-    total, scale = tail.variable, t.ONE
-    if tail.count is not None:
-        total, scale = tail.variable.args[1], tail.count
+    total = tail.variable if tail.count is None else tail.variable.args[1]
+    scale = t.ONE if tail.count is None else tail.count
     if tail.centre is None:
         return _tilted(given, tail.probability, total, neat(scale * tail.threshold), next(tilts))
     halves = []
@@ -303,7 +316,7 @@ def _tilted(given: Given, probability: Term, variable: Term, level: Term, tilt: 
     chain = chain.at_most(_one_exponential(t.Exp(-(tilt * level)) * most))
     best = stationary(chain.last, tilt)
     if best is not None and not given.follows(best > 0):
-        positive = (factor > 0 for factor in factors(neat(best))[1])
+        positive = (factor > 0 for factor in factors(neat(best))[1] if isinstance(factor, Sym))
         chain = replace(chain, given=_provided(given, *positive))
     return chain.optimise(tilt)
 

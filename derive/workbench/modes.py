@@ -26,7 +26,7 @@ MODES = {
     "distribution": "in distribution",
 }
 _N, _X = Sym("n"), Sym("x")
-_SEQUENCE = t.lams([_N, OMEGA], Sym("X", "real>outcome>real", subscripts=1)(_N, OMEGA))
+_SEQUENCE = t.lam(_N, t.lam(OMEGA, Sym("X", "real>outcome>real", subscripts=1)(_N, OMEGA)))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from functools import reduce
 
 from derive import terms as t
-from derive.sizing.algebra import factored, factors, mul, summands, tidy
+from derive.sizing.algebra import add, factored, factors, mul, summands, tidy
 from derive.terms import Term
 from derive.terms.names import class_name
 
@@ -32,7 +32,7 @@ def _expanded(term: Term) -> Term:
             parts += [mul(rest, inner, times) for inner, times in summands(sums[0]).items()]
         else:
             parts.append(mul(weight, key))
-    return tidy(reduce(t.Add, parts, t.ZERO))
+    return add(*parts)
 
 
 def _ordered(term: Term) -> Term:
