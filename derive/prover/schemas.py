@@ -123,8 +123,7 @@ class Schema:
         ordered = sorted(guards, key=lambda guard: guard.size)
         if any(not guard.symbols and truth(guard) is False for guard in ordered):
             raise Stuck
-        with context.limited(GUARD_WORK):
-            proofs = {guard: need(context.prove(guard)) for guard in ordered}
+        proofs = {guard: _hypothesis(context, guard) for guard in ordered}
         theorem = mp(theorem, *(proofs[guard] for guard in guards))
         for root in (value for value in guess.values.values() if _is_square_root(value)):
             # A variance that was given the name σ² reads better, and compares faster, as itself.
@@ -165,6 +164,13 @@ class Schema:
             candidates += reversed(context.search.problem.choices)
         fitting = [each for each in candidates if each is not None and each.sort == free.sort]
         return [{free: value} for value in dict.fromkeys(fitting)][:4]
+
+
+def _hypothesis(context: Context, guard: Term) -> Theorem:
+    """An equation for each index follows from the normal form at once, or not at all."""
+    is_routine = isinstance(guard, Forall) and isinstance(guard.predicate.body.args[-1], Eq)
+    with context.limited(GUARD_WORK // 4 if is_routine else GUARD_WORK):
+        return need(context.prove(guard))
 
 
 def _tilts(goal: Term) -> list[Term]:

@@ -142,7 +142,9 @@ def _compare(
     with operator.context.limited(operator.context.search.work * 0.6):
         prove = as_it_stands if quick else Context.prove
         there = need(prove(operator.inner, type(goal)(*_sides(pairs, constant))))
-    there = need(operator.inner.arith(type(goal)(ZERO, inside), there))
+    low, high = there.conclusion.args
+    regrouped = algebra.identity(operator.inner, high - low, inside)
+    there = need(operator.inner.arith(type(goal)(ZERO, inside), there, regrouped))
     merged = _merged(operator, goal.right - goal.left, pairs, constant)
     zero = operator.linear((), ZERO)
     if isinstance(goal, Eq):
