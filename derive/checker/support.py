@@ -56,7 +56,14 @@ def granted(assumed: Iterable[Term]) -> tuple[Term, ...]:
 
 def _implied(hypothesis: Term) -> list[Term]:
     """One alternative may excuse another: "1/x > 2 or x = 0" does not say that x ≠ 0."""
-    return finiteness(hypothesis) if isinstance(core(hypothesis), Or) else obligations(hypothesis)
+    if isinstance(core(hypothesis), Or):
+        return finiteness(hypothesis)
+    return [duty for duty in obligations(hypothesis) if not _narrows_a_range(core(duty))]
+
+
+def _narrows_a_range(condition: Term) -> bool:
+    """From "g(x) ≤ √x for all x" it must not follow that every x is non-negative."""
+    return bool(condition.loose) and not any(symbol.domain for symbol in condition.symbols)
 
 
 def with_finiteness(claim: Term, hypotheses: Sequence[Term]) -> tuple[Term, ...]:

@@ -18,6 +18,8 @@ TRAPS = {
     + r"Assume $1/x > 2$ or $x = 0$. Then $$x^2 > 0.$$",
     "a hypothesis that is undefined at one end": VARIABLE
     + r"Assume $\mathbb{P}(X > t) \le 1/t$ for all $t \ge 0$. Then $$\mathbb{P}(X > 0) \le 1/9.$$",
+    "a hypothesis that is undefined on half its range": r"Let $g$ be a function. "
+    r"Assume $g(x) \le \sqrt{x}$ for all $x$. Let $y$ be a real number. Then $$g(y)^2 + y \ge 0.$$",
     "contradictory hypotheses": r"Let $x > 0$. Assume $x < 0$. Then $$x = 7.$$",
     "a captured index": r"Let $n$ be a positive integer and let $i = 2$. "
     r"Then $$\sum_{i=1}^n i = 2n.$$",
