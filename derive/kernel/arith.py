@@ -73,7 +73,7 @@ _TEMPLATES: dict[type, str] = {
     Max: "(let ((a {0}) (b {1})) (ite (<= a b) b a))",
 }
 _REAL_CHECK = "(check-sat-using (then simplify elim-term-ite solve-eqs simplify tseitin-cnf nlsat))"
-# Integers that are still compared as reals escape z3's integer reasoning, even in n < m → n + 1 ≤ m.
+# Integers that are compared as reals escape z3's integer reasoning, even n < m → n + 1 ≤ m.
 _INTEGER_CHECK = (
     "(check-sat-using (then simplify solve-eqs (using-params simplify :elim_to_real true) smt))"
 )

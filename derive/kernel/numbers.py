@@ -3,6 +3,7 @@
 A comparison of balls that gives False means "unknown", so none is ever negated here.
 """
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -180,7 +181,7 @@ def factorial(number: Number) -> Number:
     count = integer(number)
     require(count >= 0)
     if count * count.bit_length() <= _room():
-        return fmpq(fmpz.fac_ui(count))
+        return fmpq(math.factorial(count))
     return arb(count + 1).gamma()
 
 

@@ -221,7 +221,8 @@ def _integral(x: Array) -> Array:
 
 
 def _is_integer(x: Array) -> Array:
-    return np.where(np.isnan(_integral(x)), -1.0, 1.0) + 0 * x
+    margin: Array = np.where(np.isnan(_integral(x)), -1.0, 1.0) + 0 * x
+    return margin
 
 
 def _lifted(function: Callable[[float], float]) -> Callable[[Array], Array]:
@@ -241,7 +242,8 @@ def log_factorial(n: Array) -> Array:
     """Of whole numbers: from a table, and past it by Stirling's series."""
     small = (n >= 0) & (n < 4096)
     stirling = (n + 0.5) * np.log(n) - n + math.log(2 * math.pi) / 2 + 1 / (12 * n)
-    return np.where(small, _log_factorials()[np.where(small, n, 0).astype(int)], stirling)
+    value: Array = np.where(small, _log_factorials()[np.where(small, n, 0).astype(int)], stirling)
+    return value
 
 
 def _binomial(n: Array, _: Array, k: Array, __: Array) -> Estimate:

@@ -48,13 +48,14 @@ def _not_negative(context: Context, gap: Term) -> Theorem:
     outcome, same = given.mean.variable, [each for each in found if each.given == given.given]
     letters = {each: context.fresh("u") for each in same}
     values: dict[Sym, Term] = {letter: each.variable(outcome) for each, letter in letters.items()}
-    inside = substitute(replace(gap, letters), values | {context.outcomes[-1]: outcome})
+    inside = substitute(replace(gap, {**letters}), values | {context.outcomes[-1]: outcome})
     return given.monotone(need(given.mean.inner.prove(inside >= ZERO)))
 
 
 def _by_averaging(context: Context, goal: Term) -> Theorem | None:
     """Take the mean of both sides of each fact about a conditional expectation."""
-    mean, facts = Expectation(context), []
+    mean = Expectation(context)
+    facts: list[Theorem] = []
     for fact in about(context, AlmostSurely, goal):
         relation = apply(fact.conclusion.args[0], [mean.variable])
         if isinstance(relation, Relation) and any(

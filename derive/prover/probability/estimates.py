@@ -88,7 +88,8 @@ def _by_schema(context: Context, schema: Schema, atom: Term, direction: int) -> 
             inner = context.having_done(schema.name) if schema.name else context
             for guess, theorem in schema.instances(inner, pattern, atom):
                 twin = guess.fill(pattern)
-                yield attempt(_transferred, context, theorem, twin, atom, direction) or theorem
+                plain = attempt(_transferred, context, theorem, twin, atom, direction)
+                yield plain or theorem
 
 
 def _transferred(

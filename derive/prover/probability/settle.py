@@ -1,7 +1,6 @@
 """Deciding a comparison from the facts alone, by the normal form and real analysis."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
@@ -98,8 +97,9 @@ def _by_substitution(context: Context, goal: Term, known: Sequence[Theorem]) -> 
     if not bounds:
         return None
     wanted = replace(goal, bounds)
-    merged = partial(attempt, under_one_expectation, context, wanted, slopes=False, quick=True)
-    if not (stronger := settle(context, wanted) or merged()):
+    stronger = settle(context, wanted)
+    stronger = stronger or attempt(under_one_expectation, context, wanted, slopes=False, quick=True)
+    if stronger is None:
         with context.limited(2 * SHORT_SEARCH):
             stronger = need(by_summands(context, wanted))
     facts = [stronger, *known]
