@@ -9,6 +9,8 @@ VARIABLE = r"Let $X$ be a random variable. "
 CANCELS = r" Then $$\mathbb{E}[X] - \mathbb{E}[X] = 0.$$"
 FAMILY = r"Let $X_1, \dots, X_n$ be independent random variables. "
 SUPPOSED = REAL + r"Suppose $x \ge 0$. Then $$|x| = x.$$ "
+INDEPENDENT = r"Let $X, Y$ be independent random variables. "
+FACTORS = r"$$\mathbb{E}[XY] = \mathbb{E}[X]\mathbb{E}[Y].$$"
 
 TRAPS = {
     "a vanished denominator": REAL + r"Then $$\frac{x}{x} = 1.$$",
@@ -48,6 +50,14 @@ TRAPS = {
     r"Setting $\lambda = t$ gives $$t^2 \le t.$$",
     "a hypothesis outside its lemma": "**Lemma.** Let $x > 0$. Then $$|x| = x.$$\n\n"
     "*Proof.* Clear. ∎\n\n" + REAL + "Then $$|x| = x.$$",
+    "after the cases": REAL + "\n\nCase 1: $x \\ge 0$. Then $$|x| = x.$$\n\n"
+    "Case 2: $x < 0$. Then $$|x| = -x.$$\n\nIn both cases, $$|x| = -x.$$",
+    "after a contradiction": REAL + r"Suppose for contradiction that $x > 1$. Then $$x^2 > 1.$$ "
+    r"This is a contradiction. Hence $$x > 0.$$",
+    "otherwise": SUPPOSED + r"Otherwise, $$|x| = x.$$",
+    "a dropped assumption": SUPPOSED + r"Now drop this assumption. Then $$|x| = x.$$",
+    "without independence": INDEPENDENT + r"Without independence, we still have " + FACTORS,
+    "even if dependent": INDEPENDENT + r"Even if $X$ and $Y$ are dependent, " + FACTORS,
     "a negated hypothesis": REAL + r"We do not assume that $x > 0$. Then $$|x| = x.$$",
     "one of two alternatives": REAL + r"Assume either $x > 1$ or $x < -1$. Then $$x > 0.$$",
     "the square of a mean": VARIABLE + r"Then $$\mathbb{E}[X]^2 = \mathbb{E}[X^2].$$",
@@ -64,3 +74,12 @@ def test_the_last_step_is_read_and_is_not_proved(text):
 
 def test_a_mean_of_an_open_law_is_still_finite_by_convention():
     assert check_text(VARIABLE + CANCELS).proved
+
+
+def test_a_remark_on_dependence_withdraws_nothing_after_it():
+    assert check_text(INDEPENDENT + "Without independence this fails. We have " + FACTORS).proved
+
+
+def test_what_holds_in_each_case_is_proved_after_them():
+    cases = "\n\nCase 1: $x \\ge 0$. Then $$|x| = x.$$\n\nCase 2: $x < 0$. Then $$|x| = -x.$$\n\n"
+    assert check_text(REAL + cases + r"In both cases, $$|x| \ge x.$$").proved

@@ -13,6 +13,7 @@ from derive.reader.prose.scope import EVERYTHING, Scope
 from derive.reader.prose.sentences import Sentence, sentences
 from derive.reader.prose.steps import Output
 from derive.reader.prose.tags import ASSUMING
+from derive.reader.prose.withdrawal import withdrawals
 
 _USUALLY_RANDOM = frozenset(["X", "Y", "Z", "W"])
 _UNDER_OPERATOR = re.compile(r"(?:[EP]|Pr|Var)\}?(?:\\left)?[(\[]([A-Z]|\\xi)(?:[)\]<>=]|\\[lgr])")
@@ -91,7 +92,8 @@ class Walker:
         in_assumption = bool(self.blocks) and self.blocks[-1].begin.name == "assumption"
         role = self.list_role if self.in_item else "assume" if in_assumption else "claim"
         steps = len(self.document.steps)
-        read_sentence(sentence, self.scope, self.output, role)
+        with withdrawals(sentence, self.scope):
+            read_sentence(sentence, self.scope, self.output, role)
         if not self.in_item:
             opener = next((p.tag for p in reversed(sentence.pieces) if p.tag in _OPENERS), "")
             introduces = sentence.pieces[-1].tag in ("colon", "that", "such_that", "where")
