@@ -91,7 +91,7 @@ class Implication:
             verdict,
             f"Counterexample ({example.name}): Xₙ = {example.description}{limit}.",
             f"It converges {MODES[self.premise]}: {found[self.premise].reason}.",
-            f"It does not {MODES[self.conclusion]}: {found[self.conclusion].reason}.",
+            f"But not {MODES[self.conclusion]}: {found[self.conclusion].reason}.",
         ]
 
     def __repr__(self) -> str:
