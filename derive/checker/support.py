@@ -12,8 +12,10 @@ from derive.kernel.definedness import defined, finiteness, obligations
 from derive.kernel.theorem import RuleError, Theorem
 from derive.prover.problem import Lemma, Problem
 from derive.terms import (
+    REAL,
     AlmostSurely,
     And,
+    App,
     Bound,
     Eq,
     Eventually,
@@ -21,6 +23,7 @@ from derive.terms import (
     HasLaw,
     Implies,
     Integrable,
+    IsInt,
     Lam,
     Le,
     Not,
@@ -63,7 +66,16 @@ def _implied(hypothesis: Term) -> list[Term]:
 
 def _narrows_a_range(condition: Term) -> bool:
     """From "g(x) ≤ √x for all x" it must not follow that every x is non-negative."""
-    return bool(condition.loose) and not any(symbol.domain for symbol in condition.symbols)
+    return isinstance(condition, Relation | Not | Or | IsInt) and _has_bare_variable(condition, 0)
+
+
+def _has_bare_variable(term: Term, depth: int) -> bool:
+    """Whether a real variable that is bound outside occurs, other than as an index or argument."""
+    if term.loose <= depth or isinstance(term, App):
+        return False
+    if isinstance(term, Bound):
+        return term.sort == REAL
+    return any(_has_bare_variable(arg, depth + isinstance(term, Lam)) for arg in term.args)
 
 
 def with_finiteness(claim: Term, hypotheses: Sequence[Term]) -> tuple[Term, ...]:

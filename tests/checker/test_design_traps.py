@@ -55,6 +55,9 @@ TRAPS = {
     "after a contradiction": REAL + r"Suppose for contradiction that $x > 1$. Then $$x^2 > 1.$$ "
     r"This is a contradiction. Hence $$x > 0.$$",
     "otherwise": SUPPOSED + r"Otherwise, $$|x| = x.$$",
+    "if not": SUPPOSED + r"If not, $$|x| = x.$$",
+    "conditioning on a null tail": VARIABLE + r"Assume $0 \le X \le 1$. "
+    r"Assume $\mathbb{E}[X \mid X > t] \le 2$ for all $t$. Then $$\mathbb{P}(X > 1) > 0.$$",
     "a dropped assumption": SUPPOSED + r"Now drop this assumption. Then $$|x| = x.$$",
     "without independence": INDEPENDENT + r"Without independence, we still have " + FACTORS,
     "even if dependent": INDEPENDENT + r"Even if $X$ and $Y$ are dependent, " + FACTORS,
@@ -83,3 +86,7 @@ def test_a_remark_on_dependence_withdraws_nothing_after_it():
 def test_what_holds_in_each_case_is_proved_after_them():
     cases = "\n\nCase 1: $x \\ge 0$. Then $$|x| = x.$$\n\nCase 2: $x < 0$. Then $$|x| = -x.$$\n\n"
     assert check_text(REAL + cases + r"In both cases, $$|x| \ge x.$$").proved
+
+
+def test_a_complex_number_is_not_taken_for_a_real():
+    assert not check_text(r"Let $z$ be a complex number. Then $$z^2 \ge 0.$$").proved

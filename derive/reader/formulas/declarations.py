@@ -7,7 +7,7 @@ from typing import Literal
 from derive.terms import BOOL, ONE, OUTCOME, REAL, Sym, Term, arrow, substitute
 
 # A "class" is a finite set, and a "set" any other. "unsupported" is a vector, a matrix or the like.
-Kind = Literal["real", "integer", "event", "element", "class", "set", "unsupported"]
+Kind = Literal["real", "integer", "event", "element", "class", "set", "unsupported", "complex"]
 
 
 @dataclass(frozen=True)

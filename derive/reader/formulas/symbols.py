@@ -104,6 +104,8 @@ def applied(
 
 def _fits(parser: "Parser", node: Node, entry: Declaration, indices: int, arguments: int) -> bool:
     """Letters are reused freely: one that cannot be what it was declared is another symbol."""
+    if entry.kind == "complex":
+        raise node.unsupported("complex numbers")
     if entry.kind == "unsupported":
         # No vector has a square.
         if source(node.sup or ()) == "2" and base_letter(node.text).lstrip("\\")[:1].islower():

@@ -63,6 +63,7 @@ _DEFINING = {"indicator", "event_that", *(f"{name}_of" for name in FEATURES)}
 _FUNCTIONS = ("mass", "cdf", "mgf")
 _KINDS: dict[str, Kind] = {
     "unsupported": "unsupported",
+    "complex": "complex",
     "event": "event",
     "partition": "event",
     "disjoint": "event",

@@ -13,7 +13,7 @@ from derive.reader.prose.scope import Scope, Setting
 from derive.terms import OMEGA, Sym, Term
 
 COUNTING_LETTERS = set("ijkmnNKT")
-_SYMBOL_KINDS = ("event", "class", "set", "unsupported")
+_SYMBOL_KINDS = ("event", "class", "set", "unsupported", "complex")
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ SILENT = {"filler", "we", "now", "further", "throughout", "that", "article", "ea
 LAWS = {"bernoulli", "rademacher", "binomial", "geometric", "poisson", "uniform", "exponential"}
 LAWS |= {"normal"}
 NOUNS = {"variable", "real", "integer", "event", "function", "class", "element", "sequence"}
-NOUNS |= {"unsupported", "neutral", "partition", "space", "gloss"}
+NOUNS |= {"unsupported", "complex", "neutral", "partition", "space", "gloss"}
 ADJECTIVES = LAWS | tag_set(
     """positive negative nonnegative nonpositive nonzero nonempty finite even odd distinct
     random independent pairwise identical uncorrelated disjoint bounded integrable

@@ -12,7 +12,7 @@ from derive.terms import Independent, IndependentFamily
 _ALL_CASES = re.compile(r"\b(in (both|either|all)|combining (both|the|these))( \w+)? cases?\b")
 _DROPPED = re.compile(
     r"^(now,? |we (now )?)*(drop|remove) (this|that|the last) (assumption|hypothesis)"
-    r"|^without (this|that) (assumption|hypothesis)|^otherwise\b"
+    r"|^without (this|that) (assumption|hypothesis)|^(otherwise\b|if not,)"
 )
 _ABSURD = re.compile(r"\b(contradict(s|ing|ion)|absurd)\b")
 _TO_THE_CONTRARY = re.compile(r"contradiction|contrary", re.IGNORECASE)
@@ -28,7 +28,7 @@ def withdrawals(sentence: Sentence, scope: Scope) -> Iterator[None]:
     if _ALL_CASES.search(text):
         cases = [held for held in scope.held if held.role == "case"]
         _end(cases or _latest(_suppositions(scope)), scope, sentence)
-    elif _DROPPED.search(text) and not (scope.in_proof and text.startswith("otherwise")):
+    elif _DROPPED.search(text) and not (scope.in_proof and sentence.pieces[0].tag == "otherwise"):
         _end(_latest([h for h in scope.held if h.role in ("assume", "case")]), scope, sentence)
     aside = list(filter(_is_independence, scope.held)) if _DEPENDENT.search(text) else []
     _end(aside, scope, sentence)
