@@ -48,7 +48,8 @@ def _not_negative(context: Context, gap: Term) -> Theorem:
     outcome, same = given.mean.variable, [each for each in found if each.given == given.given]
     letters = {each: context.fresh("u") for each in same}
     values: dict[Sym, Term] = {letter: each.variable(outcome) for each, letter in letters.items()}
-    inside = substitute(replace(gap, {**letters}), values | {context.outcomes[-1]: outcome})
+    renamed: dict[Term, Term] = dict(letters.items())
+    inside = substitute(replace(gap, renamed), values | {context.outcomes[-1]: outcome})
     return given.monotone(need(given.mean.inner.prove(inside >= ZERO)))
 
 
