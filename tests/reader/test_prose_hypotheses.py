@@ -31,6 +31,8 @@ def assumed(given: str) -> set[str]:
         ("Let $X$ be exponential with mean $2$.", r"Let $X \sim \mathrm{Exp}(1/2)$."),
         ("Let $X$ be binomial with parameters $4$ and $p$.", r"Let $X \sim \mathrm{Bin}(4, p)$."),
         ("Let $X$ be a Bernoulli$(p)$ variable.", r"Let $X \sim \mathrm{Bernoulli}(p)$."),
+        ("Let $X$ be a Bernoulli($p$) variable.", r"Let $X \sim \mathrm{Bernoulli}(p)$."),
+        ("Let $X$ be Binomial($n$, $p$).", r"Let $X \sim \mathrm{Binomial}(n, p)$."),
         ("Fix a positive constant $a$ and a negative number $b$.", "Let $a > 0$, $b < 0$."),
         ("Let $X$ and $Y$ have means $a$ and $b$.", "Assume $E[X] = a$ and $E[Y] = b$."),
         (

@@ -6,12 +6,14 @@ This looks only at words and punctuation. What the formulas mean is decided late
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from derive.reader.formulas import split_display
 from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import (
     focus,
     heads,
     is_equation,
     is_short_condition,
+    joined,
     letters,
     sides,
 )
@@ -22,6 +24,7 @@ from derive.reader.prose.tags import (
     BINDING,
     CHANCES,
     CLAIMING,
+    LAWS,
     NOUNS,
     PAUSES,
     SILENT,
@@ -111,6 +114,17 @@ def _with_range_first(pieces: list[Piece]) -> list[Piece]:
     return pieces
 
 
+def _parameters(inside: list[Piece]) -> Formula | None:
+    """The brackets of Bernoulli($p$) or Binomial($n$, $p$), as if they stood in the formula."""
+    formulas = formulas_in(inside)
+    if not formulas or any(f.is_relation for f in formulas):
+        return None
+    if any(piece.tag not in ("formula", "comma") for piece in inside):
+        return None
+    listed = [part for formula in formulas for part in (",", formula.tokens)][1:]
+    return Formula(formulas[0].math, split_display(joined("(", *listed, ")"))[0])
+
+
 def _without_asides(pieces: list[Piece]) -> tuple[list[Piece], list[list[Piece]]]:
     """Brackets that hold a condition stay in the sentence. Others are read on their own."""
     kept: list[Piece] = []
@@ -124,7 +138,9 @@ def _without_asides(pieces: list[Piece]) -> tuple[list[Piece], list[list[Piece]]
         elif opened:
             start = opened.pop()
             inside = kept[start:]
-            if len(inside) == 1 and is_short_condition(inside[0]) and start:
+            if start and kept[start - 1].tag in LAWS and (parameters := _parameters(inside)):
+                kept[start:] = [parameters]
+            elif len(inside) == 1 and is_short_condition(inside[0]) and start:
                 kept.insert(start, Word("for" if kept[start - 1].tag == "formula" else "with"))
             elif inside and inside[0].tag not in {*BINDING, "where", "with", "assume", "hedge"}:
                 del kept[start:]
