@@ -112,12 +112,12 @@ def consequences(context: Context, fact: Theorem) -> list[Theorem]:
     return []
 
 
-def _first_case(context: Context, formula: Term) -> list[Theorem]:
+def _first_case(context: Context, fact: Theorem) -> list[Theorem]:
     """E Xᵢ = μ for each i says something of μ, also where no Xᵢ is in sight."""
-    match formula:
+    match fact.conclusion:
         case Forall(Lam(Implies(InRange(_, low, _), Relation() as body))) if not low.loose:
             if any(side.symbols and not side.loose for side in body.args):
-                case = logic.specialise(logic.assume(formula), low)
+                case = logic.specialise(fact, low)
                 inside = context.easy(case.conclusion.args[0])
                 return [mp(case, inside)] if inside else []
     return []
@@ -126,5 +126,7 @@ def _first_case(context: Context, formula: Term) -> list[Theorem]:
 def supposing(context: Context, *formulas: Term) -> Context:
     """The context with these formulas assumed, and their consequences known."""
     inner = context.assuming(*formulas)
-    inner = inner.knowing(*(case for f in formulas for case in _first_case(inner, f)))
-    return inner.knowing(*(c for f in formulas for c in consequences(inner, logic.assume(f))))
+    assumed = [logic.assume(formula) for formula in formulas]
+    inner = inner.knowing(*(case for fact in assumed for case in _first_case(inner, fact)))
+    derived = [each for fact in assumed for each in consequences(inner, fact)]
+    return inner.knowing(*derived, *(case for f in derived for case in _first_case(inner, f)))

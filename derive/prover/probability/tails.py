@@ -8,7 +8,7 @@ from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.citing import cite_exactly
 from derive.prover.context import Context, attempt
-from derive.prover.facts import atoms, is_elementary
+from derive.prover.facts import atoms, is_elementary, relevant
 from derive.prover.guessing import Guess, stationary
 from derive.prover.normal.algebra import simplified
 from derive.prover.normal.form import normalise
@@ -22,6 +22,7 @@ from derive.prover.probability.estimates import (
 )
 from derive.prover.probability.pointwise import under_one_expectation
 from derive.prover.probability.ranges import picks, sign
+from derive.prover.probability.settle import signs_in
 from derive.prover.quantifiers import range_of
 from derive.prover.real.decide import plausible
 from derive.prover.rules import Stuck, need, right_of
@@ -161,8 +162,12 @@ def _is_promising(
     wanted, claim = context.search.wanted, schema.conclusion
     if not isinstance(wanted, Le | Lt) or wanted.left != atom or claim.args[:1] != (pattern,):
         return True
-    enough = normalise(context, guess.fill(claim.args[1]) <= wanted.right)
-    return not is_elementary(right_of(enough)) or plausible(context, right_of(enough))
+    enough = right_of(normalise(context, guess.fill(claim.args[1]) <= wanted.right))
+    if not is_elementary(enough):
+        return True
+    # The range of a mean is no fact yet, and samples outside it would condemn a good bound.
+    near = (fact.conclusion for fact in relevant(context, enough, rounds=1))
+    return plausible(context.knowing(*signs_in(context, *near)), enough)
 
 
 def _union(
