@@ -18,6 +18,7 @@ import sympy
 
 from benchmarks.cases import Case, grade, load
 from benchmarks.real_peers import PEERS, Form
+from derive.checker.pool import COLLECT_EVERY
 
 FORMS = Path(__file__).with_name("real_forms.json")
 LIMIT = 3.0
@@ -59,6 +60,7 @@ def warm_up() -> None:
     for truth, claim in ((True, r"\ln(2x) \le 2\sqrt{x}"), (False, r"\ln(2x) \le \sqrt{x}")):
         Case("", "", "", truth, "Let $x > 0$.", claim).check()
     gc.freeze()
+    gc.set_threshold(COLLECT_EVERY)  # as in a worker
 
 
 def table(cases: list[Case], results: dict[str, list[Outcome]]) -> list[str]:

@@ -1,5 +1,6 @@
 """Runs searches in worker processes, which can be killed, and resumes what waits on them."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -19,6 +20,7 @@ from typing import Any, Generic, Self, TypeVar
 import pebble
 
 MEMORY_LIMIT = 4 << 30  # bytes of address space that a worker may add
+COLLECT_EVERY = 100_000  # allocations; a search makes few cycles, and frequent scans slow it
 RECURSION_LIMIT = 10_000
 
 Value = TypeVar("Value")
@@ -130,6 +132,7 @@ def _settle(promise: Promise[Outcome[Any]], timeout: float, future: Future[bytes
 def _prepare() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a Python handler would wait for z3 to return
     sys.setrecursionlimit(RECURSION_LIMIT)
+    gc.set_threshold(COLLECT_EVERY)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if sys.platform == "linux":
         import resource
