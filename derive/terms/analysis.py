@@ -206,7 +206,7 @@ class Integral(Term):
 
 
 class HasIntegral(Formula):
-    """Integrable on each closed interval strictly between the ends, with finite limits there."""
+    """Integrable in the gauge sense, which covers Lebesgue's integral and the improper ones."""
 
     low: End
     high: End

@@ -1,6 +1,6 @@
 """The named laws: what each one means, and the standard facts that are long to derive."""
 
-from derive.kernel.axioms._axiom import axiom
+from derive.kernel.axioms._axiom import axiom, has_mean
 from derive.kernel.schematic import FAMILY, G, X, X_i, Y, a, b, c, f, g, i, k, m, n, t, x, y
 from derive.terms import (
     END,
@@ -66,10 +66,6 @@ def _has(law: Term, variable: Term = X) -> Term:
 
 def _same_law(first: Term, second: Term) -> Term:
     return SameLaw(lam(OMEGA, first), lam(OMEGA, second))
-
-
-def _has_mean(body: Term, mean: Term) -> Term:
-    return integrable(body) & eq(expect(body), mean)
 
 
 def _two_valued(law: Term, other: int, chance_of_one: Term) -> Term:
@@ -142,22 +138,22 @@ DENSITY_INTEGRABLE = axiom(
 )
 
 # Moments and generating functions.
-BINOMIAL_MOMENTS = axiom(_has(_BINOMIAL), _ORDER, _has_mean(_falling(X), _falling(n) * c**m))
-BINOMIAL_GENERATING = axiom(_has(_BINOMIAL), _has_mean(t**X, (1 - c + c * t) ** n))
+BINOMIAL_MOMENTS = axiom(_has(_BINOMIAL), _ORDER, has_mean(_falling(X), _falling(n) * c**m))
+BINOMIAL_GENERATING = axiom(_has(_BINOMIAL), has_mean(t**X, (1 - c + c * t) ** n))
 GEOMETRIC_MOMENTS = axiom(
-    _has(_GEOMETRIC), _ORDER, _has_mean(_falling(X - 1), Factorial(m) * ((1 - c) / c) ** m)
+    _has(_GEOMETRIC), _ORDER, has_mean(_falling(X - 1), Factorial(m) * ((1 - c) / c) ** m)
 )
 GEOMETRIC_GENERATING = axiom(
-    _has(_GEOMETRIC), Abs(t) * (1 - c) < 1, _has_mean(t**X, c * t / (1 - (1 - c) * t))
+    _has(_GEOMETRIC), Abs(t) * (1 - c) < 1, has_mean(t**X, c * t / (1 - (1 - c) * t))
 )
-POISSON_MOMENTS = axiom(_has(_POISSON), _ORDER, _has_mean(_falling(X), c**m))
-POISSON_GENERATING = axiom(_has(_POISSON), _has_mean(t**X, Exp(c * (t - 1))))
-EXPONENTIAL_MOMENTS = axiom(_has(_EXPONENTIAL), _ORDER, _has_mean(X**m, Factorial(m) / c**m))
+POISSON_MOMENTS = axiom(_has(_POISSON), _ORDER, has_mean(_falling(X), c**m))
+POISSON_GENERATING = axiom(_has(_POISSON), has_mean(t**X, Exp(c * (t - 1))))
+EXPONENTIAL_MOMENTS = axiom(_has(_EXPONENTIAL), _ORDER, has_mean(X**m, Factorial(m) / c**m))
 NORMAL_EVEN_MOMENTS = axiom(
-    _has(_NORMAL), _ORDER, _has_mean((X - a) ** (2 * m), Product(ONE, m, lam(i, 2 * i - 1)) * b**m)
+    _has(_NORMAL), _ORDER, has_mean((X - a) ** (2 * m), Product(ONE, m, lam(i, 2 * i - 1)) * b**m)
 )
-NORMAL_ODD_MOMENTS = axiom(_has(_NORMAL), _ORDER, _has_mean((X - a) ** (2 * m + 1), ZERO))
-NORMAL_GENERATING = axiom(_has(_NORMAL), _has_mean(Exp(t * X), Exp(t * a + t**2 * b / 2)))
+NORMAL_ODD_MOMENTS = axiom(_has(_NORMAL), _ORDER, has_mean((X - a) ** (2 * m + 1), ZERO))
+NORMAL_GENERATING = axiom(_has(_NORMAL), has_mean(Exp(t * X), Exp(t * a + t**2 * b / 2)))
 NORMAL_DISTRIBUTION = axiom(
     _has(_NORMAL), c > 0, eq(c**2, b), eq(prob(t >= X), NormalCdf((t - a) / c))
 )

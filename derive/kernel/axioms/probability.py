@@ -1,6 +1,6 @@
 """Axioms of probability. Expectation comes first, and P(A) is E 1_A."""
 
-from derive.kernel.axioms._axiom import axiom
+from derive.kernel.axioms._axiom import axiom, has_mean
 from derive.kernel.schematic import (
     FAMILY,
     A,
@@ -75,10 +75,6 @@ def _independent(first: Term, second: Term) -> Term:
     return Independent(_variable(first), _variable(second))
 
 
-def _has_mean(body: Term, mean: Term) -> Term:
-    return integrable(body) & eq(expect(body), mean)
-
-
 def _given_z(body: Term) -> Term:
     return CondExpect(_variable(body), _variable(Z), OMEGA)
 
@@ -110,9 +106,9 @@ SURE_COUNTABLY = axiom(
 )
 
 # Expectation.
-EXPECT_CONSTANT = axiom(_has_mean(c, c))
-EXPECT_ADD = axiom(integrable(X), integrable(Y), _has_mean(X + Y, expect(X) + expect(Y)))
-EXPECT_SCALE = axiom(integrable(X), _has_mean(c * X, c * expect(X)))
+EXPECT_CONSTANT = axiom(has_mean(c, c))
+EXPECT_ADD = axiom(integrable(X), integrable(Y), has_mean(X + Y, expect(X) + expect(Y)))
+EXPECT_SCALE = axiom(integrable(X), has_mean(c * X, c * expect(X)))
 EXPECT_MONOTONE = axiom(integrable(X), integrable(Y), almost_surely(X <= Y), expect(X) <= expect(Y))
 EXPECT_FAITHFUL = axiom(
     integrable(X), almost_surely(X >= 0), expect(X) <= 0, almost_surely(eq(X, 0))
@@ -123,7 +119,7 @@ DOMINATED = axiom(integrable(Y), almost_surely(Abs(X) <= Abs(Y)), integrable(X))
 INDEPENDENT_SYMMETRIC = axiom(_independent(X, Y), _independent(Y, X))
 INDEPENDENT_FUNCTIONS = axiom(_independent(X, Y), _independent(f(X), g(Y)))
 INDEPENDENT_FACTORS = axiom(
-    _independent(X, Y), integrable(X), integrable(Y), _has_mean(X * Y, expect(X) * expect(Y))
+    _independent(X, Y), integrable(X), integrable(Y), has_mean(X * Y, expect(X) * expect(Y))
 )
 INDEPENDENT_EVENTS = axiom(
     eq(prob(A & B), prob(A) * prob(B)), _independent(Indicator(A), Indicator(B))
@@ -151,15 +147,15 @@ FAMILY_BLOCKS = axiom(
 FAMILY_FACTORS = axiom(
     IndependentFamily(m, n, FAMILY),
     for_each(i, m, n, integrable(X_i)),
-    _has_mean(Product(m, n, lam(i, X_i)), Product(m, n, lam(i, expect(X_i)))),
+    has_mean(Product(m, n, lam(i, X_i)), Product(m, n, lam(i, expect(X_i)))),
 )
 SAME_LAW_SYMMETRIC = axiom(SameLaw(_variable(X), _variable(Y)), SameLaw(_variable(Y), _variable(X)))
 SAME_LAW = axiom(
-    SameLaw(_variable(X), _variable(Y)), integrable(f(Y)), _has_mean(f(X), expect(f(Y)))
+    SameLaw(_variable(X), _variable(Y)), integrable(f(Y)), has_mean(f(X), expect(f(Y)))
 )
 
 # Conditional expectation.
-TOWER = axiom(integrable(X), _has_mean(_given_z(X), expect(X)))
+TOWER = axiom(integrable(X), has_mean(_given_z(X), expect(X)))
 CONDITIONAL_ADD = axiom(
     integrable(X), integrable(Y), almost_surely(eq(_given_z(X + Y), _given_z(X) + _given_z(Y)))
 )
