@@ -36,6 +36,7 @@ def check(
     text: str | None = None,
     format: Format = "markdown",
     library: bool = False,
+    thorough: bool = False,
     explain: Sequence[int] = (),
     digits: int = Options.digits,
     jobs: int | None = None,
@@ -52,7 +53,8 @@ def check(
         raise InputError("given= goes with formula=")
     if digits < 1 or not timeout > 0 or (jobs or 0) < 0:
         raise InputError("digits and timeout must be positive, and jobs not negative")
-    with Checker(Options(library, timeout, digits, frozenset(explain)), jobs) as checker:
+    options = Options(library, timeout, digits, frozenset(explain), thorough)
+    with Checker(options, jobs) as checker:
         if text is not None:
             report = checker.text(text, format)
         elif formula is not None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
 
+from derive.checker.effort import UNLIMITED, metering
 from derive.checker.ordering import by_name, in_order, symbols_of
 from derive.checker.search import CHEAP, Proof, Question, answer, contradiction
 from derive.checker.support import conventional, core, random_symbols
@@ -18,7 +19,9 @@ from derive.terms import (
     OUTCOME,
     REAL,
     ZERO,
+    Abs,
     App,
+    Div,
     Eq,
     Independent,
     IndependentFamily,
@@ -28,7 +31,12 @@ from derive.terms import (
     IsInt,
     Le,
     Lt,
+    Mul,
+    Neg,
     Not,
+    Num,
+    Or,
+    Pow,
     Relation,
     Sym,
     Term,
@@ -37,6 +45,7 @@ from derive.terms import (
     fresh,
     lam,
     lams,
+    ne,
     variance,
 )
 
@@ -45,7 +54,8 @@ _FRACTION = re.compile(
     r"(\\(hat|bar|tilde)\{)?([pq]|\\(delta|alpha|epsilon|varepsilon))\b.*|[pq]_.*"
 )
 MOST_GUESSES = 14
-MOST_WEAKENINGS = 8
+MOST_WEAKENINGS = 6
+TRIFLE = 0.03  # of a full search
 
 
 @dataclass(frozen=True)
@@ -183,10 +193,8 @@ def attempt(
     proof = answer(question.assuming([*conditions, *duties]), effort)
     if proof is None:
         return None
-    if not fails and not proof.used.isdisjoint(conditions):
-        proof = answer(question.assuming(duties)) or proof
     proof = _weakened(question, proof, conditions, duties)
-    proof = _discharged(question, proof, conditions, duties)
+    proof = _discharged(question, proof, conditions, duties, fails)
     needs = tuple(in_order(proof.used.difference(given, question.problem.lines, _lemmas(question))))
     return Attempt(proof, () if _has_model(needs, given) else needs)
 
@@ -198,19 +206,29 @@ def _lemmas(question: Question) -> list[Term]:
 def _weakened(
     question: Question, proof: Proof, conditions: Sequence[Term], duties: Sequence[Term]
 ) -> Proof:
-    """Drop each condition in turn, or else weaken it."""
+    """Drop or weaken all the conditions that no counterexample needs, or else one at a time."""
     claim, given = question.problem.claim, question.problem.hypotheses
     kept = [c for c in conditions if c in proof.used and c not in duties]
-    tries = 0
-    for condition in kept[::-1]:
-        if condition not in kept:
-            continue
-        others = [other for other in kept if other != condition]
+    effort = 2 * proof.effort + TRIFLE  # a proof from less is seldom much longer
+
+    def lighter(held: list[Term], condition: Term) -> Iterator[list[Term]]:
+        others = [other for other in held if other != condition]
         for trial in (others, *([*others, weaker] for weaker in _weaker(condition))):
-            if tries == MOST_WEAKENINGS or refute(claim, (*given, *trial, *duties)) is not None:
-                continue
-            tries += 1
-            if (better := answer(question.assuming([*trial, *duties]), 2 * CHEAP)) is not None:
+            if refute(claim, (*given, *trial, *duties)) is None:
+                yield trial
+
+    least = kept
+    if kept and refute(claim, (*given, *duties)) is None:
+        least = []
+    for condition in least[::-1]:
+        least = next(lighter(least, condition), least)
+    if least == kept:
+        return proof
+    if better := answer(question.assuming([*least, *duties]), effort):
+        return better
+    for condition in kept[::-1][:MOST_WEAKENINGS]:
+        for trial in lighter(kept, condition) if condition in kept else ():
+            if trial != least and (better := answer(question.assuming([*trial, *duties]), effort)):
                 proof, kept = better, [other for other in trial if other in better.used]
                 break
     return proof
@@ -228,7 +246,11 @@ def _weaker(condition: Term) -> list[Term]:
 
 
 def _discharged(
-    question: Question, proof: Proof, conditions: Sequence[Term], duties: Sequence[Term]
+    question: Question,
+    proof: Proof,
+    conditions: Sequence[Term],
+    duties: Sequence[Term],
+    fails: bool,
 ) -> Proof:
     """Prove each obligation that was assumed, the longest first, from whatever is still assumed."""
     problem = question.problem
@@ -238,15 +260,37 @@ def _discharged(
         if (duty := pending.pop()) not in proof.used:
             continue
         needed = [*in_order(proof.used - known - {duty}), *pending]
+        trials = [needed]
         # x > 0 reads better than all the cases in which a power of x is defined.
-        is_plain = isinstance(duty, Relation | Not | IsInt | Integrable)
-        for extra in (needed, *([] if is_plain or not conditions else [[*conditions, *pending]])):
+        if conditions and not isinstance(duty, Relation | Not | IsInt | Integrable):
+            trials.append([*conditions, *pending])
+        plainer = _plainer(duty)
+        if plainer != [duty] and find_model((*filter(_is_numeric, problem.hypotheses), *plainer)):
+            trials.append([*needed, *plainer])
+        for extra in trials:
             if refute(duty, (*problem.hypotheses, *extra)) is not None:
                 continue
-            if (own := answer(question.about(duty).assuming(extra))) is not None:
+            # Once the step is known to be conditional, a shorter list is only a courtesy.
+            if own := answer(question.about(duty).assuming(extra), 2 * TRIFLE if fails else 1.0):
                 proof = proof.cut(duty, own)
+                pending = in_order({*pending, *(c for c in plainer if c != duty and c in extra)})
                 break
+        else:
+            fails = True
     return _merged(proof, problem.hypotheses)
+
+
+def _plainer(duty: Term) -> list[Term]:
+    """(kσ)² ≠ 0 is better said as k ≠ 0 and σ ≠ 0."""
+    match duty:
+        case Not(Eq(Mul(left, right) | Div(left, right), zero)) if zero == ZERO:
+            parts = [*_plainer(ne(left, 0)), *_plainer(ne(right, 0))]
+            return [part for part in parts if part.symbols]
+        case Not(Eq(Pow(base, Num()) | Neg(base) | Abs(base), zero)) if zero == ZERO:
+            return _plainer(ne(base, 0))
+        case Or(Lt(zero, base), Or()) if zero == ZERO:
+            return [base > 0]
+    return [duty]
 
 
 def _merged(proof: Proof, given: Sequence[Term]) -> Proof:
@@ -256,8 +300,9 @@ def _merged(proof: Proof, given: Sequence[Term]) -> Proof:
         match formula:
             case Not(Eq(Sym() as x, zero)) if zero == ZERO and (x >= 0) in needs:
                 for part in (formula, x >= 0):
-                    if (own := answer(Question(Problem(part, (x > 0,)), None), CHEAP)) is not None:
-                        proof = proof.cut(part, own)
+                    with metering(UNLIMITED):
+                        own = answer(Question(Problem(part, (x > 0,)), None), TRIFLE)
+                    proof = proof if own is None else proof.cut(part, own)
     return proof
 
 

@@ -1,11 +1,12 @@
 """One step's searches: their share of the time limit, and what they know of earlier steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import ParamSpec, TypeVar
 
 from derive.checker.claim import Claim
+from derive.checker.effort import Allowance, Meter, metered
 from derive.checker.library import Shelf, library
 from derive.checker.outline import Outline
 from derive.checker.pool import Pool, Promise
@@ -23,6 +24,7 @@ class Options:
     timeout: float = 30.0  # seconds for a step
     digits: int = 15
     explain: frozenset[int] = frozenset()  # lines whose proofs are wanted
+    thorough: bool = False  # every step gets a full search, however long the document
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,13 @@ class Case:
     outline: Outline
     pool: Pool
     options: Options
-    screened: dict[int, Promise[Screening]] = field(init=False)
-    settled: dict[int, Promise[Standing]] = field(init=False)
+    screened: dict[int, Promise[Screening]] = field(default_factory=dict)
+    settled: dict[int, Promise[Standing]] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        self.screened = {number: Promise() for number in self.outline.claims}
-        self.settled = {number: Promise() for number in self.outline.claims}
+    def open(self, numbers: Iterable[int]) -> None:
+        """These steps are about to be judged, so others must wait for them."""
+        for number in numbers:
+            self.screened[number], self.settled[number] = Promise(), Promise()
 
     def shelf(self, claim: Claim) -> Shelf:
         return self._strict_shelves[claim.number] if self.options.strict else Shelf()
@@ -70,8 +73,8 @@ class Case:
 class Inquiry:
     """Runs jobs for one step until its time is up. A job that fails gives None."""
 
-    def __init__(self, case: Case) -> None:
-        self.case = case
+    def __init__(self, case: Case, allowance: Allowance) -> None:
+        self.case, self.meter = case, Meter(allowance)
         self.seconds = 0.0
         self.failure: str | None = None
 
@@ -82,7 +85,15 @@ class Inquiry:
         if self.failure or left <= 0:
             self.failure = self.failure or "the time limit was reached"
             return None
-        outcome = await self.case.pool.submit(partial(job, *inputs, **named), left)
+        whole = self.meter.allowance
+        allowance = Allowance(whole.search, max(whole.step - self.meter.spent, 0.0))
+        work = partial(metered, partial(job, *inputs, **named), allowance)
+        outcome = await self.case.pool.submit(work, left)
         self.seconds += outcome.seconds
         self.failure = outcome.failure
-        return outcome.value
+        if outcome.value is None:
+            return None
+        value, used = outcome.value
+        self.meter.spent += used.spent
+        self.meter.cut_short |= used.cut_short
+        return value

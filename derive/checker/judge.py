@@ -1,9 +1,10 @@
 """From a step to its verdict: what is tried, in which order, and what each outcome means."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from derive.checker.claim import Claim
 from derive.checker.conditions import MOST_GUESSES, Guess, defined_nowhere, guess, not_constant
+from derive.checker.effort import BRIEF, FULL, Allowance, Meter
 from derive.checker.findings import Finding, step_report
 from derive.checker.inquiry import Case, Inquiry, Standing
 from derive.checker.pool import describe
@@ -17,10 +18,21 @@ from derive.refuter.refute import find_model, refute
 from derive.refuter.witness import Counterexample
 from derive.terms import Term
 
+THOROUGH_REFUTATION = 0.15  # costs about this much of a full search
 
-async def judge(case: Case, claim: Claim) -> CheckedStep:
+
+@dataclass(frozen=True)
+class Judgement:
+    report: CheckedStep
+    standing: Standing
+    rests_on: frozenset[int]  # the earlier steps that it uses, and that are not proved
+    spent: float
+    cut_short: bool  # whether more search might give a better verdict
+
+
+async def judge(case: Case, claim: Claim, allowance: Allowance) -> Judgement:
     """Never raises, and always lets the steps that wait for this one go on."""
-    inquiry = Inquiry(case)
+    inquiry = Inquiry(case, allowance)
     try:
         finding = await _with_readings(inquiry, claim)
         if finding.argument is not None and claim.supposed and not case.options.strict:
@@ -29,16 +41,22 @@ async def judge(case: Case, claim: Claim) -> CheckedStep:
         finding, inquiry.failure = Finding("undecided"), describe(error)
     if not case.screened[claim.number].done():
         case.screened[claim.number].set_result(Screening())
-    case.settled[claim.number].set_result(_standing(claim, finding))
+    standing, meter = _standing(claim, finding), inquiry.meter
+    case.settled[claim.number].set_result(standing)
     if finding.verdict == "undecided" and inquiry.failure:
         finding = replace(finding, notes=((inquiry.failure,),))
+    is_open = finding.verdict in ("undecided", "conditional") and not inquiry.failure
     report = step_report(case.outline, claim, finding)
     if has_numeric_sides(claim.shown):
         report = replace(report, sides=await inquiry.run(sides, claim.shown, case.options.digits))
     if finding.verdict == "refuted":
-        question = Prover(inquiry, claim).question(case.shelf(claim))
+        question, inquiry.meter = Prover(inquiry, claim).question(case.shelf(claim)), Meter(FULL)
         report = replace(report, repair=await inquiry.run(repair, question, claim.step))
-    return replace(report, seconds=inquiry.seconds)
+    rests_on = frozenset[int]()
+    if (argument := finding.argument) is not None:
+        rests_on = argument.support.unproved.union(() if argument.is_complete else argument.leaned)
+    report = replace(report, seconds=inquiry.seconds)
+    return Judgement(report, standing, rests_on, meter.spent, is_open and meter.cut_short)
 
 
 async def _noting_absurdity(
@@ -93,6 +111,7 @@ class _Trial:
 
     def __init__(self, inquiry: Inquiry, claim: Claim) -> None:
         self.run, self.case, self.claim = inquiry.run, inquiry.case, claim
+        self.meter = inquiry.meter
         self.prover = Prover(inquiry, claim)
         self.strict = self.case.options.strict
         self.result = self.case.outline.result_of(claim)
@@ -156,6 +175,10 @@ class _Trial:
         return found or Guess()
 
     async def _more_thoroughly(self, found: Guess) -> Guess:
+        if self.meter.allowance == BRIEF:
+            self.meter.cut_short |= self.claim.is_refutable
+            return found
+        self.meter.spent += THOROUGH_REFUTATION
         scope = (*self.scope, *found.conditions)
         counterexample = await self.run(refute, self.claim.formula, scope, thorough=True)
         if not _is_fatal(counterexample):
@@ -172,6 +195,10 @@ class _Trial:
             return await self._from_particulars(offers, conditions)
         twins = self.twins | look.twins
         shelf = replace(self.shelf, without=twins)
+        # Lines that are not needed would bring conditions of their own.
+        may_do_alone = offers and fails and not (self.own_proof or self.strict)
+        if may_do_alone and (alone := await self.prover.argue(shelf, [], conditions, fails, CHEAP)):
+            return alone
         # Where the verdict is known already, the lines get a short hearing.
         effort = CHEAP if look.proof else 1.0
         argument = await self.prover.argue(shelf, offers, conditions, fails, effort)

@@ -59,6 +59,10 @@ class Outline:
     def proof_of(self, claim: Claim) -> list[Claim]:
         return [] if claim.step.states is None else self.proofs.get(claim.step.states, [])
 
+    def is_link(self, claim: Claim) -> bool:
+        """Whether it is one of several steps in a chain."""
+        return claim.step.position > 1 or len(self._chains[claim.step.chain]) > 1
+
     def result_of(self, claim: Claim) -> Result | None:
         return None if claim.step.states is None else self.document.results[claim.step.states]
 

@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Coroutine, Generator, Iterable
+from collections.abc import Callable, Coroutine, Generator, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,6 +24,7 @@ COLLECT_EVERY = 100_000  # allocations; a search makes few cycles, and frequent 
 RECURSION_LIMIT = 10_000
 
 Value = TypeVar("Value")
+Task = Coroutine[Any, None, None]
 
 
 class Promise(Future[Value]):
@@ -44,22 +45,52 @@ class Outcome(Generic[Value]):
     failure: str | None = None
 
 
-def drive(coroutines: Iterable[Coroutine[Any, None, None]], idle: Callable[[], None]) -> None:
-    """Run the coroutines to their ends. Unlike asyncio, this also works inside a notebook."""
-    ready: SimpleQueue[Coroutine[Any, None, None]] = SimpleQueue()
+@dataclass(frozen=True)
+class _Fork:
+    """Asks `drive` to run these too."""
 
-    def advance(coroutine: Coroutine[Any, None, None]) -> bool:
+    tasks: Sequence[Task]
+
+    def __await__(self) -> Generator[Self, None, None]:
+        yield self
+
+
+async def together(tasks: Sequence[Task]) -> None:
+    """Run the tasks side by side, under `drive`."""
+    finished: Promise[None] = Promise()
+    left = len(tasks)
+
+    async def counted(task: Task) -> None:
+        nonlocal left
+        await task
+        left -= 1
+        if not left:
+            finished.set_result(None)
+
+    if tasks:
+        await _Fork([counted(task) for task in tasks])
+        await finished
+
+
+def drive(tasks: Iterable[Task], idle: Callable[[], None]) -> None:
+    """Run the tasks to their ends. Unlike asyncio, this also works inside a notebook."""
+    ready: SimpleQueue[Task] = SimpleQueue()
+
+    def advance(task: Task) -> int:
+        """How many tasks now wait in its place."""
         try:
-            awaited = coroutine.send(None)
+            awaited = task.send(None)
         except StopIteration:
-            return True
-        awaited.add_done_callback(lambda _: ready.put(coroutine))
-        return False
+            return 0
+        if isinstance(awaited, _Fork):
+            return sum(map(advance, [*awaited.tasks, task]))
+        awaited.add_done_callback(lambda _: ready.put(task))
+        return 1
 
-    waiting = sum(not advance(coroutine) for coroutine in coroutines)
+    waiting = sum(map(advance, tasks))
     while waiting:
         with suppress(Empty):  # a wait with no end could not be interrupted on Windows
-            waiting -= advance(ready.get(timeout=0.2))
+            waiting += advance(ready.get(timeout=0.2)) - 1
         idle()
 
 

@@ -3,19 +3,18 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from derive.checker.claim import Claim
 from derive.checker.inquiry import Case, Options
-from derive.checker.judge import judge
 from derive.checker.outline import Outline
-from derive.checker.pool import RECURSION_LIMIT, Pool, describe, drive
+from derive.checker.pool import RECURSION_LIMIT, Pool, Task, describe, drive
 from derive.checker.report import CheckedStep, FileReport, Report
+from derive.checker.rounds import judge_all
 from derive.reader.document import read_claim, read_file, read_text
 from derive.reader.items import Format
 from derive.reader.limits import ReadError
@@ -82,16 +81,18 @@ class Checker:
         done: list[_Reading] = []
         found = finished = 0
 
-        async def settle(case: Case, claim: Claim, reading: _Reading) -> None:
+        def count() -> None:
             nonlocal finished
-            reading.steps[claim.number] = await judge(case, claim)
             finished += 1
+
+        async def settle(case: Case, reading: _Reading) -> None:
+            reading.steps = await judge_all(case, count)
 
         def tick() -> None:
             if self.progress is not None:
                 self.progress(finished, found)
 
-        def coroutines() -> Iterator[Coroutine[Any, None, None]]:
+        def tasks() -> Iterator[Task]:
             nonlocal found
             for reading in readings:
                 done.append(reading)
@@ -101,17 +102,17 @@ class Checker:
                     )
                     found += len(case.outline.claims)
                     tick()
-                    yield from (settle(case, c, reading) for c in case.outline.claims.values())
+                    yield settle(case, reading)
 
         self._pool.begin_check()
         with _deep_recursion():
-            drive(coroutines(), tick)
+            drive(tasks(), tick)
         return _report(done, self.options.strict)
 
 
 def check_text(text: str, format: Format = "markdown", *, strict: bool = False) -> Report:
     """In this process, for text that derive wrote itself."""
-    return Checker(Options(strict=strict), jobs=0).text(text, format)
+    return Checker(Options(strict=strict, thorough=True), jobs=0).text(text, format)
 
 
 def documents(path: str) -> list[str]:

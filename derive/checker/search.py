@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from derive.checker.effort import UNLIMITED, meter, metering
 from derive.checker.library import Shelf, library
 from derive.checker.ordering import in_order
 from derive.checker.report import Phrase
 from derive.checker.support import core, hypotheses_used, random_symbols
 from derive.prover.explain import methods, reasons
 from derive.prover.problem import Lemma, Problem
-from derive.prover.prove import prove
+from derive.prover.prove import search
 from derive.refuter.refute import find_model, refute
 from derive.refuter.witness import Counterexample
 from derive.terms import (
@@ -43,6 +44,7 @@ class Proof:
     cited: frozenset[str] = frozenset()
     methods: tuple[str, ...] = ()
     outline: tuple[Phrase, ...] = ()
+    effort: float = 0.0
 
     def cut(self, formula: Term, proof: "Proof") -> "Proof":
         """With one hypothesis replaced by those of its own proof."""
@@ -75,10 +77,15 @@ class Question:
 
 
 def answer(question: Question, effort: float = 1.0) -> Proof | None:
-    problem, shelved = question.problem, _shelved(question, effort)
+    own = meter()
+    granted = own.grant(effort)
+    problem, shelved = question.problem, _shelved(question, granted)
     problem = replace(problem, lemmas=(*problem.lemmas, *shelved.values()))
-    theorem = prove(problem, effort)
+    theorem, spent = search(problem, granted) if granted else (None, 0.0)
+    own.spent += spent
     if theorem is None:
+        # A tactic that gets a share of the work may run out of it before the search does.
+        own.cut_short |= granted < effort and spent >= granted / 2
         return None
     used = hypotheses_used(theorem, problem)
     names = tuple(dict.fromkeys(lemma.name for key, lemma in shelved.items() if key in used))
@@ -92,6 +99,7 @@ def answer(question: Question, effort: float = 1.0) -> Proof | None:
         frozenset(name for name in names if library()[name].cited),
         tuple(methods(theorem)),
         tuple(dict.fromkeys(outline))[-MOST_REASONS:],
+        spent,
     )
 
 
@@ -147,7 +155,9 @@ def contradiction(formulas: tuple[Term, ...]) -> tuple[Term, ...]:
     # The prover works backwards from a goal, and FALSE alone gives it little to go on.
     denials = [(Not(f), {f}) for f in formulas if isinstance(f, Relation)][-MOST_DENIALS:]
     for goal, denied in [(FALSE, set()), *reversed(denials)]:
-        if (proof := answer(Question(Problem(goal, formulas), None), CHEAP / 4)) is not None:
+        with metering(UNLIMITED):  # what is remembered must not depend on who asked first
+            proof = answer(Question(Problem(goal, formulas), None), CHEAP / 4)
+        if proof is not None:
             return tuple(in_order(proof.used | denied))
     return ()
 

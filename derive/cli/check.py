@@ -47,6 +47,9 @@ def check(
     library: Annotated[
         bool, typer.Option("--library", help="Each theorem must follow from its own proof.")
     ] = False,
+    thorough: Annotated[
+        bool, typer.Option("--thorough", help="A full search for each step of a long document.")
+    ] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Check again at each change.")] = False,
     jobs: Annotated[
         int | None, typer.Option("-j", "--jobs", min=1, max=256, help="Worker processes.")
@@ -72,7 +75,7 @@ def check(
 
     inputs = [file for path in paths or () for file in documents(path)]
     refuse_overwrite(output, inputs)
-    options = Options(library, timeout, digits, frozenset(explain or ()))
+    options = Options(library, timeout, digits, frozenset(explain or ()), thorough)
     with Checker(options, jobs or (1 if formula is not None else None)) as checker:
 
         def once() -> "Report":

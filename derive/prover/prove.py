@@ -15,19 +15,24 @@ WORK = 2500  # about a second and a half
 
 def start(problem: Problem, effort: float = 1.0) -> Context:
     """A context that assumes the problem's hypotheses."""
-    search = Search(problem, WORK * effort, easy, dispatch)
+    state = Search(problem, WORK * effort, easy, dispatch)
     stated = (problem.claim, *problem.hypotheses, *problem.lines, *problem.choices)
-    search.serial += max((symbol.serial for term in stated for symbol in term.symbols), default=0)
-    return supposing(Context(search), *problem.hypotheses)
+    state.serial += max((symbol.serial for term in stated for symbol in term.symbols), default=0)
+    return supposing(Context(state), *problem.hypotheses)
 
 
 def prove(problem: Problem, effort: float = 1.0) -> Theorem | None:
     """A theorem whose conclusion is `And(defined(claim), claim)`, or None."""
-    context = supposing(start(problem, effort), *problem.lines)
+    return search(problem, effort)[0]
+
+
+def search(problem: Problem, effort: float) -> tuple[Theorem | None, float]:
+    """The same, with the effort that it took. That is all of it if the work ran out."""
     try:
-        return attempt(_defined_and_true, context)
+        context = supposing(start(problem, effort), *problem.lines)
+        return attempt(_defined_and_true, context), effort - context.search.work / WORK
     except OutOfWork:
-        return None
+        return None, effort
 
 
 def _defined_and_true(context: Context) -> Theorem:
