@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.checker.ordering import by_name, symbols_of
-from derive.checker.scopes import Scope
+from derive.checker.scopes import Scope, ScopeIndex
 from derive.checker.support import conventional, core, granted, random_symbols
 from derive.kernel.definedness import finiteness
-from derive.reader.model import Step
+from derive.reader.model import Reading, Step
 from derive.terms import Eq, Relation, Sym, Term, conjuncts
 
 MOST_HYPOTHESES = 48
@@ -30,6 +30,12 @@ class Claim:
     step: Step
     formula: Term
     scope: Scope
+
+    def read_as(self, reading: Reading) -> "Claim":
+        if not reading.assumptions:
+            return replace(self, formula=reading.claim)
+        step = replace(self.step, assumptions=self.step.assumptions + reading.assumptions)
+        return Claim(self.number, step, reading.claim, ScopeIndex().scope(step.assumptions))
 
     @cached_property
     def supposed(self) -> list[Term]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import combinations, islice, permutations
 
 from derive.checker.effort import UNLIMITED, metering
 from derive.checker.ordering import by_name, in_order, symbols_of
@@ -54,6 +54,7 @@ _FRACTION = re.compile(
     r"(\\(hat|bar|tilde)\{)?([pq]|\\(delta|alpha|epsilon|varepsilon))\b.*|[pq]_.*"
 )
 MOST_GUESSES = 14
+LARGE = 100
 MOST_WEAKENINGS = 6
 TRIFLE = 0.03  # of a full search
 
@@ -86,6 +87,24 @@ def guess(
         if counterexample.kind != "false" and counterexample.defined_somewhere:
             return found[-1]
     return found[0]
+
+
+def excuse(claim: Term, scope: tuple[Term, ...], undeclared: frozenset[Sym]) -> tuple[Term, ...]:
+    """A less usual range of the undeclared numbers, in which no counterexample is found."""
+    numbers = [s for s in by_name(undeclared & claim.symbols) if s.signature == REAL][:4]
+    if not numbers or isinstance(core(claim), Eq):
+        return ()
+    usual = next(_plausible(claim, scope, undeclared))
+    ranges = [*(x < y for x, y in permutations(numbers, 2)), *(x < 0 for x in numbers)]
+    ranges += [x >= LARGE for x in numbers] + [(x > 0) & (x * LARGE <= 1) for x in numbers]
+    for condition in ranges:
+        is_order = len(condition.symbols) > 1
+        others = [c for c in usual if is_order or c.symbols.isdisjoint(condition.symbols)]
+        meant = (*scope, *others, condition, *obligations(claim))
+        may_hold = refute(claim, meant) is None and find_model(meant) is not None
+        if may_hold and refute(claim, meant, thorough=True) is None:
+            return (condition,)
+    return ()
 
 
 def _compatible(conditions: Sequence[Term], scope: tuple[Term, ...]) -> tuple[Term, ...]:

@@ -3,7 +3,14 @@
 from dataclasses import dataclass, replace
 
 from derive.checker.claim import Claim
-from derive.checker.conditions import MOST_GUESSES, Guess, defined_nowhere, guess, not_constant
+from derive.checker.conditions import (
+    MOST_GUESSES,
+    Guess,
+    defined_nowhere,
+    excuse,
+    guess,
+    not_constant,
+)
 from derive.checker.effort import BRIEF, FULL, Allowance, Meter
 from derive.checker.findings import Finding, step_report
 from derive.checker.inquiry import Case, Inquiry, Standing
@@ -88,10 +95,10 @@ async def _with_readings(inquiry: Inquiry, claim: Claim) -> Finding:
     if finding.verdict in ("proved", "conditional") and not _leans_on_unproved(finding):
         return finding
     for reading in claim.step.readings:
-        trial = _Trial(inquiry, replace(claim, formula=reading.claim))
+        trial = _Trial(inquiry, claim.read_as(reading))
         other = await trial.decide(await trial.look())
         if other.verdict in ("proved", "conditional") and not _leans_on_unproved(other):
-            counterexample = finding.counterexample or other.counterexample
+            counterexample = finding.counterexample or other.counterexample or look.counterexample
             notes = other.notes
             return Finding(
                 "conditional", other.argument, counterexample, notes, reading.description, False
@@ -309,6 +316,12 @@ class _Trial:
             if not _is_fatal(counterexample):
                 note = ("not true in general, but it may follow from what the text says earlier",)
                 return Finding("undecided", notes=(note,))
+        is_in_text = len(self.case.outline.claims) > 1 and not self.strict
+        if is_in_text and (
+            meant := await self.run(excuse, claim.formula, self.scope, claim.undeclared)
+        ):
+            note = ("not true in general, but it may be meant for ", *listed(meant))
+            return Finding("undecided", notes=(note,))
         return Finding("refuted", None, counterexample)
 
     async def _asserted(self) -> list[Term]:

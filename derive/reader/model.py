@@ -50,10 +50,11 @@ class Definition:
 
 @dataclass(frozen=True)
 class Reading:
-    """Another meaning that a careful reader might give a step."""
+    """Another meaning that a careful reader might give a step, with its further hypotheses."""
 
     claim: Term
     description: str
+    assumptions: tuple[Assumption, ...] = ()
 
 
 @dataclass(frozen=True)

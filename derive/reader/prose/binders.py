@@ -112,6 +112,8 @@ def index_ranges(formula: Term, scope: Scope) -> Ranges:
     """For each symbol that indexes a declared family or a function on a class, where it lies."""
     found: Ranges = {}
     for node in formula.walk():
+        if isinstance(node, t.Indexed) and _ends_part_of_sequence(node, scope):
+            found.setdefault(node.high, t.InRange(node.high, t.ONE, t.INFINITY))  # type: ignore[arg-type]
         if not isinstance(node, t.App) or (entry := scope.declared(node.head)) is None:
             continue
         for position, index in enumerate(node.args):
@@ -126,6 +128,14 @@ def index_ranges(formula: Term, scope: Scope) -> Ranges:
                 if (index not in found or high != t.INFINITY) and index not in high.symbols:
                     found[index] = t.InRange(index, low, high)
     return found
+
+
+def _ends_part_of_sequence(total: t.Indexed, scope: Scope) -> bool:
+    """In X₁ + … + Xₙ, n is an index of the sequence."""
+    if total.low != t.ONE or not isinstance(total.high, Sym) or _is_size(total.high):
+        return False
+    families = (scope.declared(symbol) for symbol in total.function.symbols if symbol.subscripts)
+    return any(entry and entry.high in (None, t.INFINITY) for entry in families)
 
 
 def generalised(formula: Term, scope: Scope) -> Term:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from derive.reader.items import Begin, Break, Directive, End, Heading, Item, ListItem, Math, Text
-from derive.reader.model import Document, Notice, Result
+from derive.reader.model import Document, Notice, Place, Result
 from derive.reader.prose.lexicon import Lexicon, lexicon_for
 from derive.reader.prose.notation import letter_of, spelled
 from derive.reader.prose.reading import read_sentence
@@ -48,6 +48,7 @@ class _Section:
 
     level: int
     standing: Scope
+    place: Place
     steps: int = 0
 
 
@@ -92,8 +93,11 @@ class Walker:
         in_assumption = bool(self.blocks) and self.blocks[-1].begin.name == "assumption"
         role = self.list_role if self.in_item else "assume" if in_assumption else "claim"
         steps = len(self.document.steps)
-        with withdrawals(sentence, self.scope):
-            read_sentence(sentence, self.scope, self.output, role)
+        if "naming" in sentence.tags and sentence.formulas:
+            self._definition(sentence)
+        else:
+            with withdrawals(sentence, self.scope):
+                read_sentence(sentence, self.scope, self.output, role)
         if not self.in_item:
             opener = next((p.tag for p in reversed(sentence.pieces) if p.tag in _OPENERS), "")
             introduces = sentence.pieces[-1].tag in ("colon", "that", "such_that", "where")
@@ -106,6 +110,14 @@ class Walker:
             for section in self.sections:
                 section.standing = self.scope.child()
 
+    def _definition(self, sentence: Sentence) -> None:
+        """ "We say that … if …" assumes nothing of the text that follows."""
+        inner, caveat = self.scope.child(), self.output.caveat
+        self.output.caveat = _DEFINITION
+        read_sentence(sentence, inner, self.output)
+        self.output.caveat = caveat
+        _export(inner, self.scope, functions_only=False)
+
     def _heading(self, heading: Heading) -> None:
         """A section that only sets things up lasts. One with steps of its own takes its symbols."""
         if self.blocks:
@@ -114,9 +126,10 @@ class Walker:
         while self.sections and self.sections[-1].level >= heading.level:
             section = self.sections.pop()
             if section.steps:
-                self.scope = _after(self.scope, section.standing.child())
+                inner, self.scope = self.scope, _after(self.scope, section.standing.child())
+                self.scope.remember(inner, section.place)
         _start_afresh(self.scope)
-        self.sections.append(_Section(heading.level, self.scope.child()))
+        self.sections.append(_Section(heading.level, self.scope.child(), heading.span.place))
 
     def _begin(self, begin: Begin) -> None:
         output = self.output
@@ -203,6 +216,8 @@ class Walker:
         self.blocks.pop()
         if block.begin.kind == "definition":
             _export(self.scope, block.outer, functions_only=False)
+        if self.scope is not block.outer:
+            block.outer.remember(self.scope, block.begin.span.place)
         self.scope = block.outer
         output.states, output.proves, output.caveat = block.states, block.proves, block.caveat
         output.previous = None

@@ -34,7 +34,7 @@ from derive.reader.prose.notation import (
     spelled,
 )
 from derive.reader.prose.phrases import Description, descriptions, mode_after
-from derive.reader.prose.reuse import read_anew
+from derive.reader.prose.reuse import as_earlier, read_anew
 from derive.reader.prose.scope import EVERYTHING, Scope, Setting
 from derive.reader.prose.sentences import Formula, Piece
 from derive.reader.prose.steps import Claim, Output, StepMaker
@@ -43,6 +43,7 @@ from derive.reader.prose.tags import ADJECTIVES, NOUNS, PAUSES, SILENT
 from derive.reader.tokens import Token
 from derive.terms import Sym
 
+_TOLERANCES = {"delta", "epsilon", "alpha"}
 _BEFORE_CLAIM = {"", "and", "or", "that", "such_that", "that_is", "formula", *PAUSES}
 
 
@@ -161,9 +162,14 @@ class Claimer:
         output.chains += not statement.continues
         doubts = self._doubts(formula, index, asserted or len(chain.links) > 1)
         source = formula.math.span.source
+        earlier = as_earlier(statement, previous, mode, scope) if links else {}
         for link in links:
             text = " ".join(source.text[link.start : _end_of(link, formula)].split())
-            yield Claim(source.place(link.offset), text, link, formula.math, doubts)
+            is_wish = link is links[-1] and _is_requirement(link, self.setting)
+            own = (self.setting.text,) if is_wish else doubts
+            if link.offset in earlier:
+                link = replace(link, readings=(*link.readings, earlier[link.offset]))
+            yield Claim(source.place(link.offset), text, link, formula.math, own)
 
     def _doubts(self, formula: Formula, index: int, asserted: bool) -> tuple[str, ...]:
         """The sentence, if it may only mention the formula, wish for it, or deny it."""
@@ -284,6 +290,22 @@ class Claimer:
         if self.output.states is None and self.output.proves is None:
             doubts = (self.setting.text,)  # it may be the first that the text says of them
         yield Claim(place, text, link, formula.math, doubts)
+
+
+def _is_requirement(link: Link, setting: Setting) -> bool:
+    """A chain may end in what is wanted, as in "… ≤ δ", and f′(x) = 0 is there to be solved."""
+    if not isinstance(link.claim, t.Relation) or not link.claim.symbols:
+        return False
+    rest, last = link.claim.args[:: -1 if link.claim.flipped else 1]
+    whole = link.claim if link.so_far is None else link.so_far
+    if last == t.ZERO and isinstance(whole, t.Eq) and isinstance(whole.left, t.Derivative):
+        return isinstance(whole.left.args[1], Sym)
+    if link.position == 1 or last.size > 3:
+        return False
+    scope = setting.scope
+    left, right = (scope.table.expand(side).symbols for side in (rest, last))
+    is_apart = len(right) == 1 and left.isdisjoint(right) and not scope.is_entangled(*right)
+    return "goal" in setting.tags or (is_apart and letter_of(*right) in _TOLERANCES)
 
 
 def _takes_variable(name: Name, scope: Scope) -> bool:

@@ -78,7 +78,7 @@ class Clause:
 def clauses(pieces: list[Piece], role: str = "claim") -> list[Clause]:
     """The assuming and claiming clauses of a sentence, each with its binders."""
     pieces, asides = _without_asides([_in_context(pieces, k) for k in range(len(pieces))])
-    pieces = _with_range_first(pieces)
+    pieces = _with_range_first(_one_by_one(pieces))
     found = _attach(_Splitter(pieces, [Clause(role)]).split())
     for aside in asides:
         found += _attach(_Splitter(aside, [Clause("claim")]).split())
@@ -94,6 +94,27 @@ def _in_context(pieces: list[Piece], index: int) -> Piece:
     is_name = isinstance(before, Formula) and not before.is_relation
     is_name &= piece.tag != "dash" or pieces[index - 2].tag != "in"
     return Word(_AFTER_NAME[piece.tag][not is_name], piece.text)
+
+
+def _one_by_one(pieces: list[Piece]) -> list[Piece]:
+    """ "μ and σ² are the mean and variance of X" says one thing of each."""
+    kept = [k for k, piece in enumerate(pieces) if piece.tag not in SILENT]
+    tags = [pieces[k].tag for k in kept]
+    for start in range(len(tags) - 8) if "mean" in tags else ():
+        match tags[start : start + 9]:
+            case ["formula", "and", "formula", "is", "mean", "and", spread, "of", "formula"] if (
+                spread in ("variance", "deviation")
+            ):
+                first, both, second, verb, mean, _, other, *owner = (
+                    pieces[k] for k in kept[start : start + 9]
+                )
+                rest = pieces[kept[start + 8] + 1 :]
+                if "respectively" in (tags := [piece.tag for piece in rest[:2]]):
+                    rest = rest[tags.index("respectively") + 2 :]
+                the = Word("article")
+                said = [first, verb, the, mean, *owner, both, second, verb, the, other, *owner]
+                return [*pieces[: kept[start]], *said, *rest]
+    return pieces
 
 
 def _with_range_first(pieces: list[Piece]) -> list[Piece]:
@@ -170,6 +191,9 @@ class _Splitter:
     def _tag(self, index: int) -> str:
         return self.pieces[index].tag if 0 <= index < len(self.pieces) else ""
 
+    def _word_after(self, index: int) -> str:
+        return self._tag(index + 1 + (self._tag(index + 1) == "comma"))
+
     def _formula_ahead(self, index: int) -> Formula | None:
         for piece in self.pieces[index + 1 : index + _REACH]:
             if isinstance(piece, Formula):
@@ -182,7 +206,7 @@ class _Splitter:
         """After a claim it explains. Before one it gives an example, or picks a parameter."""
         if not (isinstance(following, Formula) and following.is_relation):
             return None
-        if self.found[-1].formulas:
+        if any(formula.is_relation for formula in self.found[-1].formulas):
             return "where"
         if following.displayed:
             return None
@@ -195,7 +219,8 @@ class _Splitter:
         if formula is None or not formula.is_relation or is_equation(formula):
             return True
         before = self._tag(self.pieces.index(formula, index) - 1)
-        return is_short_condition(formula) and before not in ("event", UNKNOWN, "goal")
+        is_named = self._tag(index) == "consider" and before not in ("event", UNKNOWN, "goal")
+        return is_named and is_short_condition(formula)
 
     def _describes_next(self, index: int) -> bool:
         """As in "for a non-negative random variable X"."""
@@ -210,12 +235,18 @@ class _Splitter:
         following = self.pieces[index + 1] if index + 1 < len(self.pieces) else None
         if tag == "set":
             return "define" if at_start else None
+        if tag == "case" and before == UNKNOWN and self._tag(index + 1) != "formula":
+            return None  # "the extreme case of the first bound"
+        if tag == "define" and self._word_after(index) == "that":
+            return "assume"
         if tag == "given":
             return "let" if not before or before in ("now", "comma", "then", "thus") else None
         if tag == "for" and self._describes_next(index):
             return "all"
         if tag == "choose" and self._formula_ahead(index) is None:
             return None
+        if tag == "where" and self._word_after(index) == "we":
+            return "thus"  # "where we used …"
         if tag in ("write", "consider"):
             if self._names_next(index):
                 return "define" if tag == "write" else "let"
@@ -296,7 +327,8 @@ class _Splitter:
         tag, before = self._tag(index), self._tag(index - 1)
         if self.found[-1].role in BINDING or self.found[-1].role in ("choose", "case"):
             return before in PAUSES or (before == "and" and tag in (UNKNOWN, "by"))
-        return before == "colon" or (before in _JOINING and tag == "by")
+        is_turn = tag == "by" or (before == "and" and tag == "we")
+        return before == "colon" or (before in _JOINING and is_turn)
 
     def _formula_ends_clause(self, index: int, piece: Formula) -> bool:
         current, before = self.found[-1], self._tag(index - 1)

@@ -24,6 +24,7 @@ from derive.reader.prose.notation import (
     focus,
     heads,
     is_equation,
+    is_name,
     letter_of,
     letters,
     sides,
@@ -47,6 +48,7 @@ from derive.reader.prose.symbols import (
     declared_with,
     define,
     imply_count,
+    imply_lengths,
     introduce,
     is_new,
     member,
@@ -114,6 +116,13 @@ class ClauseReader:
         if description.tags & {"density", "mass"}:
             said_again = ("continuous", "discrete")
             description.attributes = [a for a in description.attributes if a.tag not in said_again]
+        if description.only_defines:
+            return self._define_new(description.subjects[0])
+        if _is_unnamed_indicator(description):
+            description.attributes = [
+                Attribute("bernoulli") if a.tag == "indicator" else a
+                for a in description.attributes
+            ]
         if description.tags & _DEFINING:
             return self._define_by_words(description)
         if "class" in description.tags and not description.tags & {"event", "element"}:
@@ -132,6 +141,13 @@ class ClauseReader:
         properties = Properties(description, found, self.scope)
         self.content.formulas += properties.formulas()
         return not properties.missed
+
+    def _define_new(self, formula: Formula) -> bool:
+        defining = self._definition(formula) if self.role in ("let", "define", "where") else None
+        if defining is None or not is_new(defining.name, self.scope):
+            return False
+        self._define(defining)
+        return True
 
     def _define_features(self, description: Description, found: list[Subject]) -> None:
         """ "X has distribution function F" defines F."""
@@ -285,6 +301,12 @@ class ClauseReader:
         )
         anew = not is_value and self._is_anew(description, chosen, nature)
         anew = anew and not self._repeats(formula, chosen)
+        if anew and self.scope.in_proof and len(letters(formula.tokens)) > len(chosen):
+            # "Let t < b" may only narrow the theorem's t.
+            olds = filter(None, (table.get(name.key) for name in chosen))
+            self.content.unclear |= {
+                letter_of(o.symbol) for o in olds if self.scope.about(o.symbol)
+            }
         found = [self._subject(name, nature, anew, formula.tokens) for name in chosen]
         if self.role not in _QUANTIFYING:
             for name in names:
@@ -358,6 +380,7 @@ class ClauseReader:
         if defining.body.readings:
             self.content.unclear.add(letter_of(defining.name.text))
         chosen = self.role in ("choose", "let", "define") and not defining.name.parameters
+        imply_lengths(defining, self.scope, self.content)
         define(defining.declaration, self.setting, self.content, chosen=chosen)
 
     def _learn(self, parsed: Parsed) -> Term:
@@ -373,10 +396,15 @@ class ClauseReader:
 
     def _define_by_value(self, description: Description) -> bool:
         """ "Let Y be X²", as against "let X be N(0, 1)"."""
-        if description.tags - {"is", "real", "function"} or self.role not in ("let", "define"):
+        if description.tags - {"is", "real", "function", "variable"} or self.role not in (
+            "let",
+            "define",
+        ):
             return False
         tokens = description.arguments("is")[0]
         if spelled(tokens).startswith(("N(", "U(", "B(", "\\math", "\\text", "\\operatorname")):
+            return False
+        if "variable" in description.tags and is_name(tokens):
             return False
         body = self._learn(read_term(tokens, self.scope.table))
         entry = declared_with(self._only_name(description), body, self.scope)
@@ -386,7 +414,14 @@ class ClauseReader:
     def _define_by_words(self, description: Description) -> bool:
         """ "Let I be the indicator of A", "where F is the distribution function of X"."""
         attribute = next(a for a in description.attributes if a.tag in _DEFINING)
-        kind, name = attribute.tag.removesuffix("_of"), self._only_name(description)
+        kind = attribute.tag.removesuffix("_of")
+        if kind == "variance" and description.complete and "^" in description.subjects[0].text:
+            square = self._learn(read_term(description.subjects[0].tokens, self.scope.table))
+            self.content.formulas.append(
+                t.eq(self._described(kind, attribute.arguments[0], ()), square)
+            )
+            return True
+        name = self._only_name(description)
         if not attribute.arguments or not description.complete:
             self._mention([name])
             raise NotUnderstoodError
@@ -476,6 +511,16 @@ class ClauseReader:
         beats_all = t.forall(other, member(other, domain) >> close(better))
         self.content.formulas += [member(best, domain), beats_all]
         return True
+
+
+def _is_unnamed_indicator(description: Description) -> bool:
+    """Whatever an indicator variable indicates, it is 0 or 1."""
+    if "indicator" not in description.tags or (
+        description.complete and description.arguments("indicator")
+    ):
+        return False
+    is_family = all("_" in subject.text for subject in description.subjects)
+    return "function" not in description.tags and ("variable" in description.tags or is_family)
 
 
 def _is_value(held: Held) -> bool:

@@ -64,6 +64,7 @@ _GREEK = [
 _GREEK_LETTERS = dict(zip("αβγδεζηθικλμνξρστυφχψℓ", _GREEK, strict=True))
 _LETTER = re.compile(r"\\[A-Za-z]+|[^\W\d_]")
 _HEAVY = re.compile(r"\\(sum|prod|int|mathbb\{[EP]|Pr|operatorname|lim|exp)|[EP](\\left)?[(\[]")
+_BARE_OPERATOR = re.compile(r"[ED](?:[A-Za-z](?![A-Za-z])|\\xi|\\eta)")
 _NAME = re.compile(r"(?!\d|.*\\(?:d?frac|sqrt|log|ln))[\w{}^*',\\]+(\([^()]*\))?:?")
 _SHORT = 24  # tokens
 
@@ -100,7 +101,9 @@ def is_equation(piece: "Piece | None") -> bool:
 
 def is_name(tokens: Sequence[Token]) -> bool:
     name = spelled(tokens)
-    return _NAME.fullmatch(name) is not None and _HEAVY.match(name) is None
+    return _NAME.fullmatch(name) is not None and not (
+        _HEAVY.match(name) or _BARE_OPERATOR.match(name)
+    )
 
 
 def is_approach(formula: "Formula") -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from derive.reader.prose.lexicon import UNKNOWN, Word
-from derive.reader.prose.notation import is_equation, letters
+from derive.reader.prose.notation import heads, is_equation, is_name, letters, sides
 from derive.reader.prose.sentences import Formula, Piece, formulas_in
 from derive.reader.prose.tags import (
     ADJECTIVES,
@@ -61,6 +61,7 @@ class Description:
     has_verb: bool = False
     complete: bool = True
     blocked: bool = False
+    only_defines: bool = False  # it follows unknown words, and counts only if its name is new
 
     @property
     def tags(self) -> set[str]:
@@ -95,6 +96,10 @@ def _is_descriptive(piece: Piece) -> bool:
 
 def _is_law(formula: Formula) -> bool:
     return formula.text.endswith(")")
+
+
+def _is_range(formula: Formula) -> bool:
+    return formula.text.startswith(("\\{", "[")) and "_" not in formula.text
 
 
 def tokens_of(piece: Piece) -> list[Token]:
@@ -132,6 +137,11 @@ class _Parser:
         tag, current = "class" if word.tag == "set" else word.tag, self.current
         if tag == "or" and self._joins_relations():
             self.found.append(Description(alternative=True, secondary=True))
+        elif tag == "respectively":
+            last = current.attributes[-1].arguments if current.attributes else []
+            self.index += len(last) == len(current.subjects) > 1  # or else it is a hedge
+        elif tag == "in" and (length := self._space_length()):
+            self.index += length
         elif tag in BLOCKERS:
             self._block()
         elif tag in MODES:
@@ -184,6 +194,17 @@ class _Parser:
         is_plain = set(tags) <= {UNKNOWN, "gloss", "all", "for", "of", "in", *SILENT}
         return (
             len(tags) if tags[:1] == ["article"] and is_plain and self.current.tags & NOUNS else 0
+        )
+
+    def _space_length(self) -> int:
+        """The rest of "on a probability space Ω", which assumes nothing."""
+        length = 1
+        while self._tag(length) in SILENT:
+            length += 1
+        if self._tag(length) != "space":
+            return 0
+        return length + (
+            self._tag(length + 1) == "formula" and "Omega" in self._ahead(length + 1).text
         )
 
     def _next(self) -> Piece:
@@ -240,9 +261,9 @@ class _Parser:
             self.index += 2
         elif formula.statement.continues and current.subjects:
             current.complete = False
-        elif self._tag(1) == "valued":
+        elif self._tag(1) == "valued" or (self._tag(1) == "variable" and _is_range(formula)):
             current.attributes.append(Attribute("values", [list(formula.tokens)]))
-            self.index += 1
+            self.index += self._tag(1) == "valued"
         elif self._is_count(formula):
             current.count = formula
         elif not current.subjects or self._coordinates(formula, before):
@@ -252,12 +273,17 @@ class _Parser:
         elif before == "and" or before in PAUSES:
             secondary = current.secondary and formula.is_relation
             self.found.append(Description([formula], secondary=secondary))
-        elif formula.is_relation:
-            self.found.append(Description([formula], secondary=True))
+        elif formula.is_relation or before == "such_that" or self._tag(1) in ("is", "has"):
+            # After "the mean of", and after "given" or "whose", it is not a subject.
+            is_subject = formula.is_relation or before == "such_that" or self._tag(-1) == "that"
+            current.complete &= is_subject
+            self.found.append(Description([formula], secondary=True, blocked=not is_subject))
         else:
             tag = "scale" if self._tag(1) == "subgaussian" else "is"
             tag = "parameters" if before in LAWS and formula.text.startswith("(") else tag
-            if current.tags & NOUNS - {"sequence"} and tag == "is" and not _is_law(formula):
+            is_value = before == "variable" and current.has_verb and not is_name(formula.tokens)
+            is_said = is_value or _is_law(formula)
+            if current.tags & NOUNS - {"sequence"} and tag == "is" and not is_said:
                 current.complete = False
             else:
                 current.attributes.append(Attribute(tag, [list(formula.tokens)]))
@@ -313,6 +339,8 @@ class _Parser:
             arguments.append(self._ahead(offset))
         self.index += offset
         name = tag + "_of" if owner and tag in FEATURES else tag
+        if name in ("average", "sum") and current.has_verb and "," not in arguments[0].text:
+            name = "is"  # "be the sum X + Y"
         current.attributes.append(Attribute(name, [tokens_of(piece) for piece in arguments]))
         if tag in ("density", "mass", "cdf", "mgf") and is_equation(arguments[0]):
             self._given_function(tag, formulas_in(arguments))
@@ -336,7 +364,7 @@ class _Parser:
             return expected and self._tag(offset + 2) in ("formula", "number")
         other = self._ahead(offset + 2)
         is_plain = isinstance(other, Formula) and not other.is_relation
-        return is_plain and self._tag(offset + 3) in ("", "and", "hedge", *PAUSES)
+        return is_plain and self._tag(offset + 3) in ("", "and", "respectively", *PAUSES)
 
     def _has_subject(self, tag: str) -> bool:
         """Before its subject, "a parameter t" is only a noun."""
@@ -387,7 +415,11 @@ class _Parser:
         after_relation = self._tag(-1) == "formula" and current.subjects[-1:]
         if after_relation and current.subjects[-1].is_relation and not current.has_verb:
             current.blocked = len(letters(current.subjects[-1].tokens)) > 1
-        own = letters(token for subject in current.subjects for token in subject.tokens)
+        own = {
+            letter
+            for subject in current.subjects
+            for letter in (letters if subject.is_relation else heads)(subject.tokens)
+        }
         while self.index + 1 < len(self.pieces):
             piece = self._ahead(1)
             if piece.tag in BLOCKERS:
@@ -400,7 +432,16 @@ class _Parser:
                     current.attributes.clear()
                 return
             if isinstance(piece, Formula) and piece.is_relation:
-                self.stated.append(Description([piece], complete=False, blocked=True))
+                may_define = is_equation(piece) and len(sides(piece.tokens)[1]) == 1
+                may_define &= self._tag() not in ("event", "that", "of")
+                if may_define and not current.subjects:
+                    self.found[-1] = Description(only_defines=True)
+                    return
+                self.stated.append(
+                    Description(
+                        [piece], complete=may_define, blocked=not may_define, only_defines=True
+                    )
+                )
             self.index += 1
 
     def _resumes_at(self, formula: Formula, own: set[str]) -> bool:

@@ -1,6 +1,7 @@
 """Authors reuse letters, so what was guessed of one gives way where it spoils a later formula."""
 
 from derive.reader.formulas import Chain, Statement, read_statement
+from derive.reader.model import Reading
 from derive.reader.prose.notation import letter_of, letters
 from derive.reader.prose.scope import Scope
 
@@ -28,6 +29,38 @@ def read_anew(
             chain = other
     scope.table.add(*chain.inferred)
     return chain
+
+
+def as_earlier(
+    statement: Statement, previous: Statement | None, mode: str | None, scope: Scope
+) -> dict[int, Reading]:
+    """Each link, by its offset, as it reads if its undeclared symbols mean what they last did."""
+    named = letters(statement.tokens) if scope.ended else set()
+    lapsed = [
+        ended
+        for key, ended in scope.ended.items()
+        if letter_of(key) in named and scope.table.get(key) and _is_lapsed(key, scope)
+    ]
+    if not lapsed:
+        return {}
+    old, place = max(lapsed, key=lambda ended: ended.place.line)
+    table = scope.table.copy()
+    revived = [e for e in old.table if not e.inferred and _is_lapsed(e.key, scope)]
+    table.add(*revived)
+    symbols = {entry.symbol for entry in revived}
+    about = [held.assumption for held in old.held if held.assumption.formula.symbols & symbols]
+    assumptions = tuple(each for each in about if each.kind == "hypothesis")
+    description = f"the symbols mean what they did from line {place.line}"
+    return {
+        link.offset: Reading(table.expand(link.claim), description, assumptions)
+        for link in read_statement(statement, table, previous, mode).links
+        if link.claim is not None and link.claim.symbols & symbols
+    }
+
+
+def _is_lapsed(key: str, scope: Scope) -> bool:
+    entry = scope.table.get(key)
+    return entry is None or (entry.inferred and not scope.about(entry.symbol))
 
 
 def _faults(chain: Chain) -> int:

@@ -21,6 +21,13 @@ class Doubt(NamedTuple):
     time: int
 
 
+class Ended(NamedTuple):
+    """The scope of a theorem or a section that is over, and where that began."""
+
+    scope: "Scope"
+    place: Place
+
+
 @dataclass(frozen=True, eq=False)
 class Held:
     """An assumption in force. One with `variables` matters only to the steps that use them."""
@@ -47,6 +54,7 @@ class Scope:
     cleared: dict[Sym, int] = field(default_factory=dict)  # older doubts are about a namesake
     clock: int = 0
     gone: dict[str, str] = field(default_factory=dict)  # by key: what an earlier section had
+    ended: dict[str, Ended] = field(default_factory=dict)  # by key: where it last meant something
     recent: set[Sym] = field(default_factory=set)  # declared since the last step or paragraph
     loose: set[Sym] = field(default_factory=set)  # bounded, but not said to be real or integer
     in_proof: bool = False
@@ -71,6 +79,13 @@ class Scope:
             loose=set(self.loose),
             _about=dict(self._about),
         )
+
+    def remember(self, inner: "Scope", place: Place) -> None:
+        """Authors go on using a theorem's symbols after it, and a section's in the next."""
+        own = [e for e in inner.table if not e.inferred and self.table.get(e.key) != e]
+        telling = [e.key for e in own if e.value is not None or inner.is_entangled(e.symbol)]
+        telling += [e.key for e in own if e.random and inner.about(e.symbol)]
+        self.ended = self.ended | inner.ended | dict.fromkeys(telling, Ended(inner, place))
 
     def serial_for(self, key: str) -> int:
         """A serial that tells a new symbol from any namesake that is in scope."""

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from derive.reader.formulas import Statement, split_display
-from derive.reader.items import Break, Directive, Item, Math, Span, Text
+from derive.reader.items import Break, Directive, Item, ListItem, Math, Span, Text
 from derive.reader.model import Notice
+from derive.reader.prose.joining import whole_formulas
 from derive.reader.prose.lexicon import Lexicon, Word
 from derive.reader.prose.notation import heads, is_name, letters, sides, spelled
 from derive.reader.tokens import Token
@@ -19,7 +20,7 @@ _BEGINNERS |= {"all", "for", "now", "by", "write", "consider", "denote"}
 _AFTER_DISPLAY = {"where", "such_that", "then", "and", "comma", "stop", "almost_surely"}
 _AT_END = {" ", "\\,", "\\;", "\\:", "\\!", "\\ ", "\\quad", "\\qquad", "\\\\", "}", "&"}
 _BOUND = re.compile(r"\(?(\\[a-z]+|[a-z])(?:[<>]|\\[lg](?:eq?|t))-?\d+\)?")
-_BARE_SIGNS = set("=<>≤≥≈")
+_BEFORE_LIST = {"is", "has", "if"}
 _MARKS = {".": "stop", "。": "stop", ",": "comma", "，": "comma", ";": "semicolon"}
 
 
@@ -99,13 +100,15 @@ def formulas_in(pieces: Iterable[Piece]) -> list[Formula]:
 def sentences(items: Iterable[Item], lexicon: Lexicon) -> Iterator[Sentence | Item]:
     """The items, with prose and mathematics gathered into sentences."""
     cutter = _Cutter(lexicon)
-    for item in _with_signs_inside(items):
+    for item in whole_formulas(items):
         if isinstance(item, Text):
             cutter.add_text(item)
         elif isinstance(item, Math):
             cutter.add_math(item)
         elif isinstance(item, Break):
-            cutter.pause = item
+            cutter.pause = None if cutter.in_list and not cutter.stopped else item
+        elif isinstance(item, ListItem) and cutter.awaits_item():
+            cutter.add_item()
         else:
             interrupts = isinstance(item, Directive | Notice) and not cutter.stopped
             if not interrupts or (cutter.pause is not None and cutter.after_display):
@@ -117,22 +120,6 @@ def sentences(items: Iterable[Item], lexicon: Lexicon) -> Iterator[Sentence | It
     yield from cutter.done
 
 
-def _with_signs_inside(items: Iterable[Item]) -> list[Item]:
-    """`$a$ = $b$` is one formula."""
-    found: list[Item] = []
-    for item in items:
-        match found[-2:], item:
-            case [Math(display=False) as left, Text() as sign], Math(display=False) if (
-                sign.text.strip() in _BARE_SIGNS and left.span.source is item.span.source
-            ):
-                offset = sign.span.start + max(sign.span.text.find(sign.text.strip()), 0)
-                tokens = [*left.tokens, Token(sign.text.strip(), offset), *item.tokens]
-                found[-2:] = [Math(replace(left.span, end=item.span.end), tokens)]
-            case _:
-                found.append(item)
-    return found
-
-
 @dataclass
 class _Cutter:
     lexicon: Lexicon
@@ -141,6 +128,22 @@ class _Cutter:
     pause: Break | None = None  # Markdown has one on each side of a display, even in a sentence
     after_display: bool = False
     stopped: bool = False
+    in_list: bool = False  # the items of a list go on with the sentence
+
+    def awaits_item(self) -> bool:
+        """As after "If X and Y are"."""
+        tags = [piece.tag for piece in self.current.pieces if piece.tag != "colon"]
+        if self.stopped or "if" not in tags or "then" in tags[tags.index("if") :]:
+            return False
+        return self.in_list or tags[-1] in _BEFORE_LIST
+
+    def add_item(self) -> None:
+        pieces = self.current.pieces
+        while pieces[-1].tag in ("colon", "comma", "semicolon", "and"):
+            pieces.pop()
+        pieces += [Word("and")] * self.in_list
+        self.current.parts.append(" ")
+        self.in_list, self.pause = True, None
 
     def finish(self) -> None:
         if self.current.pieces:
@@ -148,7 +151,7 @@ class _Cutter:
         if self.pause is not None:
             self.done.append(self.pause)
         self.current, self.pause = Sentence(), None
-        self.after_display = self.stopped = False
+        self.after_display = self.stopped = self.in_list = False
 
     def add_text(self, item: Text) -> None:
         quoted = searched = 0

@@ -9,12 +9,13 @@ from derive.reader.formulas import (
     close,
 )
 from derive.reader.items import Directive, Math
-from derive.reader.model import Assumption, Definition, Document, Place, Reading, Step
+from derive.reader.model import Assumption, Definition, Document, Place, Step
 from derive.reader.prose.binders import Binding, index_ranges, wrapped
 from derive.reader.prose.notation import (
     letter_of,
 )
 from derive.reader.prose.scope import Scope, Setting
+from derive.reader.prose.usual import usual_readings
 from derive.terms import OMEGA, Sym, Term
 
 _JOINT = {"identical", "uncorrelated", "centred", "bounded"}
@@ -147,7 +148,7 @@ class StepMaker:
             unread=None,
             written=finished(written if link.written is None else link.written, expand=False),
             so_far=None if link.so_far is None else finished(link.so_far),
-            readings=tuple(Reading(finished(r.claim), r.description) for r in link.readings),
+            readings=tuple(replace(r, claim=finished(r.claim)) for r in link.readings),
             assumptions=assumptions + tuple(conditions) if conditions else assumptions,
             definitions=self._definitions(written),
             undeclared=frozenset(s for s in symbols if self._is_undeclared(s, ranges)),
@@ -156,8 +157,8 @@ class StepMaker:
             hints=(*link.hints, *self._hints()),
             choices=scope.choices,
         )
-        if (density := self._density(formula)) is not None:
-            step = replace(step, readings=(*step.readings, density))
+        usual = usual_readings(formula, self.setting)
+        step = replace(step, readings=(*step.readings, *usual)) if usual else step
         if shared:
             self.earlier.append(expanded)
         return step
@@ -178,29 +179,6 @@ class StepMaker:
                 assumption = Assumption(guard, self.setting.place, text)
                 found.append(self.output.implicit.setdefault(guard, assumption))
         return found
-
-    def _density(self, claim: Term) -> Reading | None:
-        """An undeclared f in ∫ x f(x) dx is often meant as the density of X."""
-        table = self.scope.table
-        for integral in (node for node in claim.walk() if isinstance(node, t.Integral)):
-            for symbol in sorted(integral.function.symbols, key=repr):
-                letter, _, label = symbol.name.partition("_")
-                entry = table.of(symbol)
-                if entry is None or not entry.inferred or letter not in ("f", "p"):
-                    continue
-                owner = table.get(label.strip("{}") or integral.function.name.upper()) or table.get(
-                    "X"
-                )
-                if (
-                    symbol.signature == "real>real"
-                    and owner
-                    and owner.symbol.domain == (t.OUTCOME,)
-                ):
-                    x = t.fresh("x", [claim])
-                    variable = t.lam(OMEGA, table.expand(owner.symbol(OMEGA)))
-                    law = t.HasLaw(variable, t.DensityLaw(t.lam(x, symbol(x))))
-                    return Reading(law >> claim, f"{symbol.name} is the density of {owner.key}")
-        return None
 
     def _unsaid(self, claim: Term) -> list[str]:
         """What a reader would take for granted of symbols that the text never introduces."""

@@ -6,7 +6,7 @@ A symbol that is bound again is a new one, so it keeps no hypothesis that it was
 from dataclasses import dataclass, field, replace
 
 from derive import terms as t
-from derive.reader.formulas import Declaration, Declarations, Kind, Name
+from derive.reader.formulas import Declaration, Declarations, Defining, Kind, Name
 from derive.reader.model import Definition
 from derive.reader.prose.notation import letter_of
 from derive.reader.prose.scope import Scope, Setting
@@ -136,6 +136,15 @@ def imply_count(name: Name, scope: Scope, content: Content) -> None:
         content.implied += [t.IsInt(last), last >= name.low]
 
 
+def imply_lengths(defining: Defining, scope: Scope, content: Content) -> None:
+    """To define S as X₁ + … + Xₙ is to list the Xᵢ."""
+    for node in defining.body.term.walk():
+        if isinstance(node, t.Indexed) and node.low == t.ONE:
+            is_list = any(symbol.subscripts for symbol in node.function.symbols)
+            if is_list and node.high not in defining.name.parameters:
+                imply_count(Name("", low=node.low, high=node.high), scope, content)
+
+
 def define(entry: Declaration, setting: Setting, content: Content, *, chosen: bool = False) -> None:
     """Add a declaration that has a value. A `chosen` value is for a parameter in use."""
     scope, old = setting.scope, setting.table.get(entry.key)
@@ -148,6 +157,8 @@ def define(entry: Declaration, setting: Setting, content: Content, *, chosen: bo
     definition = Definition(entry.symbol, entry.value, setting.place, setting.text)
     scope.definitions[entry.symbol] = definition
     setting.listed.append(definition)
+    if isinstance(entry.value, t.Lam) and entry.arity:
+        _free_argument(entry.value.name, scope)
     if entry.symbol.signature == t.REAL and (chosen or scope.in_proof):
         scope.choose(entry.value)
     if old is None:
@@ -156,6 +167,14 @@ def define(entry: Declaration, setting: Setting, content: Content, *, chosen: bo
         scope.specialise(old.symbol, entry.value)
     if scope.is_entangled(old.symbol):
         content.unclear.add(letter_of(old.symbol))
+
+
+def _free_argument(name: str, scope: Scope) -> None:
+    """After "let φ(x) = …", x is a variable again, whatever value it was given before."""
+    old = scope.table.get(name)
+    if old is not None and old.value is not None and old.symbol.signature == t.REAL:
+        free = Sym(name, serial=scope.serial_for(name))
+        scope.table.add(Declaration(name, free, inferred=True))
 
 
 def declared_with(
