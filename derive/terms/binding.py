@@ -8,8 +8,10 @@ from derive.terms.core import REAL, App, Bound, Lam, Sort, SortError, Sym, Term,
 def lam(variable: Sym, body: Term) -> Lam:
     """Bind every occurrence of `variable` in `body`."""
 
+    wanted = variable.symbols  # sets are compared by their stored hashes
+
     def bind(term: Term, depth: int) -> Term:
-        if variable not in term.symbols:
+        if wanted.isdisjoint(term.symbols):
             return term
         if not term.args:
             return Bound(depth, variable.sort)

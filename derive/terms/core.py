@@ -45,6 +45,21 @@ class SortError(TypeError):
 Operand: TypeAlias = "Term | int | Fraction"
 
 
+class _FreeSymbols:
+    """A term's `symbols`, found on first use. A child's set is shared where it has them all."""
+
+    def __get__(self, term: "Term", owner: type) -> frozenset["Sym"]:
+        found = term.head.symbols if type(term) is App else _NO_SYMBOLS
+        for arg in term.args:
+            own = arg.symbols
+            found = own if found <= own else found if own <= found else found | own
+        term.symbols = found
+        return found
+
+
+_NO_SYMBOLS: frozenset["Sym"] = frozenset()
+
+
 @dataclass_transform(eq_default=False)
 class Term(Expr):
     """A node. A subclass lists its children as annotated fields, each with its sort."""
@@ -72,7 +87,8 @@ class Term(Expr):
 
     def __new__(cls, *args: Any) -> Self:
         self = cls._build(args, cls._sorts, 0)
-        self.__dict__.update(zip(cls._fields, args, strict=True))
+        for at, name in enumerate(cls._fields):
+            setattr(self, name, args[at])
         return self
 
     @classmethod
@@ -101,12 +117,10 @@ class Term(Expr):
         while pending:
             term = pending.pop()
             yield term
-            pending.extend(reversed(term.args))
+            if term.args:
+                pending += term.args[::-1]
 
-    @cached_property
-    def symbols(self) -> frozenset["Sym"]:
-        """The free symbols, function symbols included."""
-        return frozenset().union(*[arg.symbols for arg in self.args])
+    symbols = _FreeSymbols()  # function symbols included
 
     def __hash__(self) -> int:
         return self._hash
@@ -317,10 +331,6 @@ class App(Term):
     def rebuild(self, args: Sequence[Term]) -> Term:
         return App(self.head, tuple(args))
 
-    @cached_property
-    def symbols(self) -> frozenset[Sym]:
-        return self.head.symbols.union(*[arg.symbols for arg in self.args])
-
     def _arguments(self) -> tuple[Any, ...]:
         return self.head, self.args
 
@@ -384,6 +394,11 @@ Predicate = Annotated[Lam, arrow(REAL, BOOL)]
 class Binary(Term):
     left: Real
     right: Real
+
+    def __new__(cls, left: Term, right: Term) -> Self:
+        self = cls._build((left, right), cls._sorts, 0)
+        self.left, self.right = left, right
+        return self
 
 
 class Add(Binary): ...

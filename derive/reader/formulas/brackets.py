@@ -26,14 +26,17 @@ _OPEN, _CLOSE, _MID = range(3)
 
 
 def pair(nodes: Nodes, max_depth: int) -> Nodes:
-    if not any(node.text in _SPECIAL for node in nodes):
+    if not has(nodes, _SPECIAL):
         return nodes
-    nodes = _with_evaluations(nodes)
+    if has(nodes, (INVISIBLE,)):
+        nodes = _with_evaluations(nodes)
     levels: list[list[Node]] = [[]]
     openers: list[Node] = []
     for index, node in enumerate(nodes):
         text = node.text if node.kind == "sign" else ""
-        if text in _INFIXES and node.bare and _ends_operand(levels[-1]):
+        if text not in _SPECIAL:
+            levels[-1].append(node)
+        elif text in _INFIXES and node.bare and _ends_operand(levels[-1]):
             levels[-1].append(replace(node, text=_INFIXES[text]))
         elif openers and _closes(openers[-1], levels[-1], text):
             content = [item for item in levels.pop() if item.text not in _LAYOUT]
@@ -101,7 +104,7 @@ def _is_bar(node: Node) -> bool:
 
 def _pair_bars(nodes: list[Node]) -> list[Node]:
     """No absolute value holds a relation, so each stretch between relations is paired alone."""
-    if not any(node.text in _BARS for node in nodes):
+    if not has(nodes, _BARS):
         return nodes
     paired: list[Node] = []
     start = 0

@@ -142,6 +142,9 @@ def _hints(statement: Statement, plan: Plan) -> tuple[str, ...]:
 def _defining(plan: Plan, table: Declarations) -> Defining | None:
     if plan.sign.text not in relations.EQUALITIES or plan.whole or plan.antecedent is not None:
         return None
+    name = plan.right if plan.sign.text == "=:" else plan.left
+    if not name or len(name) > 2 or name[0].kind not in ("letter", "text"):
+        return None
     try:
         return definitions.define(plan.left, plan.sign, plan.right, table)
     except FormulaError:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.brackets import INVISIBLE, pair
@@ -24,6 +25,12 @@ _DEFINING = re.compile(r"(?i)d[eé]f|\\(big)?triangle|\\Delta")
 def lex(tokens: Sequence[Token]) -> Nodes:
     if len(tokens) > MAX_TOKENS:
         raise FormulaError(f"a formula has at most {MAX_TOKENS:,} tokens", "", tokens[0].offset)
+    return _lexed(tuple(tokens))
+
+
+@lru_cache(maxsize=64)
+def _lexed(tokens: tuple[Token, ...]) -> Nodes:
+    """A formula of a sentence is asked for again as names, a definition and a hypothesis."""
     return pair(_Commands(tokens).sequence(EOF, closed=False), MAX_DEPTH)
 
 
@@ -92,7 +99,9 @@ class _Commands(Lexer):
             sides = {"l": r"\lvert", "r": r"\rvert", "m": v.MID}
             side = size[1] if size in (r"\left", r"\right", r"\middle") else size[-1]
             bracket = sides.get(side, bracket)
-        return [replace(self.node("sign", bracket, start), note=size)]
+        node = self.node("sign", bracket, start)
+        node.note = size
+        return [node]
 
     def raw(self) -> str:
         """An argument as it was typed."""
@@ -120,7 +129,8 @@ class _Commands(Lexer):
             return [self.node("word", operator, start)]
         if name in v.GREEK or (len(name) == 1 and name.isalpha()):
             node = self.node("letter", name if font == r"\mathrm" else f"{font}{{{name}}}", start)
-            return [replace(node, note=font)]
+            node.note = font
+            return [node]
         if (joined := name.replace(" ", "")) in v.OPERATOR_NAMES:
             return [self.word(joined, start)]
         if name.isalpha() and v.phrase_key(name) not in v.PHRASES:
@@ -129,6 +139,8 @@ class _Commands(Lexer):
         return self.prose(start) if _WORDS.fullmatch(name) else self.argument()
 
     def accept_letters(self, letters: str) -> bool:
+        if self.texts[self.at] not in (letters[0], r"\mathrm", r"\text"):
+            return False
         upright = [[font, "{", *letters, "}"] for font in (r"\mathrm", r"\text")]
         for spelled in ([*letters], *upright):
             if self.texts[self.at : self.at + len(spelled)] == spelled:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeVar
 
 from derive.reader.formulas.declarations import Declaration, Declarations, Kind
@@ -20,7 +21,7 @@ _MAX_PASSES = 6
 Result = TypeVar("Result")
 
 
-@dataclass
+@dataclass(slots=True)
 class Notes:
     """What the reading of one link relied on, was unsure of, and might have done otherwise."""
 
@@ -33,6 +34,11 @@ class Notes:
         self.conventions |= other.conventions
         self.doubts |= other.doubts
         self.alternatives |= other.alternatives
+
+
+@lru_cache(maxsize=1024)
+def _variable(key: str, serial: int) -> Sym:
+    return Sym(key, REAL, serial)
 
 
 class Context:
@@ -108,7 +114,7 @@ class Context:
         """A bound variable. Its negative serial is that of no symbol of the text."""
         outer = self.bound
         serial = min((entry.symbol.serial for entry in outer.values()), default=0) - 1
-        variable = Sym(key, REAL, serial)
+        variable = _variable(key, serial)
         self.bound = outer | {key: Declaration(key, variable, kind, member_of=member_of)}
         try:
             yield variable

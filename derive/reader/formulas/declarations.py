@@ -41,7 +41,7 @@ def family_key(text: str) -> str:
     return text + "_"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Declaration:
     """The signature of `symbol` says whether it is indexed, a function or random.
 
@@ -106,24 +106,21 @@ class Declarations:
     decimal_comma: bool = False  # in this language 3,689 is not some thousands
 
     def child(self) -> "Declarations":
-        return replace(self, entries={}, parent=self)
+        return Declarations({}, self, self.log_base, self.plain, self.decimal_comma)
 
     def copy(self) -> "Declarations":
-        return replace(self, entries={entry.key: entry for entry in self}, parent=None)
+        entries = {entry.key: entry for entry in self} if self.parent else self.entries.copy()
+        return Declarations(entries, None, self.log_base, self.plain, self.decimal_comma)
 
     def get(self, key: str) -> Declaration | None:
-        scope: Declarations | None = self
-        while scope is not None:
-            if (found := scope.entries.get(key)) is not None:
-                return found
-            scope = scope.parent
-        return None
+        return self.entries.get(key) or (self.parent and self.parent.get(key))
 
     def __iter__(self) -> Iterator[Declaration]:
         """The declarations in force."""
-        if self.parent is not None:
-            yield from (entry for entry in self.parent if entry.key not in self.entries)
-        yield from self.entries.values()
+        if self.parent is None:
+            return iter(self.entries.values())
+        outer = [entry for entry in self.parent if entry.key not in self.entries]
+        return iter([*outer, *self.entries.values()])
 
     def add(self, *declarations: Declaration) -> None:
         for declaration in declarations:
@@ -134,7 +131,7 @@ class Declarations:
         name = symbol.name
         key = family_key(name) if symbol.subscripts else name.strip("|")
         found = self.get(key)
-        return found if found is not None and found.symbol == symbol else None
+        return found if found and (found.symbol is symbol or found.symbol == symbol) else None
 
     def declare(
         self,

@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from string import ascii_letters
 
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.brackets import pair
@@ -27,12 +28,18 @@ _COMPOUNDS = {
     ("-", ">"): r"\to",
     (r"\perp", r"\perp"): r"\perp",
 }
+_INFIX_FRACTIONS = v.words(r"\over \choose")
 _BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 # A function without its backslash, run together with a letter or two: xlnx, VarX.
 _UNMARKED = re.compile(
     r".{0,2}?([Vv]ar|[Cc]ov|exp|log|ln|sinh?|cosh?|tanh?|max|min)([A-Z]{0,2}|[xn])"
 )
 _JOINED_WORDS = {("lim", "sup"), ("lim", "inf"), ("arg", "min"), ("arg", "max")}
+# Tokens that are a node each, and never the second half of one.
+_SIMPLE: dict[str, NodeKind] = {
+    **dict.fromkeys([*ascii_letters, *v.GREEK], "letter"),
+    **dict.fromkeys(v.words(r"( ) [ ] + - / | , < \le \ge \in \sum \cdot \dots"), "sign"),
+}
 TAKES_SCRIPTS = v.LINKS | v.BINDERS | v.words(r") ] \} | \| \mid \rvert \rfloor \rceil \rangle !")
 TAKES_SCRIPTS |= v.words(r"\cup \cap \land \lor \partial \nabla")
 
@@ -44,13 +51,14 @@ class Lexer(ABC):
         self.origins: Sequence[int] = range(len(tokens))
         if not "".join(self.texts).isascii():
             self.texts, self.origins = spelled_out(self.texts)
+        self.has_infix = not _INFIX_FRACTIONS.isdisjoint(self.texts)
         self.texts.append(EOF)
         self.at = self.depth = 0
 
     def node(self, kind: NodeKind, text: str, start: int) -> Node:
         """A node for the tokens from `start` to the cursor."""
         first = self.origins[start]
-        return Node(kind, text, self.tokens[first].offset, first, self.origins[self.at - 1])
+        return Node(kind, text, self.tokens[first][1], first, self.origins[self.at - 1])
 
     def bad(self, start: int, reason: str) -> Node:
         return self.node("sign", self.texts[start], start).spoiled(reason)
@@ -75,6 +83,15 @@ class Lexer(ABC):
             if text == " ":
                 self.at += 1
                 gap |= v.TYPED
+            elif (kind := _SIMPLE.get(text)) and (
+                len(text) > 1 or not texts[self.at + 1].isalpha()
+            ):
+                at = self.origins[self.at]
+                self.at += 1
+                node = Node(kind, text, self.tokens[at][1], at, at, gap)
+                gap = 0
+                if not (nodes and nodes[-1].note == "cases" and _join(nodes[-1], [node])):
+                    nodes.append(node)
             elif text in v.SPACES:
                 self.at += 1
                 gap += v.SPACES[text]
@@ -156,7 +173,7 @@ class Lexer(ABC):
             elif ahead[0] in (r"\,", " ", r"\;", "\\ ") and _is_thousand(ahead[1:]):
                 self.at += 1
             else:
-                digits = (text for text in texts[start : self.at] if text in "0123456789.,")
+                digits = [text for text in texts[start : self.at] if text in "0123456789.,"]
                 return self.node("number", "".join(digits), start)
 
     def full_stop(self, start: int, previous: Node | None) -> Node:
@@ -206,7 +223,9 @@ class Lexer(ABC):
             self.texts[self.at] = "{"
             return self.styled(font, start)
         nodes = self.sequence("}")
-        pieces, signs = cut(nodes, (r"\over", r"\choose"))
+        if not self.has_infix:
+            return nodes
+        pieces, signs = cut(nodes, _INFIX_FRACTIONS)
         if len(signs) != 1:
             return nodes
         node = self.node("command", r"\frac" if signs[0].text == r"\over" else r"\binom", start)

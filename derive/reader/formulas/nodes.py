@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from derive.reader.formulas.results import FormulaError, UnsupportedError
@@ -38,10 +38,16 @@ class Node:
         return self.sub is None and self.sup is None and not self.primes
 
     def stripped(self) -> "Node":
-        return replace(self, sub=None, sup=None, primes=0)
+        return self._with_scripts(None, 0)
 
     def unraised(self) -> "Node":
-        return replace(self, sup=None)
+        return self._with_scripts(self.sub, self.primes)
+
+    def _with_scripts(self, sub: Nodes | None, primes: int) -> "Node":
+        place = self.offset, self.first, self.last, self.gap
+        return Node(
+            self.kind, self.text, *place, self.items, self.parts, sub, None, primes, self.note
+        )
 
     def unsupported(self, what: str) -> UnsupportedError:
         error = self.error(f"{what} are not supported")
@@ -64,9 +70,10 @@ def walk(nodes: Iterable[Node]) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         yield node
-        for children in (node.sup, node.sub, *reversed(node.parts), node.items):
-            if children:
-                pending.extend(reversed(children))
+        if node.sub or node.sup or node.items or node.parts:
+            for children in (node.sup, node.sub, *reversed(node.parts), node.items):
+                if children:
+                    pending += children[::-1]
 
 
 def mentions(nodes: Iterable[Node], letters: Container[str]) -> bool:
@@ -139,7 +146,7 @@ def source(nodes: Nodes) -> str:
     """Canonical LaTeX: two spellings of one formula give the same text."""
     text = ""
     for node in nodes:
-        piece = _spelling(node) + "'" * node.primes
+        piece = (node.text if node.kind == "letter" else _spelling(node)) + "'" * node.primes
         if node.sub is not None:
             piece += script("_", node.sub)
         if node.sup is not None:

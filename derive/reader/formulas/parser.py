@@ -155,6 +155,8 @@ class Parser(Context):
     def expression(self, floor: int) -> Term:
         """The operations that bind more tightly than `floor`."""
         left = self.signed_product()
+        if self.at == len(self.nodes):
+            return left
         while (sign := self.peek()) is not None and (power := _POWERS.get(sign.text, 0)) > floor:
             operands: list[Term | None] = [left]
             signs: list[Node] = []
@@ -200,8 +202,9 @@ class Parser(Context):
 
     def signed_product(self) -> Term:
         """−2a is the product of −2 and a, and −ab the negative of ab."""
-        if not self.accept("-"):
-            self.accept("+")
+        ahead = self.nodes[self.at].text if self.at < len(self.nodes) else ""
+        self.at += ahead in ("+", "-")
+        if ahead != "-":
             return self.product(self.factor())
         sign, start = self.nodes[self.at - 1], self.peek()
         first = self.factor()
@@ -317,8 +320,8 @@ class Parser(Context):
         self.descend(node)
         term = self.atom(node)
         self.ascend(node, term)
-        if self.accept("!"):
-            sign = self.nodes[self.at - 1]
+        if self.at < len(self.nodes) and self.nodes[self.at].text == "!":
+            sign = self.take()
             if self.accept("!"):
                 raise sign.error("double factorials are not supported")
             return self.scripted(Factorial(self.real(term, sign)), sign)

@@ -11,7 +11,7 @@ _JOINING = v.QUANTIFIERS | {v.OR, v.AND, v.OFTEN, v.EVENTUALLY, r"\neg"}
 _MIN_TOKENS = 3  # of a side that is more than a name or a bound
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Plan:
     """`sign` between `left` and `right`, given the statement and the arrow in `antecedent`."""
 

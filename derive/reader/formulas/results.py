@@ -49,7 +49,7 @@ class Defining:
     explicit: bool
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Link:
     """One step of a statement. `claim` is None exactly when `error` says why.
 

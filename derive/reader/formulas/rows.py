@@ -9,6 +9,7 @@ from derive.reader.formulas.nodes import Node, Nodes, cut, has, only, source, sp
 
 QUALIFYING = (v.IF, v.AS, v.FORALL, v.EXISTS)
 _PUNCTUATION = (",", ";", ".")
+_MAY_PART = frozenset([*_PUNCTUATION, *v.QUANTIFIERS, "&", r"\because"])
 _LEADS = {v.FORALL: "for all", v.EXISTS: "for some"}
 _RANGE_SIGNS = v.ORDERS | {r"\in", r"\ne", r"\to"}
 _LINKING = v.words("hence so thus then therefore but that donc also quindi ossia")
@@ -44,14 +45,15 @@ def words_of(node: Node) -> str:
 
 
 def pieces_of(row: Nodes) -> list[Piece]:
-    if all(
-        node.gap < v.THIN and node.text not in _MAY_PART and node.kind != "text" for node in row
-    ):
+    if not any(map(_may_part, row)):
         return [Piece(list(row))] if row else []
     return _with_trails(_Row(row).pieces())
 
 
-_MAY_PART = frozenset([*_PUNCTUATION, *v.QUANTIFIERS, "&", "(", "[", r"\because"])
+def _may_part(node: Node) -> bool:
+    if node.gap >= v.THIN or node.kind == "text" or node.text in _MAY_PART:
+        return True
+    return node.gap > 0 and node.text in ("(", "[")
 
 
 class _Row:
@@ -76,6 +78,9 @@ class _Row:
         pieces = [Piece()]
         for at, node in enumerate(self.nodes):
             piece = pieces[-1]
+            if not (_may_part(node) or node in self.apart or node.text == ":"):
+                piece.nodes.append(node)
+                continue
             free = piece.is_complete or not piece.nodes
             if free and self.starts_comment(at):
                 piece.comments.append(_remark(self.nodes[at:]))

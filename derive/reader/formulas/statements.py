@@ -33,9 +33,12 @@ class Statement:
     @property
     def has_relation(self) -> bool:
         """A bracket that is never closed may hide one."""
-        if any(node.kind == "bad" and node.items for node in self.nodes):
-            return has(list(walk(self.nodes)), v.LINKS)
-        return has(self.nodes, v.LINKS)
+        for node in self.nodes:
+            if node.text in v.LINKS:
+                return True
+            if node.kind == "bad" and node.items:
+                return has(list(walk(self.nodes)), v.LINKS)
+        return False
 
     @property
     def continues(self) -> bool:

@@ -353,9 +353,11 @@ def _arrow(sign: Token) -> str:
 
 
 def _end_of(link: Link, formula: Formula) -> int:
-    later = (token.offset for token in formula.math.tokens if token.offset > link.last)
-    last = next((token.text for token in formula.tokens if token.offset == link.last), " ")
-    return min(later, default=link.last + len(last))
+    later = [offset for _, offset in formula.math.tokens if offset > link.last]
+    if later:
+        return min(later)
+    last = next((text for text, offset in formula.tokens if offset == link.last), " ")
+    return link.last + len(last)
 
 
 def _tag_before(pieces: list[Piece], index: int) -> str:

@@ -3,11 +3,10 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
-from operator import itemgetter
 from typing import NamedTuple
 
 _HAN = "\u3400-\u9fff"
@@ -47,23 +46,19 @@ class _Node:
     words: dict[str, "_Node"] = field(default_factory=dict)
     stems: dict[str, "_Node"] = field(default_factory=dict)
 
-    def after(self, word: str) -> Iterator["_Node"]:
-        if word in self.words:
-            yield self.words[word]
+    def after(self, word: str) -> list["_Node"]:
+        found = [self.words[word]] if word in self.words else []
         if self.stems:
-            for end in range(len(word), max(len(word) - 6, 1), -1):
-                if word[:end] in self.stems:
-                    yield self.stems[word[:end]]
+            ends = range(len(word), max(len(word) - 6, 1), -1)
+            found += [self.stems[word[:end]] for end in ends if word[:end] in self.stems]
+        return found
 
-    def longest(self, words: list[str], start: int) -> tuple[int, tuple[str, ...]]:
-        """Where the longest phrase from `start` ends, and what it means."""
-        best = (start, self.tags) if self.tags else (0, ())
-        if start < len(words):
-            for node in self.after(words[start]):
-                found = node.longest(words, start + 1)
-                if found[0] > best[0]:
-                    best = found
-        return best
+
+class _Prefix(NamedTuple):
+    """What some words mean as they stand, and the phrases that they may go on to be."""
+
+    meaning: tuple[Word, ...]
+    nodes: tuple[_Node, ...]
 
 
 @lru_cache(maxsize=20_000)
@@ -88,27 +83,53 @@ def _phrases(language: str) -> _Node:
     return root
 
 
-@dataclass(frozen=True)
 class Lexicon:
     """The vocabulary of some languages. Where they disagree, the first is taken."""
 
-    languages: tuple[str, ...] = ("english",)
+    def __init__(self, languages: tuple[str, ...] = ("english",)) -> None:
+        self.languages = languages
+        self._prefixes: dict[str, _Prefix] = {}  # each is looked up once
 
     def words(self, text: str) -> list[Word]:
-        written = _WORDS.findall(text)
-        plain = [_plain(word) for word in written]
-        roots = [_phrases(language) for language in self.languages]
+        return self.tagged(_WORDS.findall(text))
+
+    def tagged(self, written: list[str]) -> list[Word]:
+        """The longest phrase is taken at each place."""
+        known, count = self._prefixes, len(written)
         found: list[Word] = []
-        start = 0
-        while start < len(written):
-            word = written[start]
-            end, tags = max((root.longest(plain, start) for root in roots), key=itemgetter(0))
-            if not tags or word in _PUNCTUATION:
-                tag = _PUNCTUATION.get(word, "number" if word[-1].isdigit() else UNKNOWN)
-                end, tags = start + 1, (tag,)
-            found += [Word(tag, " ".join(written[start:end])) for tag in tags]
-            start = end
+        end = 0
+        while end < count:
+            phrase = written[end]
+            meaning, nodes = known.get(phrase) or self._first(phrase)
+            end = ahead = end + 1
+            while nodes and ahead < count:
+                phrase = f"{phrase} {written[ahead]}"
+                longer, nodes = known.get(phrase) or self._next(phrase, nodes, written[ahead])
+                ahead += 1
+                if longer:
+                    meaning, end = longer, ahead
+            found += meaning
         return found
+
+    def _first(self, word: str) -> _Prefix:
+        roots = () if word in _PUNCTUATION else tuple(map(_phrases, self.languages))
+        meaning, nodes = self._next(word, roots, word)
+        tag = _PUNCTUATION.get(word, "number" if word[-1].isdigit() else UNKNOWN)
+        self._prefixes[word] = _Prefix(meaning or (Word(tag, word),), nodes)
+        return self._prefixes[word]
+
+    def _next(self, phrase: str, before: tuple[_Node, ...], word: str) -> _Prefix:
+        plain = _plain(word)
+        meaning: tuple[Word, ...] = ()
+        unfinished = []
+        for parent in before:
+            for node in parent.after(plain):
+                if node.tags and not meaning:
+                    meaning = tuple([Word(tag, phrase) for tag in node.tags])
+                if node.words or node.stems:
+                    unfinished.append(node)
+        prefix = self._prefixes[phrase] = _Prefix(meaning, tuple(unfinished))
+        return prefix
 
 
 def lexicon_for(texts: Iterable[str]) -> Lexicon:
@@ -121,10 +142,10 @@ def lexicon_for(texts: Iterable[str]) -> Lexicon:
     text = " ".join(sample)
 
     def known(language: str) -> int:
-        words = Lexicon((language,)).words(text)
+        words = Lexicon((language,)).tagged(sample)
         return sum(len(word.text) for word in words if word.tag != UNKNOWN)
 
     languages = [name for name, script in _SCRIPTS.items() if script.search(text)]
-    if not languages and known("english") < 0.7 * sum(map(len, sample)):
+    if not languages and known("english") < 0.4 * sum(map(len, sample)):
         languages = [max(_LATIN, key=known)]
     return Lexicon(tuple(dict.fromkeys([*languages, "english"])))

@@ -37,6 +37,11 @@ _SIGNS = {"=", "<", ">", "≤", "≥", "≠", "∈", "∼", "≈", "→"} | {
         "longrightarrow",
     ]
 }
+_DEPTHS = (
+    dict.fromkeys(_SIGNS, 0)
+    | dict.fromkeys(("{", "(", "[", "\\{"), 1)
+    | dict.fromkeys(("}", ")", "]", "\\}"), -1)
+)
 _GREEK = [
     "alpha",
     "beta",
@@ -71,22 +76,21 @@ _SHORT = 24  # tokens
 
 def sides(tokens: Sequence[Token]) -> tuple[list[list[Token]], list[Token]]:
     """The parts between the outermost relation signs, and those signs."""
-    parts: list[list[Token]] = [[]]
-    signs = []
-    depth = 0
-    for token in tokens:
-        if depth <= 0 and token.text in _SIGNS:
-            parts.append([])
-            signs.append(token)
+    parts, signs = [], []
+    depth = start = 0
+    for at, token in enumerate(tokens):
+        if (change := _DEPTHS.get(token.text)) is None:
             continue
-        depth += token.text in ("{", "(", "[", "\\{")
-        depth -= token.text in ("}", ")", "]", "\\}")
-        parts[-1].append(token)
-    return parts, signs
+        depth += change
+        if not change and depth <= 0:
+            parts.append(list(tokens[start:at]))
+            signs.append(token)
+            start = at + 1
+    return [*parts, list(tokens[start:])], signs
 
 
 def spelled(tokens: Iterable[Token]) -> str:
-    return "".join(token.text for token in tokens if token.text != " ")
+    return "".join([text for text, _ in tokens if text != " "])
 
 
 def is_equation(piece: "Piece | None") -> bool:
@@ -122,7 +126,7 @@ def is_short_condition(piece: "Piece") -> bool:
     """Whether it looks like `t > 0`, `0 < p < 1` or `i = 1, …, n`."""
     if isinstance(piece, tuple) or not piece.is_relation:
         return False
-    if sum(token.text != " " for token in piece.tokens) > _SHORT or is_heavy(piece):
+    if len([text for text, _ in piece.tokens if text != " "]) > _SHORT or is_heavy(piece):
         return False
     parts, _ = sides(piece.tokens)
     names = [spelled(part) for part in parts if letters(part)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import ClassVar
 
 from derive.reader.formulas import Statement, split_display
@@ -24,7 +25,7 @@ _BEFORE_LIST = {"is", "has", "if"}
 _MARKS = {".": "stop", "。": "stop", ",": "comma", "，": "comma", ";": "semicolon"}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Formula:
     """One statement of a display, or of inline mathematics."""
 
@@ -32,21 +33,11 @@ class Formula:
     statement: Statement
     tag: ClassVar[str] = "formula"
 
-    @property
-    def tokens(self) -> Sequence[Token]:
-        return self.statement.tokens
-
-    @property
-    def is_relation(self) -> bool:
-        return self.statement.has_relation
-
-    @property
-    def displayed(self) -> bool:
-        return self.math.display
-
-    @property
-    def text(self) -> str:
-        return "".join(token.text for token in self.tokens if token.text != " ")
+    def __post_init__(self) -> None:
+        self.tokens = self.statement.tokens
+        self.is_relation = self.statement.has_relation
+        self.displayed = self.math.display
+        self.text = spelled(self.tokens)
 
 
 Piece = Word | Formula
@@ -62,11 +53,11 @@ class Sentence:
     def formulas(self) -> list[Formula]:
         return formulas_in(self.pieces)
 
-    @property
+    @cached_property
     def tags(self) -> set[str]:
         return {piece.tag for piece in self.pieces}
 
-    @property
+    @cached_property
     def text(self) -> str:
         text = " ".join("".join(self.parts).split())
         return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
@@ -75,7 +66,7 @@ class Sentence:
 def _statements(tokens: Sequence[Token]) -> list[Statement]:
     """`Aᵢ, i ∈ [n]` is a family with its range, and does not put Aᵢ in [n]."""
     found = split_display(tokens)
-    if len(found) != 1 or not found[0].has_relation:
+    if len(found) != 1 or not found[0].has_relation or "," not in spelled(tokens):
         return found
     left = sides(tokens)[0][0]
     commas = [index for index, token in enumerate(left) if token.text == ","]
@@ -156,9 +147,11 @@ class _Cutter:
     def add_text(self, item: Text) -> None:
         quoted = searched = 0
         for word in self.lexicon.words(item.text):
-            first, *rest = word.text.split(" ")
-            start = max(item.text.find(first, searched), searched)
-            if self._begins(word):
+            first, _, rest = word.text.partition(" ")
+            start = item.text.find(first, searched)
+            start = searched if start < 0 else start
+            may_begin = self.stopped or self.after_display or self.pause or word.tag in _BEGINNERS
+            if may_begin and self._begins(word):
                 self.current.parts.append(item.text[quoted:start])
                 quoted = start
                 self.finish()
@@ -201,7 +194,8 @@ class _Cutter:
 
     def _pieces(self, item: Math) -> Iterator[Piece]:
         after_condition = after_bound = False
-        for number, statement in enumerate(_statements(item.tokens)):
+        statements = _statements(item.tokens)
+        for number, statement in enumerate(statements):
             lead = self._inner_words(statement.lead)
             if statement.qualifies_next:
                 lead = [Word("and")] * bool(number) + (lead or [Word("for")])
@@ -214,7 +208,11 @@ class _Cutter:
             elif number and not lead and not after_condition:
                 lead = [Word("and")]
             after_condition = statement.qualifies_next
-            after_bound = _is_bound(statement) and not (lead and lead[-1].tag == "for")
+            after_bound = (
+                len(statements) > 1
+                and _is_bound(statement)
+                and not (lead and lead[-1].tag == "for")
+            )
             yield from lead
             if statement.tokens:
                 yield Formula(item, statement)

@@ -110,15 +110,24 @@ class StepMaker:
         expanded = scope.table.expand(written)
         plain = self.plain(expanded)
         inner = self.bindings[plain:]
-        ranges = index_ranges(written, scope) | index_ranges(expanded, scope)
+        ranges = index_ranges(written, scope)
+        if expanded is not written:
+            ranges |= index_ranges(expanded, scope)
         shared = any(not binding.is_plain for binding in inner)
         if any(b.level is not None for b in inner) and OMEGA not in expanded.symbols:
             shared = False
 
+        closed: dict[int, tuple[Term, Term]] = {}  # the forms of a step are often one term
+
         def finished(formula: Term, *, expand: bool = True) -> Term:
             if expand:
-                earlier = self.earlier if shared else []
-                formula = t.conjunction([*earlier, scope.table.expand(formula)])
+                formula = expanded if formula is written else scope.table.expand(formula)
+                formula = t.conjunction([*self.earlier, formula]) if shared else formula
+            if id(formula) not in closed:
+                closed[id(formula)] = formula, under_binders(formula)
+            return closed[id(formula)][1]
+
+        def under_binders(formula: Term) -> Term:
             for depth, binding in reversed(list(enumerate(inner))):
                 in_event = any(outer.level is not None for outer in inner[:depth])
                 formula = wrapped(binding, formula, ranges, scope, pointwise=in_event)

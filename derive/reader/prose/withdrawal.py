@@ -25,17 +25,18 @@ _DEPENDENT = re.compile(
 def withdrawals(sentence: Sentence, scope: Scope) -> Iterator[None]:
     """The sentence is read inside this, without the hypotheses that it sets aside."""
     text, supposes = sentence.text.lower(), "assume" in sentence.tags
-    if _ALL_CASES.search(text):
+    if "case" in text and _ALL_CASES.search(text):
         cases = [held for held in scope.held if held.role == "case"]
         _end(cases or _latest(_suppositions(scope)), scope, sentence)
-    elif _DROPPED.search(text) and not (scope.in_proof and sentence.pieces[0].tag == "otherwise"):
+    elif _DROPPED.match(text) and not (scope.in_proof and sentence.pieces[0].tag == "otherwise"):
         _end(_latest([h for h in scope.held if h.role in ("assume", "case")]), scope, sentence)
-    aside = list(filter(_is_independence, scope.held)) if _DEPENDENT.search(text) else []
+    is_dependent = "depend" in text and _DEPENDENT.search(text)
+    aside = list(filter(_is_independence, scope.held)) if is_dependent else []
     _end(aside, scope, sentence)
     yield
     for held in aside:
         scope.hold(held.assumption, held.role, held.variables)
-    if _ABSURD.search(text) and not supposes:
+    if ("contradict" in text or "absurd" in text) and _ABSURD.search(text) and not supposes:
         contrary = [h for h in scope.held if _TO_THE_CONTRARY.search(h.assumption.text)]
         _end(_latest(contrary or _suppositions(scope)), scope, sentence)
 

@@ -31,7 +31,7 @@ QUOTED_MARKDOWN = _token_pattern(r"(?:[ \t]*>)*+", _MARKDOWN_COMMENT)
 
 
 def spell(tokens: Iterable[Token]) -> str:
-    return "".join(token.text for token in tokens).strip()
+    return "".join([token.text for token in tokens]).strip()
 
 
 class Cursor:
@@ -73,7 +73,7 @@ class Cursor:
                 text = " "
             elif kind == _ENVIRONMENT:
                 text = "".join(text.split())
-            return Token(text, start)
+            return tuple.__new__(Token, (text, start))
         return None
 
     def copy_until(self, out: list[Token], stops: Container[str], more: Container[str]) -> None:

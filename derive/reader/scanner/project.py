@@ -32,6 +32,7 @@ class Project:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self._texts: dict[Path, str] = {}
+        self._above: dict[Path, list[Path]] = {}
 
     def text(self, path: Path) -> str:
         if path not in self._texts:
@@ -79,7 +80,9 @@ class Project:
 
     def folders_above(self, path: Path) -> list[Path]:
         """From the file's own folder up to the root."""
-        return [folder for folder in path.parents if folder.is_relative_to(self.root)]
+        if path not in self._above:
+            self._above[path] = [one for one in path.parents if one.is_relative_to(self.root)]
+        return self._above[path]
 
     def find(self, name: str, suffix: str, including: list[Path]) -> Path | None:
         """The file that `name` means, given the chain of files that leads to the include."""
@@ -88,8 +91,10 @@ class Project:
         try:
             for folder in dict.fromkeys(folders):
                 for candidate in names:
+                    if not os.path.isfile(os.path.join(folder, candidate)):  # noqa: PTH113, PTH118
+                        continue  # most packages are not here, and `Path` is slow to say so
                     path = (folder / candidate).resolve()
-                    if path.is_relative_to(self.root) and path.is_file():
+                    if path.is_relative_to(self.root):
                         if path.suffix.lower() in TEX_SUFFIXES | MARKDOWN_SUFFIXES:
                             return path
                         if suffix == ".tex":
