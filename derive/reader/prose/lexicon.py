@@ -146,6 +146,7 @@ def lexicon_for(texts: Iterable[str]) -> Lexicon:
         return sum(len(word.text) for word in words if word.tag != UNKNOWN)
 
     languages = [name for name, script in _SCRIPTS.items() if script.search(text)]
-    if not languages and known("english") < 0.4 * sum(map(len, sample)):
+    share = 0.4 if len(sample) > _SAMPLE_WORDS // 4 else 0.7  # a few words may fit by chance
+    if not languages and known("english") < share * sum(map(len, sample)):
         languages = [max(_LATIN, key=known)]
     return Lexicon(tuple(dict.fromkeys([*languages, "english"])))
