@@ -20,6 +20,7 @@ def cite_exactly(context: Context, goal: Term) -> Theorem | None:
         s for fact in context.facts if isinstance(fact.conclusion, Forall) for s in of_fact(fact)
     ]
     for schema in chain(schemas, from_lemmas(context, type(goal), shaped=goal)):
+        context.search.spend(0.02)
         guess = Guess(schema.unknowns)
         if guess.exactly(schema.conclusion, goal):
             inner = context.having_done(schema.name)
@@ -50,7 +51,7 @@ def same_arguments(context: Context, left: Term, right: Term) -> Theorem:
     if isinstance(left, Lam) and isinstance(right, Lam):
         variable = context.fresh(right.name, right.over)
         return logic.abstract(variable, same_arguments(context, left(variable), right(variable)))
-    if left.sort == REAL:
+    if left.sort == right.sort == REAL:
         with context.limited(60):
             return need(context.prove(logic.equation(left, right)))
     if type(left) is not type(right) or left.label != right.label:

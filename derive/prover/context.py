@@ -60,6 +60,7 @@ class Context:
     def __init__(
         self, search: Search, facts: tuple[Theorem, ...] = (), parent: "Context | None" = None
     ) -> None:
+        search.spend(0.04)
         self.search, self.parent = search, parent
         self.known: dict[Term, Theorem] = dict(parent.known) if parent else {}
         for fact in facts:
@@ -117,11 +118,13 @@ class Context:
         self, goal: Term, *premises: Theorem, integers: bool = False, work: int = QUERY_WORK
     ) -> Theorem | None:
         """Polynomial arithmetic and propositional logic, from these premises alone."""
-        self.search.spend(1)
+        size = goal.size + sum(each.conclusion.size for each in premises)
+        self.search.spend(0.7 + size / 200)
         try:
             return arith(self.search.solver, work, integers, goal, *premises)
         except RuleError:
-            self.search.spend(work / QUERY_WORK)
+            gave_up = self.search.solver.last_answer != "sat"
+            self.search.spend(3 * work / QUERY_WORK if gave_up else 0.5)
             return None
 
     def easy(self, goal: Term) -> Theorem | None:
@@ -163,6 +166,7 @@ class Context:
     def apply(self, rule: Theorem, /, *premises: Theorem, **values: Operand) -> Theorem:
         """An instance of a rule with every antecedent discharged, by a premise or else by proof."""
         theorem = instance(rule, **values) if values else rule
+        self.search.spend(theorem.conclusion.size / 500)
         given = {premise.conclusion: premise for premise in premises}
         while isinstance(theorem.conclusion, Implies):
             guard = theorem.conclusion.left

@@ -16,6 +16,7 @@ from derive.terms import (
     REAL,
     Add,
     App,
+    Approx,
     Between,
     Connective,
     Div,
@@ -45,8 +46,8 @@ _STRUCTURE = (Connective, Not, Relation, IsInt, InRange, Between)
 
 
 def is_opaque(term: Term) -> bool:
-    """A symbol, an application or a term with a binder: arithmetic does not look inside."""
-    return isinstance(term, Sym | App) or any(isinstance(arg, Lam) for arg in term.args)
+    """A symbol, an application, ≈ or a term with a binder: arithmetic does not look inside."""
+    return isinstance(term, Sym | App | Approx) or any(isinstance(arg, Lam) for arg in term.args)
 
 
 @lru_cache(maxsize=16384)
@@ -96,17 +97,24 @@ def _triggers(predicate: Lam) -> tuple[Sym, frozenset[Slot], tuple[Term, ...]]:
         if term.args and variable in term.symbols and not term.loose and not slots
         if not isinstance(term, _ARITHMETIC + _STRUCTURE) and term.sort != BOOL
     ]
-    return variable, slots, tuple(patterns)
+    return variable, slots, tuple(dict.fromkeys(patterns))
+
+
+@lru_cache(maxsize=16384)
+def _matches(pattern: Term, variable: Sym, term: Term) -> tuple[Term, ...]:
+    """The values of the variable at which the pattern occurs in the term."""
+    if not term.args or not pattern.symbols - {variable} <= term.symbols:
+        return ()
+    fits = type(pattern) is type(term) and not term.loose
+    own = match(pattern, term, [variable]) if fits else None
+    inner = (value for arg in term.args for value in _matches(pattern, variable, arg))
+    return tuple(dict.fromkeys([*(own or {}).values(), *inner]))
 
 
 def _values(predicate: Lam, terms: tuple[Term, ...]) -> list[Term]:
     variable, slots, patterns = _triggers(predicate)
     values = [index for term in terms for slot, index in _indices(term) if slot in slots]
-    if patterns:
-        closed = [part for term in terms for part in term.walk() if not part.loose]
-        for pattern, part in product(patterns, closed):
-            if type(pattern) is type(part) and (found := match(pattern, part, [variable])):
-                values.append(found[variable])
+    values += [v for each, term in product(patterns, terms) for v in _matches(each, variable, term)]
     near = (value for value in dict.fromkeys(values) if _steps(value) <= MOST_STEPS)
     return list(islice(near, MOST_INSTANCES))
 
@@ -120,7 +128,9 @@ def _steps(index: Term) -> int:
 @remembered
 def specialised(context: Context, fact: Theorem, value: Term) -> list[Theorem]:
     """The conjuncts of a universal fact at a value, freed of each guard that is easily met."""
-    found = _unguarded(context, logic.specialise(fact, value))
+    theorem = logic.specialise(fact, value)
+    context.search.spend(theorem.conclusion.size / 150)
+    found = _unguarded(context, theorem)
     if is_countable(fact.conclusion):  # it is known at each outcome already, for all its values
         return found
     return found + [there for each in found for there in at_outcomes(context, each)]
@@ -164,6 +174,7 @@ def instances(context: Context, *terms: Term) -> list[Theorem]:
     found = []
     while pending:
         fact = pending.pop(0)
+        context.search.spend(0.02)
         if isinstance(fact.conclusion, Forall):
             values = _values(fact.conclusion.predicate, terms)
             new = [t for v in values for t in attempt(specialised, context, fact, v) or ()]
@@ -201,6 +212,7 @@ def _by_atom(context: Context) -> dict[Term, list[Theorem]]:
 
 def relevant(context: Context, *terms: Term, rounds: int = 3) -> list[Theorem]:
     """Arithmetic facts that are linked to the terms by shared atoms, the nearest first."""
+    context.search.spend(sum(term.size for term in terms) / 250)
     index = _by_atom(context)
     seen: dict[Term, None] = {}
     found: dict[Term, Theorem] = {}

@@ -116,7 +116,7 @@ class Schema:
         guess.complete(context, self.guards)
         if missing := [each for each in self.unknowns if each not in guess.values]:
             raise Stuck(missing)
-        context.search.spend(2)
+        context.search.spend(1.5)
         theorem = logic.instantiate(self.theorem, guess.values)
         guards = [guess.fill(guard) for guard in self.guards]
         # The short guards are the likeliest to fail at once.
@@ -139,6 +139,7 @@ class Schema:
         promising: Callable[[Guess], bool] = lambda _: True,
     ) -> Iterator[tuple[Guess, Theorem]]:
         """Where the pattern fits the term. A parameter that this leaves free is chosen."""
+        context.search.spend(term.size / 200)
         guess = Guess(self.unknowns)
         try:
             guess.align(context, pattern, term)

@@ -75,6 +75,7 @@ def _at(context: Context, fact: Theorem, outcome: Sym) -> list[Theorem]:
 def at_outcome(context: Context) -> tuple[Sym, Context]:
     """An arbitrary outcome and what is known there. Close what is proved with `surely`."""
     outcome = context.fresh(r"\omega", OUTCOME)
+    context.search.spend(sum(fact.size for fact in context.known) / 250)
     facts = tuple(part for fact in context.facts for part in _at(context, fact, outcome))
     inner = Context(context.search, facts, context)
     inner.outcomes += (outcome,)

@@ -69,7 +69,7 @@ TACTICS: tuple[Tactic, ...] = (
 def dispatch(context: Context, goal: Term) -> Theorem | None:
     if context.search.depth > DEEPEST:
         return None
-    context.search.spend(1)
+    context.search.spend(0.5 + goal.size / 200)
     for tactic in TACTICS:
         if theorem := attempt(tactic, context, goal):
             return theorem

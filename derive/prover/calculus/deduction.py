@@ -84,6 +84,7 @@ def deduce(context: Context, rule: Theorem, /, *premises: Theorem, **named: Oper
     if pending or len(values) < len(symbols):
         raise Stuck
     theorem = logic.instantiate(rule, values)
+    context.search.spend(theorem.conclusion.size / 400)
     for proof in proofs:
         theorem = mp(theorem, proof or need(holds(context, theorem.conclusion.args[0])))
     return theorem

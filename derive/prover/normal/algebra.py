@@ -76,6 +76,7 @@ def nonzero(context: Context, term: Term) -> Theorem | None:
 
 def identity(context: Context, left: Term, right: Term) -> Theorem:
     """left = right as rational functions, cancelling what is easily not 0."""
+    context.search.spend((left.size + right.size) / 400)
     proofs = {each: nonzero(context, each) for each in denominators(left - right)}
     known = list(filter(None, proofs.values()))
     for each, proof in proofs.items():

@@ -98,6 +98,7 @@ def unfold(term: Term) -> Theorem | None:
 
 @remembered
 def _leaf(context: Context, term: Term, form: Normaliser) -> Theorem:
+    context.search.spend(term.size / 100)
     return attempt(_convert, context, term, form) or logic.reflexivity(term)
 
 

@@ -176,6 +176,7 @@ class Expectation(Operator):
             core_finite = self.finite(core)
             later = self.linear(pairs[1:], constant)
             rule = instance(expect_linear(), c=coefficient, X=self.close(core), Y=self.close(rest))
+            self.context.search.spend(rule.conclusion.size / 200)
             both = mp(rule, core_finite, self.finite(rest))
         else:
             both = instance(EXPECT_CONSTANT, c=constant)

@@ -42,7 +42,7 @@ class Separation:
 @remembered
 def separate(context: Context, term: Term, variable: Sym) -> Separation:
     """Each core is a monomial with at most one exponential, whose exponent has no constant part."""
-    context.search.spend(1)
+    context.search.spend(0.8 + term.size / 100)
     field = RationalFunctions(
         [term], lambda each: variable not in each.symbols and nonzero(context, each) is not None
     )
