@@ -124,6 +124,16 @@ class Claim:
             return by_name(unknown & self.formula.symbols)
         return by_name(unknown & (relation.left.symbols ^ relation.right.symbols))
 
+    def is_addressed_by(self, line: Term) -> bool:
+        """Whether a line has a part that only one side has, or bounds a number of the claim."""
+        relation = core(self.formula)
+        sides = (
+            [set(side.walk()) for side in relation.args] if isinstance(relation, Relation) else []
+        )
+        own = self.parts - set.intersection(*sides) if sides else self.parts
+        numbers = {symbol for symbol in self.formula.symbols if not symbol.domain}
+        return not (own.isdisjoint(line.walk()) and numbers.isdisjoint(core(line).args))
+
     @cached_property
     def parts(self) -> frozenset[Term]:
         """The compound subterms, by which related steps are found."""

@@ -89,6 +89,18 @@ def guess(
     return found[0]
 
 
+def usual_conditions(
+    claim: Term, scope: tuple[Term, ...], undeclared: frozenset[Sym]
+) -> tuple[Term, ...]:
+    """For a claim that has no counterexample even without them."""
+    conditions = next(_plausible(claim, scope, undeclared))
+    spoken = symbols_of(scope)
+    may_clash = any(not spoken.isdisjoint(condition.symbols) for condition in conditions)
+    if may_clash and find_model(scope) is not None and find_model((*scope, *conditions)) is None:
+        return _compatible(conditions, scope)
+    return conditions
+
+
 def excuse(claim: Term, scope: tuple[Term, ...], undeclared: frozenset[Sym]) -> tuple[Term, ...]:
     """A less usual range of the undeclared numbers, in which no counterexample is found."""
     numbers = [s for s in by_name(undeclared & claim.symbols) if s.signature == REAL][:4]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 Value = TypeVar("Value")
@@ -16,6 +16,7 @@ class Allowance:
     step: float  # for all of a step's questions together
 
 
+GLANCE = Allowance(0.03, 0.06)
 BRIEF = Allowance(0.12, 0.3)
 MODERATE = Allowance(0.4, 1.0)
 FULL = Allowance(1.0, 3.0)
@@ -29,6 +30,16 @@ class Meter:
     allowance: Allowance = UNLIMITED
     spent: float = 0.0
     cut_short: bool = False
+
+    @property
+    def is_spent(self) -> bool:
+        return self.spent >= self.allowance.step
+
+    def renew(self) -> None:
+        """Leave room for one more search, as another reading of the step needs."""
+        self.allowance = replace(
+            self.allowance, step=max(self.allowance.step, self.spent + self.allowance.search)
+        )
 
     def grant(self, wanted: float) -> float:
         return max(min(wanted, self.allowance.search, self.allowance.step - self.spent), 0.0)

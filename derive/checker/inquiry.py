@@ -85,15 +85,22 @@ class Inquiry:
         if self.failure or left <= 0:
             self.failure = self.failure or "the time limit was reached"
             return None
-        whole = self.meter.allowance
-        allowance = Allowance(whole.search, max(whole.step - self.meter.spent, 0.0))
-        work = partial(metered, partial(job, *inputs, **named), allowance)
-        outcome = await self.case.pool.submit(work, left)
+        outcome = await self.case.pool.submit(partial(job, *inputs, **named), left)
         self.seconds += outcome.seconds
         self.failure = outcome.failure
-        if outcome.value is None:
+        return outcome.value
+
+    async def search(
+        self, job: Callable[Inputs, Value], *inputs: Inputs.args, **named: Inputs.kwargs
+    ) -> Value | None:
+        """A job that asks the prover, under what is left of the step's allowance."""
+        if self.meter.is_spent:
+            self.meter.cut_short = True
             return None
-        value, used = outcome.value
-        self.meter.spent += used.spent
-        self.meter.cut_short |= used.cut_short
-        return value
+        whole = self.meter.allowance
+        allowance = Allowance(whole.search, whole.step - self.meter.spent)
+        if (found := await self.run(metered, partial(job, *inputs, **named), allowance)) is None:
+            return None
+        self.meter.spent += found[1].spent
+        self.meter.cut_short |= found[1].cut_short
+        return found[0]

@@ -10,15 +10,16 @@ from derive.checker.conditions import (
     excuse,
     guess,
     not_constant,
+    usual_conditions,
 )
-from derive.checker.effort import BRIEF, FULL, Allowance, Meter
+from derive.checker.effort import BRIEF, GLANCE, MODERATE, Allowance, Meter
 from derive.checker.findings import Finding, step_report
 from derive.checker.inquiry import Case, Inquiry, Standing
 from derive.checker.pool import describe
 from derive.checker.proving import Argument, Prover, best
 from derive.checker.repairs import repair
 from derive.checker.report import CheckedStep, listed
-from derive.checker.search import CHEAP, Screening, contradiction, screen, screen_hopefully
+from derive.checker.search import CHEAP, Screening, contradiction, first_try, screen
 from derive.checker.support import Offer, Support
 from derive.checker.values import has_numeric_sides, sides
 from derive.refuter.refute import find_model, refute
@@ -57,8 +58,11 @@ async def judge(case: Case, claim: Claim, allowance: Allowance) -> Judgement:
     if has_numeric_sides(claim.shown):
         report = replace(report, sides=await inquiry.run(sides, claim.shown, case.options.digits))
     if finding.verdict == "refuted":
-        question, inquiry.meter = Prover(inquiry, claim).question(case.shelf(claim)), Meter(FULL)
-        report = replace(report, repair=await inquiry.run(repair, question, claim.step))
+        question, inquiry.meter = (
+            Prover(inquiry, claim).question(case.shelf(claim)),
+            Meter(MODERATE),
+        )
+        report = replace(report, repair=await inquiry.search(repair, question, claim.step))
     rests_on = frozenset[int]()
     if (argument := finding.argument) is not None:
         rests_on = argument.support.unproved.union(() if argument.is_complete else argument.leaned)
@@ -95,6 +99,10 @@ async def _with_readings(inquiry: Inquiry, claim: Claim) -> Finding:
     if finding.verdict in ("proved", "conditional") and not _leans_on_unproved(finding):
         return finding
     for reading in claim.step.readings:
+        if finding.verdict != "refuted" and inquiry.meter.allowance.search <= GLANCE.search:
+            inquiry.meter.cut_short = True
+            break
+        inquiry.meter.renew()
         trial = _Trial(inquiry, claim.read_as(reading))
         other = await trial.decide(await trial.look())
         if other.verdict in ("proved", "conditional") and not _leans_on_unproved(other):
@@ -118,7 +126,7 @@ class _Trial:
 
     def __init__(self, inquiry: Inquiry, claim: Claim) -> None:
         self.run, self.case, self.claim = inquiry.run, inquiry.case, claim
-        self.meter = inquiry.meter
+        self.search, self.meter = inquiry.search, inquiry.meter
         self.prover = Prover(inquiry, claim)
         self.strict = self.case.options.strict
         self.result = self.case.outline.result_of(claim)
@@ -135,13 +143,16 @@ class _Trial:
                     self.twins |= (await self.case.screened[statement.number]).twins
         question = self.prover.question(replace(self.shelf, without=self.twins))
         standing = tuple(formula for formula in claim.related if formula not in claim.supposed)
-        if self.strict:
+        if self.strict:  # steps are expected to hold, and the refuter can wait
+            look = Screening(contradiction=await self.run(contradiction, standing) or ())
             has_lines = any(offer.name is None for offer in self.case.outline.offers(claim))
             effort = 0.0 if self.result else CHEAP if has_lines else 1.0
-            look = await self.run(screen_hopefully, question, standing, effort)
         else:
-            look = await self.run(screen, question, self.scope, standing, bool(self.own_proof))
-        return look or Screening()
+            look = await self.run(screen, claim.formula, self.scope, standing) or Screening()
+            effort = CHEAP
+        if look.counterexample or look.contradiction or not effort:
+            return look
+        return await self.search(first_try, question, effort, bool(self.own_proof)) or look
 
     async def decide(self, look: Screening) -> Finding:
         if look.contradiction:
@@ -178,11 +189,18 @@ class _Trial:
             return Guess((), first)
         # Some range would make nearly any statement about particulars true.
         most = 1 if self.claim.particulars() else MOST_GUESSES
+        if self.meter.allowance.search <= GLANCE.search and not self.claim.is_refutable:
+            self.meter.cut_short |= most > 1 and first is not None
+            most = 1
+        if first is None:
+            return Guess(
+                await self.run(usual_conditions, self.claim.formula, self.scope, undeclared) or ()
+            )
         found = await self.run(guess, self.claim.formula, self.scope, undeclared, most, thorough)
         return found or Guess()
 
     async def _more_thoroughly(self, found: Guess) -> Guess:
-        if self.meter.allowance == BRIEF:
+        if self.meter.allowance.search <= BRIEF.search:
             self.meter.cut_short |= self.claim.is_refutable
             return found
         self.meter.spent += THOROUGH_REFUTATION
@@ -228,7 +246,7 @@ class _Trial:
             looks = [await self.case.screened[number] for number in offer.sources]
             if offer.name is None and not all(look.proof for look in looks):
                 kept.append(offer)
-        if not kept:
+        if not any(self.claim.is_addressed_by(offer.claim) for offer in kept):
             return None
         lines = tuple(offer.formula for offer in kept)
         if _is_fatal(

@@ -118,7 +118,7 @@ class Prover:
         """An argument that leans on nothing refuted, and the offers that it used."""
         while True:
             question = self.question(shelf, offers)
-            tried = await self.inquiry.run(attempt, question, conditions, fails, effort)
+            tried = await self.inquiry.search(attempt, question, conditions, fails, effort)
             if tried is None:
                 return None, []
             taken = tried.proof.used.difference(question.problem.hypotheses)
@@ -165,7 +165,7 @@ class Prover:
     async def _follows_from_links(self, offer: Offer) -> bool:
         links = granted(self.case.outline.claims[number].formula for number in offer.sources)
         question = Question(Problem(offer.claim, links), None)
-        return await self.inquiry.run(answer, question) is not None
+        return await self.inquiry.run(answer, question, CHEAP) is not None
 
     async def _is_sure(self, offer: Offer, conditions_allowed: bool, owed: set[Term]) -> bool:
         for number in offer.sources:
@@ -214,7 +214,7 @@ class Prover:
                 if own is not None and not self._needs(own):
                     clean[offer] = own
         question = self.question(shelf, list(clean))
-        proof = await self.inquiry.run(answer, replace(question.about(debt), explain=False))
+        proof = await self.inquiry.search(answer, replace(question.about(debt), explain=False))
         if proof is None:
             return support
         used = {offer: own for offer, own in clean.items() if offer.formula in proof.used}

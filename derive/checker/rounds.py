@@ -8,15 +8,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from derive.checker.claim import Claim
-from derive.checker.effort import BRIEF, FULL, MODERATE, UNLIMITED, Allowance
+from derive.checker.effort import BRIEF, FULL, GLANCE, MODERATE, UNLIMITED, Allowance
 from derive.checker.inquiry import Case
 from derive.checker.judge import Judgement, judge
 from derive.checker.pool import together
 from derive.checker.report import CheckedStep
 
 FEW_STEPS = 6  # a document this short needs no rounds
+MANY_STEPS = 30  # past this, the first round only glances at a step that is in no chain
 FRUITLESS = 16.0  # full searches that a document may spend in vain
 LEAST_FRUITLESS = 3.0  # of them after the first round
+OVERHEAD = 0.04  # what the refuter adds to a step, in full searches
 CUT_SHORT = "the search was cut short, as the document is long; --thorough goes on with it"
 _RANK = {"unread": 0, "undecided": 0, "conditional": 1, "refuted": 2, "proved": 2}
 
@@ -25,11 +27,11 @@ async def judge_all(case: Case, on_first_verdict: Callable[[], None]) -> dict[in
     rounds = _Rounds(case, on_first_verdict)
     claims = list(case.outline.claims.values())
     await rounds.judge(claims)
-    wasted = sum(found.spent for found in rounds.found.values() if found.report.verdict != "proved")
-    budget = max(FRUITLESS - wasted, LEAST_FRUITLESS)
+    open_ones = (found for found in rounds.found.values() if found.report.verdict != "proved")
+    budget = max(FRUITLESS - sum(found.spent + OVERHEAD for found in open_ones), LEAST_FRUITLESS)
     claims.sort(key=rounds.promise, reverse=True)
-    budget = budget / 3 + await rounds.raise_to(MODERATE, claims, 2 * budget / 3)
-    await rounds.raise_to(FULL, claims, budget)
+    for allowance, share in ((BRIEF, 1 / 2), (MODERATE, 2 / 3), (FULL, 1)):
+        budget = (1 - share) * budget + await rounds.raise_to(allowance, claims, share * budget)
     return {number: rounds.report(number) for number in rounds.found}
 
 
@@ -44,7 +46,10 @@ class _Rounds:
         options = self.case.options
         if options.strict or options.thorough or claim.step.place.line in options.explain:
             return UNLIMITED
-        return FULL if len(self.case.outline.claims) <= FEW_STEPS else BRIEF
+        outline = self.case.outline
+        if len(outline.claims) <= FEW_STEPS:
+            return FULL
+        return BRIEF if len(outline.claims) <= MANY_STEPS or outline.is_link(claim) else GLANCE
 
     async def judge(self, claims: Sequence[Claim]) -> None:
         self.case.open(claim.number for claim in claims)
@@ -81,7 +86,7 @@ class _Rounds:
             for number, old in before.items():
                 new = self.found[number]
                 is_gain = _RANK[new.report.verdict] > _RANK[old.report.verdict]
-                gains, budget = gains + is_gain, budget - (0 if is_gain else new.spent)
+                gains, budget = gains + is_gain, budget - (0 if is_gain else new.spent + OVERHEAD)
             await self._follow(changed)
             waiting = [claim for claim in waiting if self._wants_more(claim.number, allowance)]
         return budget

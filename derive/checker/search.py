@@ -126,25 +126,19 @@ class Screening:
     twins: frozenset[str] = frozenset()  # the library's versions of a theorem's statement
 
 
-def screen(
-    question: Question, scope: tuple[Term, ...], standing: tuple[Term, ...], find_twins: bool
-) -> Screening:
+def screen(claim: Term, scope: tuple[Term, ...], standing: tuple[Term, ...]) -> Screening:
     """`scope` must hold in a counterexample. `standing` is its part that nobody merely supposed."""
-    claim = question.problem.claim
     if (counterexample := refute(claim, scope)) is not None:
         return Screening(counterexample)
-    if clash := contradiction(standing):
-        return Screening(contradiction=clash)
-    proof = answer(question, CHEAP)
-    twins = _twins(claim, proof) if find_twins and question.is_random else frozenset()
-    return Screening(proof=proof, twins=twins)
+    return Screening(contradiction=contradiction(standing))
 
 
-def screen_hopefully(question: Question, standing: tuple[Term, ...], effort: float) -> Screening:
-    """For strict mode, where steps are expected to hold, and the refuter can wait."""
-    if clash := contradiction(standing):
-        return Screening(contradiction=clash)
-    return Screening(proof=answer(question, effort) if effort else None)
+def first_try(question: Question, effort: float, find_twins: bool) -> Screening:
+    proof = answer(question, effort)
+    is_wanted = find_twins and question.is_random
+    return Screening(
+        proof=proof, twins=_twins(question.problem.claim, proof) if is_wanted else frozenset()
+    )
 
 
 @lru_cache(maxsize=1024)
