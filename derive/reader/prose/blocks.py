@@ -93,7 +93,8 @@ class Walker:
         in_assumption = bool(self.blocks) and self.blocks[-1].begin.name == "assumption"
         role = self.list_role if self.in_item else "assume" if in_assumption else "claim"
         steps = len(self.document.steps)
-        if "naming" in sentence.tags and sentence.formulas:
+        openers = (p.tag for p in sentence.pieces if p.tag in ("naming", "let", "assume", "thus"))
+        if next(openers, "") == "naming" and sentence.formulas:
             self._definition(sentence)
         else:
             with withdrawals(sentence, self.scope):

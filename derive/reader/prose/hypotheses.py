@@ -292,7 +292,13 @@ class ClauseReader:
         self._fix_count(names, formula)
         chosen = [name for name in names if letter_of(name.text) in focus(formula.tokens)]
         if description.tags & (NOUNS - {"gloss"}) and self.role not in _QUANTIFYING:
-            chosen = names
+            # In "let N > n be an integer", n is the n in scope.
+            is_bound = len(sides(formula.tokens)[1]) == 1 and all(
+                is_new(n, self.scope) for n in chosen
+            )
+            chosen += [
+                n for n in names if n not in chosen and (is_new(n, self.scope) or not is_bound)
+            ]
         elif self.role not in _QUANTIFYING and any(is_new(name, self.scope) for name in names):
             chosen = [name for name in names if is_new(name, self.scope)]
         nature = self._nature(description)

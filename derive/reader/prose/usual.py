@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from derive import terms as t
 from derive.reader.model import Reading
+from derive.reader.prose.discrete import Values
 from derive.reader.prose.notation import letter_of
 from derive.reader.prose.scope import Scope, Setting
 from derive.terms import OMEGA, Sym, Term
@@ -20,6 +21,7 @@ def usual_readings(claim: Term, setting: Setting) -> list[Reading]:
         return []
     usual = _Usual(claim, unknown, scope)
     usual.density()
+    usual.values()
     usual.totals()
     usual.moments()
     if not usual.said:
@@ -61,6 +63,13 @@ class _Usual:
                     if law not in self.formulas:
                         self.formulas.append(law)
                         self.said.append(f"{symbol.name} is the density of {owner.key}")
+
+    def values(self) -> None:
+        values = Values(self.claim, self.unknown, self.scope)
+        if any(isinstance(node, t.Sum) for node in self.claim.walk()):
+            values.visit(self.claim)
+        self.formulas += values.found
+        self.said += dict.fromkeys(values.found.values())
 
     def totals(self) -> None:
         """X̄ₙ is the mean of X₁, …, Xₙ, and Sₙ their sum."""
