@@ -181,17 +181,22 @@ class Solver:
     """A z3 context. Its history affects the work that a query costs, so each search has its own."""
 
     def __init__(self) -> None:
-        self._context = z3.Context()
+        self._context: z3.Context | None = None
         self.last_answer = ""  # only steers search
+
+    def release(self) -> None:
+        """Free the context's 16 MB, which each theorem that it gave would otherwise keep."""
+        self._context = None
 
     def refutes(self, query: str, work: int, integers: bool) -> bool:
         check = _INTEGER_CHECK if integers else _REAL_CHECK
         script = f"(push)(set-option :rlimit {int(work)}){query}{check}(set-option :rlimit 0)(pop)"
+        self._context = self._context or z3.Context()
         try:
             answer = z3.Z3_eval_smtlib2_string(self._context.ref(), script)
         except z3.Z3Exception:
             # After an error the stack of assertions is unknown.
-            self._context, answer = z3.Context(), "error"
+            self._context, answer = None, "error"
         self.last_answer = answer.strip()
         return bool(answer.strip() == "unsat")
 

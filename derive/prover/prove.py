@@ -28,11 +28,16 @@ def prove(problem: Problem, effort: float = 1.0) -> Theorem | None:
 
 def search(problem: Problem, effort: float) -> tuple[Theorem | None, float]:
     """The same, with the effort that it took. That is all of it if the work ran out."""
+    context = None
     try:
-        context = supposing(start(problem, effort), *problem.lines)
+        context = start(problem, effort)
+        context = supposing(context, *problem.lines)
         return attempt(_defined_and_true, context), effort - context.search.work / WORK
     except OutOfWork:
         return None, effort
+    finally:
+        if context is not None:
+            context.search.solver.release()
 
 
 def _defined_and_true(context: Context) -> Theorem:
