@@ -4,13 +4,33 @@ from dataclasses import replace
 from functools import partial, reduce
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas import domains, dots, extents, integrals, limits, opaque, sets, symbols
+from derive.reader.formulas import (
+    domains,
+    dots,
+    events,
+    extents,
+    integrals,
+    limits,
+    masses,
+    opaque,
+    sets,
+    symbols,
+)
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import Declaration
 from derive.reader.formulas.domains import Head
 from derive.reader.formulas.extents import EXTREMA
 from derive.reader.formulas.inference import INDEX_LETTERS
-from derive.reader.formulas.nodes import Node, Nodes, bracket, find, has, split, splits_at_semicolon
+from derive.reader.formulas.nodes import (
+    Node,
+    Nodes,
+    bracket,
+    find,
+    has,
+    mentions,
+    split,
+    splits_at_semicolon,
+)
 from derive.reader.formulas.ranges import Range
 from derive.reader.formulas.results import UnsupportedError
 from derive.reader.formulas.spelling import plain_letter
@@ -66,27 +86,43 @@ def binder(parser: "Parser", node: Node) -> Term:
         return integrals.integral(parser, node)
     if name in EXTREMA and node.sub is None and (term := _of_list(parser, node)) is not None:
         return term
+    node = _with_index(parser, node)
     below = node.sub or extents.implicit_index(parser, node)
     if name.startswith("lim"):
         return limits.limit(parser, node, below)
     letters = domains.variables_of(parser, below, parser.nodes[parser.at :])
     body = extents.take_operand(parser, node, [letter.text for letter in letters])
+    if name == r"\sum" and (mean := masses.as_expectation(parser, node, letters, body)) is not None:
+        return mean
     if node.sub is None:
         parser.doubt(f"it is not said what {name} is over")
     try:
         if name.startswith("arg") or not letters:
             raise node.unsupported("ranges of this kind")
-        events = name in _OF_EVENTS
-        loose = _CONTINUOUS if events else () if has(below, (r"\in", "=")) else _VALUES
+        of_events = name in _OF_EVENTS
+        loose = _CONTINUOUS if of_events else () if has(below, (r"\in", "=")) else _VALUES
         discrete = name not in EXTREMA and letters[0].text not in loose
         head = Head(node, below, letters, node.sup, discrete)
-        read = partial(parser.event if events else parser.number, body, node)
-        ranges, term = domains.read(parser, head, body, read)
+        read = partial(events.operand, parser) if of_events else parser.number
+        ranges, term = domains.read(parser, head, body, partial(read, body, node))
         for found in reversed(ranges):
             term = _bound(parser, node, found, term)
     except UnsupportedError:
         return unknown(parser, node, body)
     return term
+
+
+def _with_index(parser: "Parser", node: Node) -> Node:
+    """Σ from 1 to n, with no letter, is over the index of what follows. "all x" is x."""
+    below = node.sub or ()
+    if len(below) > 1 and v.phrase_key(below[0].note) in ("all", "for all", "alle"):
+        return replace(node, sub=below[1:])
+    if not node.sup or not below or below[0].kind != "number" or has(below, v.RELATIONS):
+        return node
+    index = extents.implicit_index(parser, node)
+    if not index or mentions(node.sup, (index[0].text,)):
+        return node
+    return replace(node, sub=[*index, replace(below[0].stripped(), kind="sign", text="="), *below])
 
 
 def unknown(parser: "Parser", node: Node, body: Nodes) -> Term:
@@ -103,7 +139,7 @@ def unknown(parser: "Parser", node: Node, body: Nodes) -> Term:
 def _bound(parser: "Parser", node: Node, found: Range, body: Term) -> Term:
     if node.text in _OF_EVENTS:
         if found.discrete and not found.values:
-            found = _with_ends(parser, found)
+            found = with_ends(parser, found)
         return quantified(found, body, universal=node.text not in _UNIONS)
     if values := found.values:
         distinct = all(isinstance(x, Num) for x in values) and len(set(values)) == len(values)
@@ -130,7 +166,7 @@ def quantified(found: Range, body: Term, universal: bool) -> Term:
 def _extremum(parser: "Parser", node: Node, found: Range, body: Term) -> Term:
     variable = found.variable
     if found.discrete and not found.conditions:
-        found = _with_ends(parser, found, endless=node.text in ("sup", "inf"))
+        found = with_ends(parser, found, endless=node.text in ("sup", "inf"))
     if found.low is None or found.high is None or found.high == INFINITY or found.conditions:
         if not has(node.sub or (), v.RELATIONS):
             parser.doubt(f"the range of {variable.name} is not given")
@@ -145,11 +181,11 @@ def _accumulated(parser: "Parser", node: Node, found: Range, body: Term) -> Term
     if found.conditions:
         body = Ite(conjunction(found.conditions), body, ZERO if summing else ONE)
     if found.low is None and found.high is None:
-        if any(symbol.result == BOOL for part in found.conditions for symbol in part.symbols):
-            raise node.unsupported("sums over infinite sets")
+        if tested := any(x.result == BOOL for part in found.conditions for x in part.symbols):
+            parser.inference.learn("values", variable.name)
         if any(item.text == r"\mathbb{Z}" for item in node.sub or ()):
             raise node.unsupported("sums over all integers")
-        if (owner := _unknown_values(parser, variable, body)) is not None:
+        if (owner := _unknown_values(parser, variable, body, tested)) is not None:
             body = substitute(body, {variable: owner.enumerator(variable)})
             found = replace(found, low=ONE, high=owner.symbol)
     (low, high), function = _ends(parser, found), lam(variable, body)
@@ -161,12 +197,20 @@ def _accumulated(parser: "Parser", node: Node, found: Range, body: Term) -> Term
         return Limit(ALONG_INTEGERS, lam(last, Product(low, last, function)))
 
 
-def _unknown_values(parser: "Parser", variable: Sym, body: Term) -> Declaration | None:
+def _unknown_values(
+    parser: "Parser", variable: Sym, body: Term, tested: bool
+) -> Declaration | None:
     """The set of Σₓ, or of Σₖ where k is more than an index: its values need not be 1, 2, …."""
     name = variable.name
-    if name in INDEX_LETTERS and ("n" in parser.bound or name == "n" or parser.endless):
+    if (
+        name in INDEX_LETTERS
+        and not tested
+        and ("n" in parser.bound or name == "n" or parser.endless)
+    ):
         return None
-    operations = (part for part in body.walk() if not isinstance(part, App | Eq))
+    limits = {end for part in body.walk() if isinstance(part, Sum) for end in (part.low, part.high)}
+    plain = App | Eq | Sum
+    operations = (x for x in body.walk() if not isinstance(x, plain) and x not in limits)
     if (
         name not in INDEX_LETTERS
         or body == variable
@@ -180,6 +224,9 @@ def _unknown_values(parser: "Parser", variable: Sym, body: Term) -> Declaration 
 
 def _ends(parser: "Parser", found: Range, endless: bool = False) -> tuple[Term, Term]:
     """Limits that the text gives nowhere are 1, and ∞ or an unknown count."""
+    if found.low is not None and found.high is None and found.follows and not parser.endless:
+        parser.doubt(f"the range of {found.variable.name} is not given")
+        return found.low, sets.unknown_class(parser, INDICES).symbol
     if found.low is not None:
         return found.low, INFINITY if found.high is None else found.high
     parser.rely_on("a missing lower limit is 1")
@@ -191,7 +238,7 @@ def _ends(parser: "Parser", found: Range, endless: bool = False) -> tuple[Term, 
     return ONE, sets.unknown_class(parser, INDICES).symbol
 
 
-def _with_ends(parser: "Parser", found: Range, endless: bool = False) -> Range:
+def with_ends(parser: "Parser", found: Range, endless: bool = False) -> Range:
     low, high = _ends(parser, found, endless)
     return replace(found, low=low, high=high)
 
@@ -234,7 +281,7 @@ def optimal(parser: "Parser", point: Nodes, node: Node, body: Nodes) -> Term:
         raise node.unsupported("minimisers in several variables")
     found = ranges[0]
     if found.discrete:
-        found = _with_ends(parser, found)
+        found = with_ends(parser, found)
     best = parser.number(point, node)
     owner = sets.class_named_in(parser, below)
     owner = owner or symbols.class_of(parser, best)

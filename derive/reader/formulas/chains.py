@@ -9,7 +9,7 @@ from derive.reader.formulas.context import Notes
 from derive.reader.formulas.declarations import Declarations
 from derive.reader.formulas.nodes import Nodes, cut, has, source
 from derive.reader.formulas.parser import Parser
-from derive.reader.formulas.plans import Plan, plans_of
+from derive.reader.formulas.plans import Plan, plans_of, with_implications
 from derive.reader.formulas.readings import other_readings, within_limits
 from derive.reader.formulas.results import Chain, Defining, FormulaError, Link
 from derive.reader.formulas.statements import Statement
@@ -24,12 +24,14 @@ def read_statement(
 ) -> Chain:
     """`previous` is the statement that this one may go on from, and `mode` that of plain arrows."""
     nodes = _continued(statement, previous)
+    nodes = with_implications(nodes) if not statement.conditions else nodes
     for condition in statement.conditions:
         nodes = convergence.along(nodes, condition) if has(condition, v.ARROWS) else nodes
     plans = plans_of(nodes)
     if not plans:
         return _hidden_link(statement)
     parser = Parser(table, nodes)
+    parser.is_claim = True
     read = partial(_read, parser, mode or convergence.mode_of(statement.trail))
 
     def attempt(plan: Plan) -> tuple[Term | FormulaError, Notes]:

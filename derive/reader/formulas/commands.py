@@ -8,7 +8,7 @@ from functools import lru_cache
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.brackets import INVISIBLE, pair
 from derive.reader.formulas.lexer import DIGITS, EOF, MAX_DEPTH, TAKES_SCRIPTS, Lexer
-from derive.reader.formulas.nodes import Node, Nodes, only, source
+from derive.reader.formulas.nodes import Node, Nodes, has, only, source, split
 from derive.reader.formulas.results import FormulaError
 from derive.reader.tokens import Token
 
@@ -18,8 +18,15 @@ _TABLES = v.words("cases dcases rcases array")
 _LAYOUTS = v.words("aligned split gathered alignedat subarray align gather multlined eqnarray")
 _MARKUP = v.FONTS | v.IGNORED - {"$"} | {r"\text", *v.FONT_SWITCHES}
 _WORDS = re.compile(r"[^\W\d_]{2,}[\w .,()'-]*|([^\W\d_]\.? ?){2,}|\(.*[^\W\d_]{3}.*\)")
+_NUMERAL = re.compile(r"(?!0\d)\d+([.,]\d+)*(\\?%)?")
 _SPLIT_NAMES = {"V": "ar", "C": "ov", "P": "r"}  # as in \mathbb{V}ar
 _DEFINING = re.compile(r"(?i)d[eé]f|\\(big)?triangle|\\Delta")
+
+
+def _counts(rows: Sequence[Nodes]) -> bool:
+    """A column of two is a binomial coefficient if it is made of counts, and else a vector."""
+    letters = [node for row in rows for node in row if node.kind == "letter"]
+    return bool(letters) and letters[0].text in "nNm" and all(node.bare for node in letters)
 
 
 def lex(tokens: Sequence[Token]) -> Nodes:
@@ -31,7 +38,7 @@ def lex(tokens: Sequence[Token]) -> Nodes:
 @lru_cache(maxsize=64)
 def _lexed(tokens: tuple[Token, ...]) -> Nodes:
     """A formula of a sentence is asked for again as names, a definition and a hypothesis."""
-    return pair(_Commands(tokens).sequence(EOF, closed=False), MAX_DEPTH)
+    return pair(_Commands(tokens).formula(), MAX_DEPTH)
 
 
 class _Commands(Lexer):
@@ -54,12 +61,18 @@ class _Commands(Lexer):
             return self.prose(start, own_row=text == r"\intertext")
         if text[1:] in v.OPERATOR_NAMES or text == r"\arg":
             return [self.word(text[1:], start)]
-        if text in v.WRAPPERS:
+        if text == r"\cancelto":
+            self.argument()
+        if text in v.WRAPPERS or text == r"\cancelto":
             return self.wrapped(text, start)
         if text in (r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket"):
             return self.annotated(start)
         if text in (r"\overset", r"\underset", r"\xrightarrow", r"\xRightarrow", r"\xlongequal"):
             return self.stacked(text, start)
+        if text == r"\cases":
+            return [
+                replace(self.node("command", "cases", start), items=self.paired(self.argument()))
+            ]
         if text.startswith(r"\begin{"):
             return self.environment(text[7:-1], start, previous)
         if text == r"\not" and self.peek() in v.NEGATIONS:
@@ -126,7 +139,9 @@ class _Commands(Lexer):
         if name in _SPLIT_NAMES and self.accept_letters(_SPLIT_NAMES[name]):
             return [self.word(name + _SPLIT_NAMES[name], start)]
         if (operator := v.OPERATOR_LETTERS.get(f"{font}{{{name}}}")) is not None:
-            return [self.node("word", operator, start)]
+            node = self.node("word", operator, start)
+            node.note = "D" if name == "D" else ""
+            return [node]
         if name in v.GREEK or (len(name) == 1 and name.isalpha()):
             node = self.node("letter", name if font == r"\mathrm" else f"{font}{{{name}}}", start)
             node.note = font
@@ -150,6 +165,8 @@ class _Commands(Lexer):
 
     def accented(self, accent: str, start: int) -> Node:
         content = self.argument()
+        if (words := only(content, "text")) is not None and words.note.strip().isalpha():
+            content = [replace(words, kind="letter", text=rf"\mathrm{{{words.note.strip()}}}")]
         letter = only(content, "letter")
         if letter is not None and letter.sup is None and not letter.primes:
             node = self.node("letter", f"{accent}{{{letter.text}}}", start)
@@ -170,6 +187,13 @@ class _Commands(Lexer):
             if name != "e" or self.texts[end] == "^":
                 return self.styled(r"\mathrm", start)
             self.at = end
+        if _NUMERAL.fullmatch(name):
+            self.at = opening
+            return self.argument()
+        if name in v.SCALES:
+            power = self.node("number", "10", start)
+            power.sup = [self.node("number", v.SCALES[name], start)]
+            return [self.node("sign", r"\cdot", start), power]
         if name in (".", ",", ";", ":", "%", r"\%"):
             return [self.node("sign", v.SYNONYMS.get(name, name), start)]
         node = self.node("text", v.PHRASES.get(v.phrase_key(name), "text"), start)
@@ -178,7 +202,12 @@ class _Commands(Lexer):
             node.items = self.formulas_between(opening, end)
             lead, *rest = name.split("$")
             sense = v.PHRASES.get(v.phrase_key(lead))
-            if len(rest) == 2 and not v.phrase_key(rest[1]) and not own_row and (sense or not lead):
+            if (
+                len(rest) == 2
+                and v.phrase_key(rest[1]) in ("", "occurs")
+                and not own_row
+                and (sense or not lead)
+            ):
                 word = replace(node, text=sense or "", note=lead, items=(), last=node.first)
                 comma = [self.node("sign", ",", start)] if "," in rest[1] else []
                 return [word, *node.items, *comma] if lead else [*node.items, *comma]
@@ -234,10 +263,17 @@ class _Commands(Lexer):
             self.raw()
         nodes = self.sequence(rf"\end{{{name}}}")
         braced = previous is not None and previous.text == r"\{" and previous.note == r"\left"
-        if previous is not None and braced and self.peek() == r"\right":
+        rows = [row for row in split(nodes, (v.ROW,)) if row]
+        is_layout = kind in _LAYOUTS or (kind in ("array", "matrix") and has(nodes, v.LINKS))
+        in_brackets = kind == "pmatrix" or (previous is not None and previous.text == "(")
+        if previous is not None and braced and self.peek() in (r"\right", EOF):
             previous.note = "cases"
-        elif kind in _LAYOUTS or kind == "array":
+        elif in_brackets and len(rows) == 2 and not has(nodes, v.LINKS | {"&"}) and _counts(rows):
+            return [
+                replace(self.node("command", r"\binom", start), parts=[*map(self.paired, rows)])
+            ]
+        elif is_layout or (kind == "array" and (len(rows) < 2 or has(rows[1][:2], v.OPERATIONS))):
             return nodes
-        elif kind not in _TABLES:
+        elif kind == "array" or kind not in _TABLES:
             return [self.bad(start, "matrices are not supported")]
         return [replace(self.node("command", "cases", start), items=self.paired(nodes))]

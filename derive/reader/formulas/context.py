@@ -50,6 +50,7 @@ class Context:
         self.sides: dict[tuple[Node, Node, bool], tuple[Term, Notes]] = {}
         self.laws: dict[str, str] = {}  # the subscript of E or P under which each letter is drawn
         self.depth = 0
+        self.is_claim = False
         self.flipped: Hashable = None  # the doubtful point that is decided the less likely way
         self.outcome = r"\omega"  # the letter of the sample point
         self.statement = statement

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas import calls, events, indicators, opaque, probability
+from derive.reader.formulas import binders, calls, events, extents, indicators, opaque, probability
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import family_key
-from derive.reader.formulas.inference import base_letter
+from derive.reader.formulas.inference import INDEX_LETTERS, base_letter
 from derive.reader.formulas.nodes import Node, Nodes, has, mentions, only, source, split, walk
 from derive.reader.formulas.spelling import (
     declaration,
@@ -36,18 +36,25 @@ from derive.terms import (
     expect,
     lam,
     prob,
+    sqrt,
+    variance,
 )
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
+_ERRORS = frozenset(
+    rf"{font}{{{name}}}"
+    for font in (r"\mathrm", r"\text")
+    for name in ("in", "out", "train", "test")
+)
 ORDER_SYMBOLS = v.words(r"O o \Theta \Omega")
 
 
 def may_apply(parser: "Parser", node: Node) -> bool:
     """E[X] and P(X > a) are operators even where E is an event, or P a matrix."""
     entry, following = parser.declared(label(node)), parser.peek()
-    if entry is None:
+    if entry is None or _is_law_of_sample(node, following):
         return True
     if following is None or following.text not in v.BRACKETS or entry.value is not None:
         return False
@@ -64,6 +71,9 @@ def meaning(parser: "Parser", node: Node) -> Term | None:
     text = node.text
     if node.primes:
         return _primed_event(parser, node)
+    if _is_law_of_sample(node, parser.peek()):
+        parser.rely_on("Dᵐ is the law of the sample")
+        return probability.operator(parser, node.stripped(), v.PROBABILITY)
     if text.startswith(r"\bar{"):
         return _barred(parser, node)
     if text in LETTERS and (term := LETTERS[text](parser, node)) is not None:
@@ -76,6 +86,18 @@ def meaning(parser: "Parser", node: Node) -> Term | None:
     if following is not None and following.text == "(" and base_letter(text) in ORDER_SYMBOLS:
         raise node.error(v.NO_ASYMPTOTICS)
     return None
+
+
+def _is_law_of_sample(node: Node, brackets: Node | None) -> bool:
+    """Dᵐ({S : …})."""
+    if (
+        brackets is None
+        or base_letter(node.text) != "D"
+        or source(node.sup or ()) not in ("m", "n")
+    ):
+        return False
+    inner = brackets.items[0].items if only(brackets.items, "group") else brackets.items
+    return brackets.text in v.BRACKETS and has(inner[:1], ("S",)) and has(inner, (":",))
 
 
 def _operand(parser: "Parser") -> Nodes:
@@ -147,7 +169,12 @@ def _probability(parser: "Parser", node: Node) -> Term | None:
 def _expectation(parser: "Parser", node: Node) -> Term | None:
     if parser.table.plain or parser.events or _is_member(parser, node):
         return None
-    usual = _operand(parser) or (node.bare and parser.starts_factor())
+    if source(node.sub or ()) in _ERRORS:
+        return None
+    measured = node.bare or (
+        node.sup is None and not has(node.sub or (), INDEX_LETTERS) and only(node.sub, "letter")
+    )
+    usual = _operand(parser) or (measured and parser.starts_factor())
     return probability.operator(parser, node, v.EXPECTATION) if usual else None
 
 
@@ -162,24 +189,58 @@ def _named_expectation(parser: "Parser", node: Node) -> Term | None:
 def _variance(parser: "Parser", node: Node) -> Term | None:
     """D X and V(X), and σ(X) for the standard deviation."""
     following, operand = parser.peek(), _operand(parser)
+    if node.text == r"\sigma" and node.sub is not None:
+        return _moment(parser, node)
     if parser.table.plain or parser.events or following is None or node.sub is not None:
         return None
+    squared = base_letter(node.text) == "D" and source(node.sup or ()) == "2"
     if node.text == r"\sigma":
         usual = is_atomic(operand) and is_variable(parser, operand[0])
     else:
         nodes = walk(operand) if operand else [following] * (following.gap < v.THIN)
-        usual = node.bare and any(_may_vary(parser, item) for item in nodes)
+        usual = (node.bare or squared) and any(_may_vary(parser, item) for item in nodes)
     if not usual or has(operand, calls.SEPARATORS):
         return None
     if node.text != r"\sigma":
         parser.rely_on(f"{node.text} is the variance")
         if not parser.table.decimal_comma:
             _guess(parser, node, "the variance")
+        if squared:
+            return probability.squared_deviation(parser, node)
         return probability.operator(parser, node, "Var")
     _guess(parser, node, "the standard deviation")
     if source(node.sup or ()) == "2":
         return probability.operator(parser, node.stripped(), "Var")
     return probability.operator(parser, node, "sd")
+
+
+def _moment(parser: "Parser", node: Node) -> Term | None:
+    """μ_X and σ_X in a claim, where the text has had neither."""
+    sub = node.sub or ()
+    if not parser.is_claim or parser.lookup(label(node)) or _is_member(parser, node):
+        return None
+    is_term = len(sub) == 1 or has(sub[1:], v.SIGNS)  # σ_{XY} is a covariance
+    if not is_term or node.sup != exponent_of(node) or not any(is_variable(parser, x) for x in sub):
+        return None
+    variable = probability.variable(parser, sub, node)
+    if node.text == r"\mu":
+        _guess(parser, node, "the mean of its subscript")
+        return parser.power(expect(variable), node.sup, node)
+    _guess(parser, node, "the standard deviation of its subscript")
+    if source(node.sup or ()) == "2":
+        return variance(variable)
+    return parser.power(sqrt(variance(variable)), node.sup, node)
+
+
+def _capital_sigma(parser: "Parser", node: Node) -> Term | None:
+    """Σ before an indexed term is a sum."""
+    sign = replace(node, kind="sign", text=r"\sum")
+    if (node.sup is not None and node.sub is None) or not parser.starts_factor():
+        return None
+    index = extents.implicit_index(parser, sign)
+    if not index or (node.sub is not None and source(node.sub) != index[0].text):
+        return None
+    return binders.binder(parser, sign)
 
 
 def _correlation(parser: "Parser", node: Node) -> Term | None:
@@ -308,6 +369,8 @@ LETTERS: dict[str, Callable[["Parser", Node], Term | None]] = {
     r"\mathbf{D}": _variance,
     r"\mathbf{V}": _variance,
     r"\sigma": _variance,
+    r"\mu": _moment,
+    r"\Sigma": _capital_sigma,
     r"\rho": _correlation,
     "I": _indicator,
     r"\chi": _indicator,

@@ -113,7 +113,8 @@ class Declarations:
         return Declarations(entries, None, self.log_base, self.plain, self.decimal_comma)
 
     def get(self, key: str) -> Declaration | None:
-        return self.entries.get(key) or (self.parent and self.parent.get(key))
+        found = self.entries.get(key)
+        return found if found or self.parent is None else self.parent.get(key)
 
     def __iter__(self) -> Iterator[Declaration]:
         """The declarations in force."""

@@ -7,11 +7,12 @@ from functools import partial
 from derive.reader.formulas import names, relations, sets, symbols
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import Declarations, Kind, Name
-from derive.reader.formulas.inference import base_letter, looks_random
-from derive.reader.formulas.nodes import Node, Nodes, has, only
+from derive.reader.formulas.inference import COUNT_LETTERS, base_letter, looks_random
+from derive.reader.formulas.nodes import Node, Nodes, has, mentions, only
 from derive.reader.formulas.parser import Parser
 from derive.reader.formulas.readings import parsed
 from derive.reader.formulas.results import Defining
+from derive.reader.formulas.spelling import label
 from derive.terms import BOOL, OMEGA, OUTCOME, Lam, Sym, Term, lam, lams, unbind
 
 
@@ -19,8 +20,13 @@ def define(left: Nodes, sign: Node, right: Nodes, table: Declarations, serial: i
     if sign.text == "=:":
         left, right = right, left
     name = names.single(Parser(table), left, sign)
-    if _is_operator(name, table) or relations.is_optimiser(sign, right):
+    if (
+        _is_operator(name, table)
+        or relations.is_optimiser(sign, right)
+        or _is_derivative(name, table)
+    ):
         raise sign.error("this is not a definition")
+    name = _with_index(name, left[0], right)
     is_set = _is_set(right)
     body = parsed(table, [sign, *right], partial(_function, name, right, sign, is_set))
     if any(_is_itself(symbol, name) for symbol in body.term.symbols):
@@ -41,10 +47,26 @@ def _is_operator(name: Name, table: Declarations) -> bool:
     if len(name.arguments) != 1 or name.indices:
         return False
     entry = table.get(name.arguments[0].name)
-    capital = name.arguments[0].name.isupper() or (entry is not None and entry.random)
+    capital = base_letter(name.arguments[0].name).isupper() or (entry is not None and entry.random)
     if base_letter(name.text) in ("E", "P") and capital:
         return True
     return name.text in ("E", "P", r"\mathcal{P}") or (capital and name.text in ("p", "D", "V"))
+
+
+def _is_derivative(name: Name, table: Declarations) -> bool:
+    """f′(x) = … is a claim about a function that is already defined."""
+    entry = table.get(name.key.replace("'", "")) if "'" in name.text else None
+    return entry is not None and entry.value is not None and 0 < entry.arity == len(name.arguments)
+
+
+def _with_index(name: Name, letter: Node, body: Nodes) -> Name:
+    """B_N is a family where its body depends on N."""
+    index = only(letter.sub, "letter")
+    if name.indices or index is None or not index.bare or index.text not in COUNT_LETTERS:
+        return name
+    if not mentions(body, (index.text,)) or name.arguments:
+        return name
+    return replace(name, text=label(replace(letter, sub=None)), indices=(Sym(index.text),))
 
 
 def _is_itself(symbol: Sym, name: Name) -> bool:
@@ -86,7 +108,8 @@ def _function(name: Name, body: Nodes, sign: Node, is_set: bool, parser: Parser)
             owner = sets.superclass(parser, body)
             term: Term = lam(element, contains(owner.enumerator(element) if owner else element))
         else:
-            term = parser.read(body, sign)
+            bracketed = len(body) == 1 and body[0].text == "[" and has(body[0].items, v.RELATIONS)
+            term = parser.read(body, sign, bracketed and base_letter(name.text) in "ABCE")
             term = term if term.sort == BOOL else parser.real(term, sign)
         if symbols.class_of(parser, term) is not None:
             raise sign.unsupported("second names for the elements of a class")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from derive.reader.formulas import extents, opaque, symbols
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import Declaration
-from derive.reader.formulas.nodes import Node, Nodes, bracket, find, joined, only, source
+from derive.reader.formulas.nodes import Node, Nodes, bracket, find, has, joined, only, source
 from derive.reader.formulas.spelling import is_atomic, label, spelling
 from derive.terms import REAL, Derivative, Lam, Sym, Term, lam
 
@@ -37,9 +37,23 @@ def primed(parser: "Parser", node: Node) -> Term | None:
     point = parser.number(parser.take().items, brackets)
     indices = [parser.number(index, node) for index in name.indices]
     with parser.binding("x") as variable:
-        body = parser.real(symbols.applied(parser, node, name, indices, [variable]), node)
+        if node.text in ("M", "F") and has(node.sub or (), "XYZ") and not parser.declared(name.key):
+            argument = bracket([replace(node.stripped(), text="x")], node)
+            body = parser.number([replace(node, primes=0, sup=None), argument], node)
+        else:
+            body = parser.real(symbols.applied(parser, node, name, indices, [variable]), node)
     term = _derivative(body, variable, node.primes, point, node)
     return parser.scripted(parser.power(term, name.exponent, node), brackets)
+
+
+def of_order(parser: "Parser", node: Node) -> Term | None:
+    """f⁽³⁾(x), where f is a function that the text defines."""
+    mark, entry = only(node.sup, "group"), parser.lookup(label(node.unraised()))
+    order = source(mark.items) if mark is not None and mark.text == "(" else ""
+    if order not in tuple("123456") or entry is None or entry.value is None or entry.arity != 1:
+        return None
+    parser.rely_on("f⁽ᵏ⁾ is a derivative")
+    return primed(parser, replace(node, sup=None, primes=int(order)))
 
 
 def of_group(parser: "Parser", body: Term, node: Node) -> Term:

@@ -14,7 +14,19 @@ from derive.reader.formulas.inference import COUNT_LETTERS, looks_random
 from derive.reader.formulas.nodes import Node, Nodes, cut, has, joined, mentions, split, walk
 from derive.reader.formulas.ranges import Range, range_of
 from derive.reader.formulas.spelling import declaration, label, plain_letter
-from derive.terms import INFINITY, ONE, TRUE, App, Binomial, InRange, Num, Sym, Term, conjuncts
+from derive.terms import (
+    INFINITY,
+    ONE,
+    OUTCOME,
+    TRUE,
+    App,
+    Binomial,
+    InRange,
+    Num,
+    Sym,
+    Term,
+    conjuncts,
+)
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
@@ -56,6 +68,8 @@ def variables_of(parser: "Parser", head: Nodes, body: Nodes) -> list[Node]:
 def _bound_by(
     parser: "Parser", sides: list[Nodes], signs: list[Node], body: Nodes
 ) -> Sequence[Node | None]:
+    if signs[0].text == r"\in" and (members := sets.tuple_of(sides[0])):
+        return members
     letters = [plain_letter(side) for side in sides]
     first, second = letters[:2]
     if any(letters[1:-1]):
@@ -111,6 +125,8 @@ def read(
             discrete = parser.bound[variable.name].kind != "real"
             found = range_of(variable, discrete, own, partial(_counts, parser))
             found = _with_written_ends(found, lows.get(variable.name), high)
+            if found.low is not None and not found.low.symbols.isdisjoint(variables):
+                found = replace(found, follows=True)
             ranges.append(_with_usual_ends(parser, found, term, ranges))
     return ranges[::-1], term
 
@@ -153,6 +169,8 @@ def _class_of(parser: "Parser", head: Head, body: Nodes) -> Declaration | None:
     """The class after ∈, or for a bare letter the class that the body's functions are over."""
     finite = head.discrete or head.binder.text in ("max", "min")
     if has(head.below, (r"\in",)):
+        if sets.tuple_of(head.below[:1]):
+            return None
         return sets.class_named_in(parser, head.below, finite)
     if head.above is not None or has(head.below, ("=", *v.ORDERS)):
         return None
@@ -250,6 +268,8 @@ def _lowest(parser: "Parser", variable: Sym, body: Term) -> Term:
     """Binomial coefficients start at 0, and anything else at 1."""
     start = int(not any(isinstance(part, Binomial) for part in body.walk()))
     parser.rely_on(f"a missing lower limit is {start}")
+    if start and any(OUTCOME in symbol.domain and symbol.subscripts for symbol in body.symbols):
+        return ONE  # a sample starts at X₁
     parser.doubt(f"the lower limit of {variable.name} is not given")
     return Num(
         1 - start if parser.choose("lowest", f"a missing lower limit is {1 - start}") else start

@@ -9,6 +9,7 @@ from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.arithmetic import difference, folded, linear, shifted
 from derive.reader.formulas.nodes import Node, Nodes, split
 from derive.reader.formulas.numbers import integer
+from derive.reader.formulas.results import FormulaError
 from derive.terms import (
     BOOL,
     INFINITY,
@@ -79,6 +80,13 @@ def fold(
         neighbours(range(at - 1, -1, -1))[::-1],
         neighbours(range(at + 1, len(operands))),
     )
+    if after and len(operands) == at + 3 and operands[-1] is None and len(before) > 1:
+        # u₁ + u₂ + … + uₙ + … shows the general term of a series.
+        run = replace(infer(before, after, sign), high=INFINITY)
+        series = _joined(run, sign, multiplying)
+        return fold(
+            parser, [*operands[: at - run.before], series], signs[: at - run.before], multiplying
+        )
     if not after and at + 1 < len(operands):
         raise sign.error(UNCLEAR)
     if not after:
@@ -202,6 +210,18 @@ def infer(before: Sequence[Term], after: Sequence[Term], near: Node) -> Run:
     if run.before < len(before) and _alike(before[-run.before - 1], before[-run.before]):
         raise near.error(UNCLEAR)
     return run
+
+
+def along_chain(before: Sequence[Term], after: Sequence[Term], near: Node) -> Run | None:
+    """The pattern of a₁ ≤ … ≤ aₙ, or None where the two ends are not one term at two indices."""
+    try:
+        run = infer(before, after, near)
+    except FormulaError:
+        if after:
+            return None
+        raise
+    indexed = (part for part in run.body.walk() if isinstance(part, App) and part.head.subscripts)
+    return run if not after or any(run.index in part.symbols for part in indexed) else None
 
 
 def _alike(first: Term, second: Term) -> bool:

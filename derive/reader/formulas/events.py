@@ -61,13 +61,19 @@ def event(parser: "Parser", nodes: Nodes, near: Node) -> Term:
     if colon is not None and _names_outcome(nodes[:colon], nodes[colon + 1 :]):
         parser.outcome, nodes = nodes[0].text, nodes[colon + 1 :]
     try:
-        if not any(node.text == "text" and not _is_term(nodes, node) for node in nodes):
+        united = bool(nodes) and nodes[0].text in v.OF_SETS and not has(nodes, v.STATEMENT_SIGNS)
+        if united or not any(node.text == "text" and not _is_term(nodes, node) for node in nodes):
             return parser.formula(nodes, near)
     except UnsupportedError:
         pass
     finally:
         parser.outcome = outcome
     return opaque.term(parser, nodes, sort=BOOL, random=True)
+
+
+def operand(parser: "Parser", nodes: Nodes, near: Node) -> Term:
+    """What a union or an intersection is of."""
+    return event(parser, nodes, near) if has(nodes, ("text",)) else parser.event(nodes, near)
 
 
 def _is_term(nodes: Nodes, words: Node) -> bool:
@@ -81,7 +87,11 @@ def _is_term(nodes: Nodes, words: Node) -> bool:
 
 def _names_outcome(head: Nodes, body: Nodes) -> bool:
     """The head of {ω ∈ Ω : …}. Another letter is an outcome if it is never used as a number."""
-    if not head or head[0].kind != "letter" or source(head[1:]) not in ("", r"\in\Omega"):
+    if not head or head[0].kind != "letter":
+        return False
+    if head[0].text == "S" and not has(head, (",",)):
+        return True  # the sample
+    if source(head[1:]) not in ("", r"\in\Omega"):
         return False
     if head[0].text == r"\omega" or len(head) > 1:
         return True

@@ -21,6 +21,8 @@ def is_binder(node: Node) -> bool:
 
 
 def _binds(node: Node, names: Collection[str]) -> bool:
+    if node.text == r"\Sigma" and node.bare:
+        return True
     if not is_binder(node) or node.text == r"\int":
         return False
     if node.sub is None:
@@ -28,7 +30,9 @@ def _binds(node: Node, names: Collection[str]) -> bool:
     sides = cut(split(node.sub, (":", ";"))[0], v.RELATIONS)[0]
     chained = len(sides) > 2 and all(item.text != "," for item in node.sub)
     return any(
-        item.text in names for side in (sides[1:-1] if chained else sides[:1]) for item in side
+        item.text in names or (item.kind == "group" and has(item.items, names))
+        for side in (sides[1:-1] if chained else sides[:1])
+        for item in side
     )
 
 

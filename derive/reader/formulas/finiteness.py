@@ -52,21 +52,24 @@ from derive.terms.names import is_opaque
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
+_MIRRORED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le"}
 _MAY_BE_INFINITE = Expect | Variance | Covariance | Series | Integral | Sup | Inf | Limit
 
 
 def with_infinity(parser: "Parser", left: Term, sign: Node, right: Term) -> Term:
     text = sign.text
     if left.sort == END:
-        left, right, text = right, left, {"<": ">", ">": "<"}.get(text, text)
+        left, right, text = right, left, _MIRRORED.get(text, text)
     term = parser.table.expand(parser.real(left, sign))
     if any(is_opaque(symbol) or binders.INDICES in symbol.name for symbol in term.symbols):
         raise sign.error("it is not known when such a term is finite")
     if (text, right) in (("<", INFINITY), (">", MINUS_INFINITY)):
         return _finite(term, right == INFINITY, sign)
+    if (text, right) in ((r"\le", INFINITY), (r"\ge", MINUS_INFINITY)):
+        return TRUE
     if text in ("=", r"\equiv"):
         return _infinite(term, right == INFINITY, sign)
-    raise sign.error("∞ is understood only in `< ∞` and `= ∞`")
+    raise sign.error("∞ is understood only in `< ∞`, `≤ ∞` and `= ∞`")
 
 
 def _finite(term: Term, above: bool, sign: Node) -> Term:

@@ -10,14 +10,16 @@ from derive.reader.formulas import (
     derivatives,
     events,
     integrals,
+    laws,
     numbers,
     opaque,
     probability,
     sets,
+    spaces,
     symbols,
 )
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.nodes import Node, has, only, source, split, trimmed
+from derive.reader.formulas.nodes import Node, has, only, source, split, trimmed, walk
 from derive.reader.formulas.spelling import plain_letter
 from derive.terms import (
     HALF,
@@ -76,12 +78,16 @@ _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
     "csch": lambda x: ONE / Sinh(x),
     "arsinh": lambda x: Log(x + (x**TWO + ONE) ** HALF),
     "artanh": lambda x: HALF * Log((ONE + x) / (ONE - x)),
+    "abs": Abs,
+    "sqrt": lambda x: x**HALF,
+    "floor": Floor,
+    "ceil": Ceil,
     "erf": lambda x: ONE - Erfc(x),
     "erfc": Erfc,
     "sgn": lambda x: Indicator(x > ZERO) - Indicator(x < ZERO),
     "logit": lambda x: Log(x / (ONE - x)),
 }
-_CHANCE = re.compile(r"probab|w\.p\.")
+_OCCURS = v.words("occurs happens holds eintritt")
 _OTHERS = re.compile(r"\bother")
 _ROUNDINGS = {r"\lfloor": Floor, r"\lceil": Ceil}
 
@@ -112,7 +118,7 @@ def _content(parser: "Parser", node: Node) -> Term:
     if bracket in _ROUNDINGS:
         return _ROUNDINGS[bracket](parser.number(items, node))
     if bracket == r"\|":
-        moment = probability.norm(parser, node)
+        moment = spaces.norm(parser, node)
         return Abs(opaque.term(parser, [node.unraised()])) if moment is None else moment
     if bracket == r"\langle":
         return opaque.term(parser, [node.stripped()])
@@ -138,6 +144,8 @@ def command(parser: "Parser", node: Node) -> Term:
     elif node.text == r"\sqrt":
         power = numbers.quotient(ONE, parser.number(node.items, node)) if node.items else HALF
         term = Pow(parser.number(node.parts[0], node), power)
+    elif node.text == r"\underline" and not has(list(walk(node.parts[0])), v.RELATIONS):
+        term = parser.number(node.parts[0], node)  # a result, set off
     elif node.text == r"\bar" and (parser.events or has(node.parts[0], v.SET_OPERATIONS)):
         term = Not(parser.event(node.parts[0], node))
     else:
@@ -147,23 +155,28 @@ def command(parser: "Parser", node: Node) -> Term:
 
 def _cases(parser: "Parser", node: Node) -> Term:
     """Outside all its conditions the term is undefined, as 0/0 is."""
+    if laws.is_table([node]):
+        raise node.unsupported("tables of probabilities inside a term")
     term: Term = ZERO / ZERO
-    rows = [row for row in split(node.items, (v.ROW,)) if row]
+    rows = [row[row[0].text == "&" :] for row in split(node.items, (v.ROW,)) if row]
     parser.count(node, 4 * len(rows))
     for row in reversed(rows):
         marks = [at for at, item in enumerate(row) if item.text in ("&", v.IF, v.OTHERWISE)]
-        marks = marks or [at for at, item in enumerate(row) if at and item.gap >= v.WIDE]
+        marks = marks or [
+            at for at, item in enumerate(row) if at and (item.gap >= v.WIDE or item.text == ",")
+        ]
         if not marks:
             raise node.error("one of its rows has no condition")
-        if any(item.kind == "text" and _CHANCE.search(item.note) for item in row):
-            raise node.unsupported("laws that are given as a table")
         value = parser.number(trimmed(row[: marks[0]]), node)
         condition = trimmed([item for item in row[marks[0] :] if item.text not in ("&", v.IF)])
+        condition = condition[has(condition[:1], (",",)) :]
+        if condition and v.phrase_key(condition[-1].note) in _OCCURS:
+            condition = condition[:-1]
         others = any(item.text == v.OTHERWISE or _OTHERS.search(item.note) for item in condition)
         if others and row is rows[-1] and not has(condition, v.RELATIONS):
             term = value
         else:
-            term = Ite(parser.formula(condition, node), value, term)
+            term = Ite(events.event(parser, condition, node), value, term)
     if not rows:
         raise node.error("it has no rows")
     return _exhaustive(term)
@@ -186,6 +199,8 @@ def _opposite(first: Term, second: Term) -> bool:
 def word(parser: "Parser", node: Node) -> Term:
     name = node.text
     following = parser.peek()
+    if name == "Var" and node.note == "D" and source(node.sup or ()) == "2":
+        return probability.squared_deviation(parser, node)
     if name == "Var" and following is not None and has(following.items, (r"\|",)):
         return symbols.letter(parser, replace(node, kind="letter", text="D"))  # a divergence
     if name in probability.AVERAGES or name == v.INDICATOR:
@@ -233,6 +248,8 @@ def _bracketed(parser: "Parser", function: Callable[[Term], Term], node: Node, n
 def _bare_argument(parser: "Parser", function: Node) -> Term:
     """Plain factors that follow without a space: log 2n is log(2n), and log n / n a quotient."""
     start = parser.peek()
+    if function.text == "exp" and start is not None and start.text == "-":
+        return parser.real(parser.signed_product(), function)
     operand = parser.real(parser.signed_factor(), function)
     if start is None or start.text in ("{", r"\frac") or start.kind in ("word", "sign"):
         extends = start is not None and start.text == r"\frac"

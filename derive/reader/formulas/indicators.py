@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 def names_set(parser: "Parser", nodes: Nodes) -> bool:
     """Whether these nodes, under a bare I or 1, are an event or an interval."""
     if len(nodes) != 1:
-        return has(nodes, events.EVENT_SIGNS)
+        product = bool(nodes) and all(node.text in ("A", "B") for node in nodes)
+        return product or has(nodes, events.EVENT_SIGNS)
     node = nodes[0]
     if node.kind == "group":
         return _is_interval(nodes) or has(node.items, events.EVENT_SIGNS)

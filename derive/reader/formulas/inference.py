@@ -9,7 +9,9 @@ from derive.reader.formulas.declarations import Declaration, Declarations
 from derive.reader.formulas.vocabulary import words
 from derive.terms import Term
 
-Trait = Literal["random", "family", "function", "class", "range", "scalar", "values"]
+Trait = Literal[
+    "random", "family", "function", "class", "range", "scalar", "values", "all values", "summed"
+]
 
 INDEX_LETTERS = words(r"i j k l m n t \ell")
 COUNT_LETTERS = words(r"i j k l m n \ell N K M T")
@@ -17,6 +19,8 @@ _RANDOM = words(r"X Y Z \xi")
 _OFTEN_RANDOM = words(r"x y z w \eta \zeta")
 _CONSTANT = words(r"a b c d i j k m n p q s t \alpha \beta \delta \lambda \mu \sigma \epsilon")
 _ESTIMATES = (r"\hat", r"\bar", r"\tilde")
+_OF_SAMPLE = ("_S", r"_{\mathcal{S}}", r"_{\mathrm{in}}", r"_{\mathrm{emp}}")
+_OF_LAW = ("_D", r"_{\mathcal{D}}", r"_{\mathrm{out}}")
 
 
 @lru_cache(maxsize=4096)
@@ -27,8 +31,8 @@ def base_letter(key: str) -> str:
 
 
 def looks_random(key: str) -> bool:
-    if key.endswith("_S"):  # of the sample
-        return base_letter(key) in ("h", "L", "R", "w")
+    if key.endswith(_OF_SAMPLE):
+        return base_letter(key) in ("h", "L", "R", "w", "E", "err")
     return base_letter(key) in _RANDOM and not key.startswith(r"\mathcal")
 
 
@@ -110,12 +114,19 @@ class Inference:
             for key in self.inside
             if not self.is_declared(key)
             and (key.startswith(_ESTIMATES) or (_is_capital(key) and key not in self.outside))
+            and not self.is_estimated(key)
         }
         for keys in sorted(self.constant_bodies, key=len):
             if promoted.isdisjoint(keys):
                 promoted.update(self.likeliest(keys))
         for key in promoted:
             self.learn("random", key)
+
+    def is_estimated(self, key: str) -> bool:
+        """The true risk is no random variable: L_D, or R beside R̂."""
+        estimates = (rf"\hat{{{key}}}", rf"\hat{{{key}}}_")
+        is_risk = base_letter(key) in ("L", "R", "E")
+        return is_risk and (key.endswith(_OF_LAW) or not self.inside.isdisjoint(estimates))
 
     def likeliest(self, keys: list[str]) -> Iterable[str]:
         free = [key for key in keys if not self.is_declared(key)]

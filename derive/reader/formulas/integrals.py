@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas import events, opaque, probability, sets
+from derive.reader.formulas import events, extents, opaque, probability, sets
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.nodes import Node, Nodes, cut, has, mentions, only, source, walk
 from derive.reader.formulas.spelling import is_atomic, is_variable, label, plain_letter
@@ -21,11 +22,14 @@ from derive.terms import (
     UPWARD,
     Indicator,
     Integral,
+    Lam,
     Limit,
     Sym,
     Term,
+    conjunction,
     expect,
     lam,
+    prob,
     substitute,
 )
 
@@ -43,7 +47,11 @@ def integral(parser: "Parser", node: Node) -> Term:
     if _is_over_outcomes(parser, node, body, differential):
         return _expectation(parser, node, body)
     measure = plain_letter(differential)
-    if measure is not None and (node.sup is not None or measure.text not in _MEASURES):
+    if (
+        measure is not None
+        and measure.text != "F"
+        and (node.sup is not None or measure.text not in _MEASURES)
+    ):
         return _over_line(parser, node, body, measure)
     if (term := _against_law(parser, node, body, differential)) is not None:
         return term
@@ -126,6 +134,10 @@ def _is_numerator(node: Node) -> bool:
 def _integrand(parser: "Parser", node: Node) -> tuple[Nodes, Nodes]:
     """The integrand, and what follows its d. Integrals inside it have their own differentials."""
     rest = parser.nodes[parser.at :]
+    for at, (measure, point) in enumerate(pairwise(rest)):
+        if measure.text in _PROBABILITIES and source(point.items) == r"d\omega" and point.bare:
+            parser.at += at + 2
+            return rest[:at], [measure]
     own = [at for at in range(len(rest)) if _differential_at(rest, at)]
     integrals = sum(item.text == r"\int" for item in rest) + 1
     inner = 0
@@ -142,7 +154,9 @@ def _integrand(parser: "Parser", node: Node) -> tuple[Nodes, Nodes]:
             top = item.parts[0][:-2] or [replace(item.parts[0][0], kind="number", text="1")]
             return [*rest[:at], replace(item, parts=[top, item.parts[1]])], item.parts[0][-1:]
         if not at and parser.starts_factor() and mentions(rest[length:], (rest[1].text,)):
-            raise node.error("write the differential after the integrand")
+            if has(rest, (r"\int",)):
+                raise node.error("write the differentials after the integrand")
+            return extents.take_operand(parser, node, (rest[1].text,)), rest[1:length]
         body = rest[: at - (at > 0 and rest[at - 1].text in v.TIMES)]
         return body, rest[at + 1 : at + length]
     if not rest or has(rest[1:], v.SIGNS):
@@ -161,10 +175,8 @@ def _expectation(parser: "Parser", node: Node, body: Nodes) -> Term:
 
 def _against_law(parser: "Parser", node: Node, body: Nodes, differential: Nodes) -> Term | None:
     """∫ g(x) dF_X(x) is E g(X)."""
-    if not differential or differential[0].text != "F" or node.sup is not None:
-        return None
-    name = plain_letter(differential[0].sub)
-    if name is None or not is_variable(parser, name):
+    name = _distributed(parser, differential) if differential else None
+    if name is None:
         return None
     letter = source(differential[1].items) if len(differential) > 1 else name.text.lower()
     # Some authors write the variable itself in lower case.
@@ -173,11 +185,42 @@ def _against_law(parser: "Parser", node: Node, body: Nodes, differential: Nodes)
     random = parser.number([small if undeclared and is_variable(parser, small) else name], node)
     with parser.binding(letter) as variable:
         term = parser.number(body, node) if body else ONE
-        term = _restricted(term, _region(parser, node, variable))
+        region = _between(parser, node, variable) if node.sup else _region(parser, node, variable)
+        term = _restricted(term, region)
     if OMEGA in term.symbols:
         return None
-    parser.rely_on("F_X is the distribution function of X")
+    parser.rely_on(f"{label(differential[0])} is the law of {label(name)}")
     return expect(substitute(term, {variable: random}))
+
+
+def _distributed(parser: "Parser", differential: Nodes) -> Node | None:
+    """The X of dF_X, dP_X or dP^X, or of dF(x) in a statement about X."""
+    law = differential[0]
+    if law.text not in ("F", r"\mu", *_PROBABILITIES):
+        return None
+    name = plain_letter(law.sub or law.sup)
+    if law.bare and law.text == "F":
+        entry, variable = parser.declared("F"), replace(law, text="X")
+        point = Sym("x", serial=-1)
+        if entry is not None and isinstance(entry.value, Lam):
+            known = entry.value(point) == prob(parser.number([variable], law) <= point)
+        else:
+            known = mentions(parser.statement, ("X",)) and not mentions(parser.statement, "YZ")
+            parser.doubt("F is taken to be the distribution function of X")
+        name = variable if known else None
+    return name if name is not None and is_variable(parser, name) else None
+
+
+def _between(parser: "Parser", node: Node, variable: Sym) -> Term:
+    """The limits of an integral against a law. The text seldom says if the lower one is in."""
+    low, high = parser.end(node.sub or (), node), parser.end(node.sup or (), node)
+    bounds = [] if high == INFINITY else [variable <= parser.real(high, node)]
+    if low != MINUS_INFINITY:
+        parser.doubt("an integral against a law is taken to include its limits")
+        low = parser.real(low, node)
+        is_open = parser.choose("open", "an integral against a law leaves out its lower limit")
+        bounds.insert(0, variable > low if is_open else variable >= low)
+    return conjunction(bounds)
 
 
 def evaluated(parser: "Parser", term: Term, node: Node) -> Term:

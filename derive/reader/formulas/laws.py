@@ -2,30 +2,47 @@
 
 import re
 from collections.abc import Callable
+from functools import reduce
 from typing import TYPE_CHECKING
 
 from derive.reader.formulas import sets
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.nodes import Node, Nodes, has, source, splits_at_semicolon
+from derive.reader.formulas.nodes import (
+    Node,
+    Nodes,
+    has,
+    source,
+    split,
+    splits_at_semicolon,
+    trimmed,
+)
 from derive.terms import (
     HALF,
     INFINITY,
+    OMEGA,
     ONE,
+    ZERO,
     BernoulliLaw,
     BinomialLaw,
     DiscreteUniformLaw,
     Eq,
     ExponentialLaw,
     GeometricLaw,
+    HasLaw,
     InRange,
     NormalLaw,
     Num,
     Or,
     PoissonLaw,
     RademacherLaw,
+    Sub,
     Sym,
     Term,
     UniformLaw,
+    conjunction,
+    disjunction,
+    lam,
+    prob,
 )
 
 if TYPE_CHECKING:
@@ -52,6 +69,7 @@ _LAWS: dict[tuple[str, int], Callable[..., Term]] = {
     ("normal", 2): NormalLaw,
     ("rademacher", 0): RademacherLaw,
 }
+_CHANCE = re.compile(r"prob(?!l)|w\.? ?p\b|Wahrsch|вероятн|概率")
 _CONVENTIONS = {
     "geometric": "a geometric variable counts the trials up to and including the first success",
     "exponential": "the parameter of an exponential law is its rate",
@@ -101,6 +119,55 @@ def law(parser: "Parser", nodes: Nodes, near: Node) -> Term:
     if name in _CONVENTIONS:
         parser.rely_on(_CONVENTIONS[name])
     return _LAWS[name, len(parameters)](*parameters)
+
+
+def is_table(nodes: Nodes) -> bool:
+    """Whether these are cases that list values with their probabilities."""
+    rows = nodes[0].items if len(nodes) == 1 and nodes[0].text == "cases" else ()
+    return any(item.kind == "text" and _CHANCE.search(item.note) for item in rows)
+
+
+def table(parser: "Parser", nodes: Nodes) -> Callable[[Term], Term] | None:
+    """That a variable takes these values, each with the probability that is given."""
+    if not is_table(nodes):
+        return None
+    near = nodes[0]
+    rows = [_row(parser, row, near) for row in split(near.items, (v.ROW,)) if row]
+    parser.count(near, 4 * len(rows))
+    values = [value for value, _ in rows]
+    given = [chance for _, chance in rows if chance is not None]
+    if len(given) < len(rows) - 1 or len(set(values)) < len(values):
+        raise near.error("its rows do not give each value one probability")
+    if any(OMEGA in term.symbols for term in (*values, *given)):
+        raise near.unsupported("mixtures")
+    rest = reduce(Sub, [ONE, *given])
+    chances = {value: rest if chance is None else chance for value, chance in rows}
+    if len(rows) == 2 and {*chances} == {ZERO, ONE} and chances[ZERO] == ONE - chances[ONE]:
+        return lambda variable: HasLaw(lam(OMEGA, variable), BernoulliLaw(chances[ONE]))
+    if any(value.symbols for value in values):
+        parser.rely_on("the values in a table of probabilities are distinct")
+
+    def states(variable: Term) -> Term:
+        masses = [Eq(prob(Eq(variable, value)), chance) for value, chance in chances.items()]
+        return conjunction([disjunction(Eq(variable, value) for value in values), *masses])
+
+    return states
+
+
+def _row(parser: "Parser", row: Nodes, near: Node) -> tuple[Term, Term | None]:
+    """A value, and its probability unless that is what the others leave."""
+    row = [item for item in row if item.text != "&"]
+    at = next((at for at, item in enumerate(row) if item.kind == "text"), None)
+    if at is None:
+        raise near.error("one of its rows has no probability")
+    value, words = parser.number(trimmed(row[:at]), near), row[at]
+    if words.text == v.OTHERWISE and not trimmed(row[at + 1 :]):
+        return value, None
+    if not _CHANCE.search(words.note) or re.search(
+        r"\d|least|most", re.sub(r"\$.*\$", "", words.note)
+    ):
+        raise words.error("this is not understood as a probability")
+    return value, parser.number(trimmed([*words.items, *row[at + 1 :]]), words)
 
 
 def uniform(parser: "Parser", nodes: Nodes, near: Node) -> Term:

@@ -9,7 +9,7 @@ from string import ascii_letters
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.brackets import pair
 from derive.reader.formulas.characters import spelled_out
-from derive.reader.formulas.nodes import Node, NodeKind, Nodes, cut, has, only, split
+from derive.reader.formulas.nodes import Node, NodeKind, Nodes, cut, has, only, source, split
 from derive.reader.formulas.results import FormulaError
 from derive.reader.tokens import Token
 
@@ -145,6 +145,11 @@ class Lexer(ABC):
         while len(texts[end]) == 1 and texts[end].isalpha():
             end += 1
         run = "".join(texts[start:end])
+        if run in v.PLAIN_WORDS and self.is_spaced(start, end):
+            self.at = end
+            words = self.node("text", v.PHRASES.get(run, "text"), start)
+            words.note = f" {run} "
+            return [words]
         word = _word_in(run, texts[end]) if len(run) > 1 else range(0)
         nodes = []
         for index in range(len(run)):
@@ -154,6 +159,13 @@ class Lexer(ABC):
             elif index == word[-1]:
                 nodes.append(self.word(run[word.start : word.stop], start + word.start))
         return nodes
+
+    def is_spaced(self, start: int, end: int) -> bool:
+        """Whether there is a space that shows on both sides of these tokens."""
+        before = [text for text in self.texts[max(start - 2, 0) : start] if text != " "]
+        after = [text for text in self.texts[end : end + 2] if text != " "]
+        opens = not before or before[-1] in v.SPACES or before[-1] in "(&"
+        return opens and bool(after) and after[0] in v.SPACES
 
     def word(self, name: str, start: int) -> Node:
         if name in v.OPERATOR_NAMES or name == "arg":
@@ -200,12 +212,26 @@ class Lexer(ABC):
 
     def under_script(self, nodes: list[Node], start: int) -> list[Node]:
         ahead = self.texts[self.at]
+        if not nodes and ahead in ("_", "^") and (binomial := self.combinations(start)):
+            return binomial
         if not nodes and ahead == "_":
             return [self.bad(start, "a script before a symbol is not understood")]
         if not nodes or ahead not in ("^", "_", "'"):
             return nodes
         taken = nodes[0].sub if ahead == "_" else nodes[0].sup
         return nodes if len(nodes) == 1 and taken is None else [self.enclose(nodes, start)]
+
+    def combinations(self, start: int) -> list[Node]:
+        """C with n before it and k after it."""
+        opening = self.at
+        self.at += 1
+        top = self.argument()
+        if self.peek() == "C" and self.texts[self.at + 1] == "_":
+            self.at += 2
+            parts = [self.paired(top), self.paired(self.argument())]
+            return [replace(self.node("command", r"\binom", start), parts=parts)]
+        self.at = opening
+        return []
 
     def enclose(self, nodes: list[Node], start: int) -> Node:
         group = self.node("group", "{", start)
@@ -222,7 +248,13 @@ class Lexer(ABC):
         if (font := v.FONT_SWITCHES.get(self.peek())) is not None:
             self.texts[self.at] = "{"
             return self.styled(font, start)
-        nodes = self.sequence("}")
+        return self.with_infix(self.sequence("}"), start)
+
+    def formula(self) -> list[Node]:
+        nodes = self.sequence(EOF, closed=False)
+        return nodes if has(nodes, v.LINKS) else self.with_infix(nodes, 0)
+
+    def with_infix(self, nodes: list[Node], start: int) -> list[Node]:
         if not self.has_infix:
             return nodes
         pieces, signs = cut(nodes, _INFIX_FRACTIONS)
@@ -266,13 +298,15 @@ class Lexer(ABC):
             base.sup = self.paired(content)
         elif content:
             base.sub = self.paired(content)
+            if base.text == "E" and (name := source(content)) in ("in", "out"):
+                base.sub = [replace(content[0], text=rf"\mathrm{{{name}}}")]  # an error rate
             if base.text in _BIG_LETTERS and has(content, v.RELATIONS):
                 base.kind, base.text = "sign", _BIG_LETTERS[base.text]
 
     def script(self, base: Node) -> list[Node]:
         """TeX takes one digit of 2^10, but its author means both."""
         if self.peek() in DIGITS and self.texts[self.at + 1] in DIGITS:
-            if base.kind == "number" or base.text in (r"\sum", r"\prod"):
+            if base.kind == "number":
                 return self.item(None)
             if base.text not in (r"\int", "log"):
                 return [self.item(None)[0].spoiled("a script of several digits needs braces")]
@@ -310,6 +344,8 @@ def _join(previous: Node, new: list[Node]) -> bool:
         return False
     if previous.kind == "word" and (previous.text, node.text) in _JOINED_WORDS:
         previous.text += node.text
+    elif previous.text == "1" and node.text == "1" and not node.gap:
+        previous.kind, previous.text = "word", v.INDICATOR  # two ones, set on top of each other
     elif previous.kind != "sign":
         return False
     elif (previous.text, node.text) in _COMPOUNDS and (not node.gap or node.text == r"\perp"):

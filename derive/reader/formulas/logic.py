@@ -97,6 +97,15 @@ def formula(parser: "Parser", nodes: Nodes, near: Node, mode: str | None = None)
     for signs, join in (((v.OR, r"\cup"), disjunction), ((v.AND, r"\cap"), conjunction)):
         pieces, found = cut(scope, signs[:1] if worded else signs)
         pieces[-1] = [*pieces[-1], *nodes[len(scope) :]]
+        if found and any(map(lists.is_dots, pieces)):
+            dotted = [[bracket(x, near)] if has(x, _STATED) else x for x in pieces]
+            signed = [
+                node
+                for sign, x in zip([None, *found], dotted, strict=True)
+                for node in (sign, *x)
+                if node
+            ]
+            return parser.event(signed, near)
         if found and (found[0].kind == "text" or all(map(_is_statement, pieces))):
             parser.count(near, len(found))
             return join([parser.formula(trimmed(piece), found[0]) for piece in pieces])
@@ -193,7 +202,8 @@ def _quantified(parser: "Parser", sign: Node, below: Nodes, body: Nodes) -> Term
     for found in reversed(ranges):
         if found.discrete and found.low is None and not has(below, v.RELATIONS):
             parser.doubt(f"the range of {found.variable.name} is not given")
-            found = replace(found, low=ONE)
+            counted = parser.touched is not None and has(list(walk(parser.statement)), (r"\sum",))
+            found = binders.with_ends(parser, found) if counted else replace(found, low=ONE)
         term = binders.quantified(found, term, universal=sign.text == v.FORALL)
     return term
 

@@ -1,21 +1,34 @@
 """E and P with a subscript. They are the plain operators if it names all that is random."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.reader.formulas import opaque, probability
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import Declaration
-from derive.reader.formulas.nodes import Node, Nodes, find, has, mentions, source, split, walk
+from derive.reader.formulas.inference import INDEX_LETTERS
+from derive.reader.formulas.nodes import (
+    Node,
+    Nodes,
+    bracket,
+    find,
+    has,
+    mentions,
+    source,
+    split,
+    walk,
+)
 from derive.reader.formulas.results import UnsupportedError
 from derive.reader.formulas.spelling import is_variable, plain_letter, spelling
-from derive.terms import OMEGA, OUTCOME, REAL, Sym, Term, arrow, lam, substitute
+from derive.terms import OMEGA, OUTCOME, REAL, Sym, Term, arrow, lam, lams, substitute
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
-_DRAWING = (r"\sim", r"\gets", r"\leftarrow")
+_DRAWING = (r"\sim", r"\gets", r"\leftarrow", r"\in")
+_PARAMETERS = v.words(r"\theta \mu \lambda p")
 _USUALLY_DRAWN = v.words(r"S X Y Z x y z \sigma \epsilon \xi")
 _STAND_IN = -1  # the serial of a bound symbol
 
@@ -23,7 +36,14 @@ _STAND_IN = -1  # the serial of a bound symbol
 def subscripted(parser: "Parser", node: Node, sub: Nodes, read: Callable[[], Term]) -> Term:
     start, letters = parser.at, _letters(sub)
     names = {letter.text for letter in letters}
-    first = list(walk(parser.nodes[start : start + 1]))
+    bracketed = start < len(parser.nodes) and parser.nodes[start].kind == "group"
+    first = list(walk(parser.nodes[start : start + 1 if bracketed else None]))
+    term: Term | None
+    if _is_measure(parser, sub, first):
+        with suppress(UnsupportedError):
+            term = _under_measure(parser, node, sub, read(), parser.nodes[start : parser.at])
+            return parser.power(term, node.sup, node)
+        parser.at = start
     labelled = any(item.sub and mentions(item.sub, names) for item in first)
     try:
         if has(sub, _DRAWING) and letters and not labelled:
@@ -43,11 +63,45 @@ def subscripted(parser: "Parser", node: Node, sub: Nodes, read: Callable[[], Ter
     return parser.power(term, node.sup, node)
 
 
+def _is_measure(parser: "Parser", sub: Nodes, operand: Nodes) -> bool:
+    """Whether a subscript names another probability, as θ, Q and H₀ do."""
+    letter = plain_letter(sub)
+    if parser.touched is not None or not (letter or source(sub) in (r"\mathbb{P}", "0", "1")):
+        return False
+    if any(item.sub and item.text in ("E", "P", *probability.AVERAGES) for item in operand):
+        return False
+    if letter is None:
+        return True
+    if is_variable(parser, letter) or letter.text in _USUALLY_DRAWN | INDEX_LETTERS:
+        return False
+    return letter.text in _PARAMETERS or not mentions(operand, (letter.text,))
+
+
+def _under_measure(parser: "Parser", node: Node, sub: Nodes, term: Term, operand: Nodes) -> Term:
+    """Under another probability each variable is another one, of which nothing is known."""
+    if parser.choose(("measure", source(sub)), f"the subscript {source(sub)} can be left out"):
+        return term
+    term = parser.table.expand(term)
+    values: dict[Sym, Term] = {}
+    for symbol in sorted(_random_symbols(parser, term), key=repr):
+        name = Node("letter", symbol.name, node.offset, node.first, node.last)
+        marks = [replace(name, kind="number", text=str(symbol.serial))] * bool(symbol.serial)
+        nodes = [replace(name, sup=[bracket([*sub, *marks], node)])]
+        points = [Sym("i", serial=_STAND_IN - 99 - at) for at in range(len(symbol.domain) - 1)]
+        other = opaque.term(parser, nodes, points, symbol.result, random=True)
+        values[symbol] = lams([*points, OMEGA], other)
+    if not values:
+        return opaque.term(parser, [node, *operand])
+    return substitute(term, values)
+
+
 def _letters(sub: Nodes) -> list[Node]:
     """The X and Y of E_{X,Y}, or the x of E_{x∼D}, if the subscript has nothing else."""
     sign = find(sub, _DRAWING)
     if sign is not None and has(sub[sign:], (",",)):
         return []
+    if sign is None and has(sub, (v.DOTS,)) and len({x.text for x in sub} - {",", v.DOTS}) == 1:
+        return [sub[0].stripped()]
     names = split(sub[0].items if sign == 1 and sub[0].kind == "group" else sub[:sign])
     letters = [letter for name in names if (letter := plain_letter(name)) and letter.bare]
     return letters if len(letters) == len(names) else []

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas import domains, dots, lists, relations, sets
+from derive.reader.formulas import domains, dots, laws, lists, relations, sets, spaces
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import Name
 from derive.reader.formulas.inference import looks_random
@@ -54,6 +54,8 @@ def single(parser: "Parser", nodes: Nodes, near: Node) -> Name:
         node = replace(node, kind="letter", text=rf"\mathrm{{{node.note.strip()}}}")
     if node.kind != "letter" or exponent_of(node) is not None:
         raise node.error(_NOT_A_NAME)
+    if has((node.sub or ())[1:], v.SIGNS) and any(looks_random(x.text) for x in node.sub or ()):
+        raise node.error(_NOT_A_NAME)  # M_{X + Y} is the function M of another variable
     arguments: tuple[Sym, ...] = ()
     random = len(nodes) == 2 and source(nodes[1].items) == r"\omega"
     if len(nodes) == 2 and (nodes[1].text not in ("(", "[") or not nodes[1].bare):
@@ -188,7 +190,11 @@ def _names_or_none(parser: "Parser", nodes: Nodes, near: Node) -> list[Name]:
 
 
 def _described(parser: "Parser", name: Name, sign: Node, right: Nodes, counted: bool) -> Name:
-    random = sign.text == r"\sim" or (looks_random(name.key) and not name.arguments)
+    random = (
+        sign.text == r"\sim"
+        or laws.is_table(right)
+        or (looks_random(name.key) and not name.arguments)
+    )
     name = replace(name, random=name.random or random)
     if relations.is_optimiser(sign, right):
         owner = sets.class_named_in(parser, right[0].sub or ())
@@ -200,6 +206,8 @@ def _described(parser: "Parser", name: Name, sign: Node, right: Nodes, counted: 
         return replace(name, kind="event" if source(right) == r"\Omega" else None)
     if sign.text != r"\in":
         return name
+    if spaces.is_space(right):
+        return replace(name, random=True) if not name.text.islower() else name
     if owner := sets.named_class(parser, right) or sets.superclass(parser, right):
         return replace(name, kind="element", member_of=owner)
     try:

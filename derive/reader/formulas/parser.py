@@ -7,11 +7,14 @@ from derive.reader.formulas import (
     derivatives,
     dots,
     extents,
+    factorials,
     functions,
     indicators,
     integrals,
     logic,
     numbers,
+    opaque,
+    sets,
     symbols,
 )
 from derive.reader.formulas import vocabulary as v
@@ -45,8 +48,8 @@ from derive.terms import (
 
 # How tightly each sign binds. Products bind more tightly than any of them.
 _POWERS = dict.fromkeys(v.SET_OPERATIONS, 1) | {r"\cap": 2, v.AND: 2} | dict.fromkeys(v.SIGNS, 3)
-_OPERAND_SIGNS = v.BINDERS | v.words(r"\infty \emptyset \neg \partial \complement")
-_COMPLEMENTS = v.words(r"c C \complement \text{c} \text{C} \mathcal{C}")
+_OPERAND_SIGNS = v.BINDERS | v.words(r"\infty \emptyset \neg \partial \complement \#")
+_PROBABILITIES = ("P", r"\mathcal{P}", v.PROBABILITY)
 _ON_NUMBERS: dict[str, Callable[[Term, Term], Term]] = {"+": Add, "-": Sub, v.AND: Min, v.OR: Max}
 _ON_EVENTS: dict[str, Callable[[Term, Term], Term]] = (
     dict.fromkeys((r"\cap", v.AND), And)
@@ -89,7 +92,7 @@ class Parser(Context):
             if len(nodes) == 1:
                 return self.factor()
             texts = {node.text for node in nodes}
-            self.events |= not v.OF_SETS.isdisjoint(texts)
+            self.events |= not v.OF_SETS.isdisjoint(texts) and texts.isdisjoint(_PROBABILITIES)
             self.dotted = nodes if v.DOTS in texts else self.dotted
             term = self.expression(0)
             if self.at < len(nodes):
@@ -323,7 +326,8 @@ class Parser(Context):
         if self.at < len(self.nodes) and self.nodes[self.at].text == "!":
             sign = self.take()
             if self.accept("!"):
-                raise sign.error("double factorials are not supported")
+                product = self.real(term, sign)
+                return self.scripted(factorials.double(product, sign), self.nodes[self.at - 1])
             return self.scripted(Factorial(self.real(term, sign)), sign)
         return term
 
@@ -346,6 +350,10 @@ class Parser(Context):
         if node.text in (r"\neg", v.COMPLEMENT):
             self.events = True
             return Not(self.boolean(self.factor(), node))
+        if node.text == r"\#":
+            counted = self.take()
+            count = sets.counted(self, [counted], node)
+            return opaque.term(self, [node, counted]) if count is None else count
         if node.text in (r"\infty", r"\emptyset"):
             return INFINITY if node.text == r"\infty" else FALSE
         raise _unexpected(node)
@@ -366,10 +374,12 @@ class Parser(Context):
         if exponent is None:
             return base
         first = exponent[0]
-        if (base.sort == BOOL or self.events) and source(exponent) in _COMPLEMENTS:
+        if (base.sort == BOOL or self.events) and source(exponent) in v.COMPLEMENTS:
             return Not(self.boolean(base, node))
         if len(exponent) == 1 and first.text in ("+", "-"):
             return self.signed_part(base, first)
+        if len(exponent) == 1 and (count := factorials.underlined(first)) is not None:
+            return factorials.falling(self, self.real(base, node), self.number(count, node))
         upright = first.text == "T" and first.note
         if len(exponent) == 1 and (
             upright or (first.kind != "letter" and source(exponent) in v.TRANSPOSES)

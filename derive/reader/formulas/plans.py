@@ -1,10 +1,11 @@
 """Which links a statement has, and what stands on each side of each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derive.reader.formulas import lists
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.nodes import Node, Nodes, cut, find, has
+from derive.reader.formulas.inference import COUNT_LETTERS
+from derive.reader.formulas.nodes import Node, Nodes, cut, find, has, mentions, walk
 from derive.reader.formulas.spelling import plain_letter
 
 _JOINING = v.QUANTIFIERS | {v.OR, v.AND, v.OFTEN, v.EVENTUALLY, r"\neg"}
@@ -40,6 +41,23 @@ def plans_of(nodes: Nodes) -> list[Plan]:
             position += 1
             plans.append(Plan(arrow, position, before, after, whole=True))
     return plans
+
+
+def with_implications(nodes: Nodes) -> Nodes:
+    """A plain arrow between two relations says "hence", if what is before it can have no limit."""
+    if not has(nodes, (r"\to",)):
+        return nodes
+    sides, signs = cut(nodes, v.LINKS)
+    meant = {
+        sign
+        for before, sign, after, side in zip(signs, signs[1:], signs[2:], sides[1:], strict=False)
+        if sign.text == r"\to"
+        and sign.bare
+        and {before.text, after.text} <= v.ORDERS | {"="}
+        and not mentions(side, COUNT_LETTERS)
+        and not any(node.sub for node in walk(side))
+    }
+    return [replace(node, text=v.IMPLIES) if node in meant else node for node in nodes]
 
 
 def _is_notation(nodes: Nodes) -> bool:

@@ -1,24 +1,23 @@
 """E, P, Var and Cov, with conditioning."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 from typing import TYPE_CHECKING
 
 from derive.reader.formulas import events, indicators, measures, opaque
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.nodes import Node, Nodes, cut, has, only, source, split, walk
-from derive.reader.formulas.numbers import quotient
-from derive.reader.formulas.spelling import declaration, is_atomic, is_variable, spelling
+from derive.reader.formulas.nodes import Node, Nodes, cut, has, only, source, split
+from derive.reader.formulas.spelling import is_atomic, is_variable, spelling
 from derive.terms import (
     BOOL,
     OMEGA,
-    ONE,
     TWO,
-    Abs,
     CondExpect,
     CondProb,
     Covariance,
     Indicator,
+    Not,
     Pair,
     Term,
     expect,
@@ -49,11 +48,11 @@ def under_operator(parser: "Parser", read: Callable[[], Term], near: Node) -> Te
     return body
 
 
-def _variable(parser: "Parser", nodes: Nodes, node: Node) -> Term:
+def variable(parser: "Parser", nodes: Nodes, node: Node) -> Term:
     return under_operator(parser, partial(parser.number, nodes, node), node)
 
 
-def _event(parser: "Parser", nodes: Nodes, node: Node) -> Term:
+def event(parser: "Parser", nodes: Nodes, node: Node) -> Term:
     return under_operator(parser, partial(events.event, parser, nodes, node), node)
 
 
@@ -62,6 +61,8 @@ def operator(parser: "Parser", node: Node, name: str) -> Term:
         return indicators.indicator(parser, node)
     if node.primes:
         raise node.error("the meaning of its prime is not known")
+    if name == v.PROBABILITY and source(node.sub or ()) == "r" and parser.lookup("r") is None:
+        node = replace(node, sub=None)  # Pr, with its r set low
     read = partial(_applied, parser, node, name)
     if node.sub is not None:
         return measures.subscripted(parser, node, node.sub, read)
@@ -85,10 +86,12 @@ def _applied(parser: "Parser", node: Node, name: str) -> Term:
     brackets = parser.peek()
     if brackets is None or brackets.text not in v.BRACKETS:
         return _without_brackets(parser, node, name)
-    content, condition = _conditioned(brackets.items)
+    content, condition = _conditioned(_with_bar(parser, brackets.items, name))
     if condition is None and name == v.EXPECTATION and _is_factor(parser, brackets):
         return _without_brackets(parser, node, name)
     parser.at += 1
+    if name == v.PROBABILITY and _is_complemented(parser, brackets) and condition is None:
+        return prob(Not(event(parser, content, node)))
     if has(content, (r"\|",)) or (name in ("Cov", "Corr") and len(split(content)) != 2):
         term = opaque.term(parser, [node.stripped(), brackets.stripped()], random=bool(condition))
     elif name == v.PROBABILITY:
@@ -96,15 +99,40 @@ def _applied(parser: "Parser", node: Node, name: str) -> Term:
     elif condition is not None:
         term = _conditional_moment(parser, node, name, content, condition)
     elif name in ("Cov", "Corr"):
-        first, second = (_variable(parser, piece, node) for piece in split(content))
+        first, second = (variable(parser, piece, node) for piece in split(content))
         term = Covariance(lam(OMEGA, first), lam(OMEGA, second))
         term = term if name == "Cov" else term / sqrt(variance(first) * variance(second))
     elif name == v.EXPECTATION and len(parts := split(content, (";",))) == 2:
-        part = Indicator(_event(parser, parts[1], node))
-        term = expect(_variable(parser, parts[0], node) * part)
+        part = Indicator(event(parser, parts[1], node))
+        term = expect(variable(parser, parts[0], node) * part)
     else:
-        term = _moment(name, _variable(parser, content, node))
+        term = _moment(name, variable(parser, content, node))
     return parser.scripted(term, brackets)
+
+
+def _is_complemented(parser: "Parser", brackets: Node) -> bool:
+    """P(A ∪ B)ᶜ, where c is no number of the text."""
+    mark = source(brackets.sup or ())
+    return (
+        mark in v.COMPLEMENTS
+        and parser.lookup(mark) is None
+        and has(brackets.items, v.OF_SETS | {"limsup", "liminf"})
+    )
+
+
+def _with_bar(parser: "Parser", nodes: Nodes, name: str) -> Nodes:
+    """In P(A/B), P(X = x / Y = y) and E(X / Y = y), the slash is the bar of a condition."""
+    pieces, slashes = cut(nodes, ("/",))
+    if len(slashes) != 1 or not all(pieces) or has(nodes, (v.MID,)):
+        return nodes
+    left, right = pieces
+    valued = has(right[1:2], ("=",)) and is_variable(parser, right[0])
+    if name == v.PROBABILITY:
+        named = all(events.is_named_event(parser, x) or source(x) in ("A", "B") for x in pieces)
+        is_bar = named or (valued and has(left, ("=",)))
+    else:
+        is_bar = valued and not has(left, v.RELATIONS)
+    return [*left, replace(slashes[0], text=v.MID), *right] if is_bar else nodes
 
 
 def _moment(name: str, body: Term) -> Term:
@@ -199,12 +227,12 @@ def _probability(
     parser: "Parser", node: Node, brackets: Node, content: Nodes, condition: Nodes | None
 ) -> Term:
     if events.is_event(parser, content):
-        body = _event(parser, content, node)
+        body = event(parser, content, node)
         if condition is None:
             return prob(body)
         if not _is_condition_an_event(parser, condition):
             return _conditional_mean(parser, condition, node)(Indicator(body))
-        return CondProb(lam(OMEGA, body), lam(OMEGA, _event(parser, condition, node)))
+        return CondProb(lam(OMEGA, body), lam(OMEGA, event(parser, condition, node)))
     # P[W] is an expectation, and P(x) a mass function.
     if brackets.text == "[" and condition is None and not has(content, (",",)):
         body = parser.number(content, node)
@@ -219,11 +247,11 @@ def _conditional_moment(
 ) -> Term:
     mean = _conditional_mean(parser, condition, node)
     if name in ("Cov", "Corr"):
-        first, second = (_variable(parser, piece, node) for piece in split(content))
+        first, second = (variable(parser, piece, node) for piece in split(content))
         if name == "Corr":
             raise node.unsupported("conditional correlations")
         return mean(first * second) - mean(first) * mean(second)
-    body = _variable(parser, content, node)
+    body = variable(parser, content, node)
     if name == v.EXPECTATION:
         return mean(body)
     spread = mean(body**TWO) - mean(body) ** TWO
@@ -232,7 +260,7 @@ def _conditional_moment(
 
 def _conditional_mean(parser: "Parser", condition: Nodes, node: Node) -> Callable[[Term], Term]:
     if _is_condition_an_event(parser, condition):
-        given = _event(parser, condition, node)
+        given = event(parser, condition, node)
         if has(condition, ("=",)):
             parser.doubt("the event in the condition may be meant to have probability 0")
         return lambda body: expect(body * Indicator(given)) / prob(given)
@@ -265,18 +293,9 @@ def _generator(parser: "Parser", nodes: Nodes, near: Node) -> Term:
     return Indicator(term) if term.sort == BOOL else parser.real(term, near)
 
 
-def norm(parser: "Parser", bars: Node) -> Term | None:
-    """‖X‖ₚ is (E|X|ᵖ)^(1/p), if X is declared a random variable and is not itself under E or P."""
-    order = bars.sub
-    if order is not None and len(order) == 1 and order[0].text == "L":
-        order = order[0].sup or order[0].sub
-    if order is None or not is_atomic(order) or not order[0].bare or parser.touched is not None:
-        return None
-    entries = [declaration(parser, node) for node in walk(bars.items) if node.kind == "letter"]
-    scalar = all(entry is not None and entry.kind in ("real", "integer") for entry in entries)
-    if not scalar or not any(entry and entry.random for entry in entries):
-        return None
-    parser.rely_on("‖X‖ₚ is the Lᵖ norm of a random variable")
-    parser.doubt(f"{source([bars.unraised()])} is taken to be a norm in Lᵖ")
-    power = parser.number(order, bars)
-    return expect(Abs(_variable(parser, bars.items, bars)) ** power) ** quotient(ONE, power)
+def squared_deviation(parser: "Parser", node: Node) -> Term:
+    """D²X is the variance, where D is the standard deviation."""
+    if parser.choose("D²", "D² is the square of the variance"):
+        return parser.power(operator(parser, node.unraised(), "Var"), node.sup, node)
+    parser.rely_on("D² is the variance")
+    return operator(parser, node.unraised(), "Var")

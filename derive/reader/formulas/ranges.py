@@ -35,6 +35,7 @@ class Range:
     low: Term | None
     high: Term | None
     conditions: tuple[Term, ...]
+    follows: bool = False  # it starts after another variable of its binder, as j in i < j
 
     @property
     def guard(self) -> Term:

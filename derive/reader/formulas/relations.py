@@ -13,8 +13,10 @@ from derive.reader.formulas import (
     finiteness,
     laws,
     numbers,
+    opaque,
     probability,
     sets,
+    spaces,
     symbols,
 )
 from derive.reader.formulas import vocabulary as v
@@ -40,6 +42,7 @@ from derive.terms import (
     Pair,
     SameLaw,
     Term,
+    disjunction,
     for_each,
     forall,
     lam,
@@ -63,10 +66,24 @@ def relate(
         return Not(relate(parser, left, replace(sign, text=_NEGATED[text]), right, mode))
     if text in v.ARROWS:
         return convergence.tends(parser, left, sign, right, mode)
+    if left[0].text == "plim" and text == "=" and len(left) > 1:
+        arrow = replace(sign, text=r"\to", sub=left[0].sub, sup=None)
+        return convergence.tends(parser, left[1:], arrow, right, convergence.PROBABLY)
     if is_optimiser(sign, right):
         return binders.optimal(parser, left, right[0], right[1:])
     if is_optimiser(sign, left) and text == "=":
         return binders.optimal(parser, right, left[0], left[1:])
+    if text == r"\in" and (members := sets.tuple_of(left)) and parser.bound:
+        values = [parser.number([member], sign) for member in members]
+        return opaque.term(parser, right, values, BOOL)
+    if text == r"\in" and (order := spaces.order_of(parser, right)) is not None:
+        return spaces.has_moment(_variable(parser, left, sign), order)
+    if text in EQUALITIES and (law := laws.table(parser, right)) is not None:
+        return law(_variable(parser, left, sign))
+    if text == "=" and has(right, (r"\pm",)):
+        subject = parser.number(left, sign)
+        signed = (parser.number(sets.with_sign(right, x), sign) for x in "+-")
+        return disjunction(Eq(subject, value) for value in signed)
     if text in (r"\in", r"\sim"):
         return _about(parser, _subject(parser, left, sign), sign, right)
     if text == r"\perp":
@@ -91,6 +108,7 @@ def _is_in_law(parser: "Parser", sign: Node) -> bool:
     if mode == convergence.WEAKLY and sign.text == "=":
         return True
     reason = sign.note == v.STACKED or has(label, ("(", "?", "!")) or mode == convergence.SURELY
+    reason |= any(len(node.note) > 2 for node in label if node.kind == "text") and mode is None
     if not reason or re.fullmatch(r"(\\\w+\{)?(st|cx|icx)\}?", text):
         raise sign.unsupported("relations with a script")
     if (
@@ -177,6 +195,8 @@ def _about(parser: "Parser", subject: Term, sign: Node, right: Nodes) -> Term:
         if parser.touched is None and not parser.events and source(right) != r"\Omega":
             raise sign.unsupported("statements about one outcome")
         return parser.event(right, sign)
+    if sign.text == r"\in" and (order := spaces.order_of(parser, right)) is not None:
+        return spaces.has_moment(subject, order)
     if sign.text == r"\in":
         return sets.membership(parser, right, sign)(subject)
     if sign.text == r"\sim":
@@ -243,7 +263,9 @@ def along_dots(
         start -= 1
     events = sign.text in _INCLUSIONS
     before, after = dots.terms(parser, (sides[start:gap], sides[stop : stop + 1]), sign, events)
-    run = dots.infer(before, after, sign)
+    run = dots.along_chain(before, after, sign)
+    if run is None:  # the dots stand for steps that are left out
+        return compare(parser, before[-1], sign, after[0]), range(gap - 1, gap + 1)
     first, second = run.body, run.at(shifted(run.index, 1))
     step = (
         compare(parser, first, sign, second) if run.rising else compare(parser, second, sign, first)

@@ -5,16 +5,21 @@ from dataclasses import dataclass, field, replace
 
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.lists import is_decimal_comma
-from derive.reader.formulas.nodes import Node, Nodes, cut, has, only, source, split, walk
+from derive.reader.formulas.nodes import Node, Nodes, cut, has, only, source, split, trimmed, walk
 
 QUALIFYING = (v.IF, v.AS, v.FORALL, v.EXISTS)
 _PUNCTUATION = (",", ";", ".")
 _MAY_PART = frozenset([*_PUNCTUATION, *v.QUANTIFIERS, "&", r"\because"])
+_POINTERS = v.words(r"\triangleright \blacktriangleright \rhd \leftarrow \gets \mid \dots \% \#")
+_LABEL = re.compile(
+    r"[a-h]|[ivx]+|[IVX]+|(\*|\\d?dagger|\\diamond|\\triangle|\\#)+|\d+(\.\d+)*[a-z']?"
+)
+_WORD = re.compile(r"\\mathrm\{[^\W\d_]{5,}\}")
 _LEADS = {v.FORALL: "for all", v.EXISTS: "for some"}
 _RANGE_SIGNS = v.ORDERS | {r"\in", r"\ne", r"\to"}
 _LINKING = v.words("hence so thus then therefore but that donc also quindi ossia")
 _LOOKAHEAD = 80  # nodes
-_REASON = re.compile(
+REASON = re.compile(
     r"\s*([(\[（]|由|因为|根据|(by|since|because|using|from|due to|via|as(?!\s*$)"
     r"|par|car|nach|wegen|per il|per la|por|по|так как)\b)",
     re.IGNORECASE,
@@ -121,14 +126,31 @@ class _Row:
         node = self.nodes[at]
         if node.kind == "text":
             label = not at and node.note.strip().endswith((")", "]")) and len(self.nodes) > 1
-            return bool(_REASON.match(node.note)) and not label
+            return bool(REASON.match(node.note)) and not label
+        if node.text == r"\because" or (at and node in self.apart and self.is_aside(at)):
+            return True
         if node.text not in ("(", "[") or not at:
-            return node.text == r"\because"
+            return False
         if any(item.text not in _PUNCTUATION for item in self.after(at)):
             return False
+        if node.gap >= v.THIN and any(_is_word(item) for item in node.items):
+            return True
         worded = has(node.items, ("text", r"\because")) and (node in self.apart or node.gap > 0)
         numbered = source(node.items).strip("*").isdigit() or not source(node.items).strip("*")
         return worded or (numbered and node in self.apart)
+
+    def is_aside(self, at: int) -> bool:
+        """What stands apart after a relation, and is a pointer, a label or a reason in brackets."""
+        node, rest = self.nodes[at], trimmed(self.nodes[at:])
+        if not has(self.nodes[:at], v.LINKS) or self.nodes[at - 1].text in v.AWAITING | {";"}:
+            return False
+        if node.text in _POINTERS or (node.kind == "bad" and node.text.strip() == "|"):
+            return node.text != v.DOTS or len(rest) > 1
+        if node.text == "[" and len(rest) == 1:
+            return has(node.items, v.LINKS) and not is_range(node.items)
+        return (
+            node.text == "(" and len(rest) == 1 and _LABEL.fullmatch(source(node.items)) is not None
+        )
 
     def is_bracketed_condition(self, at: int) -> bool:
         node = self.nodes[at]
@@ -153,7 +175,8 @@ class _Row:
             if tight and following and following[0].gap < v.WIDE and following[0].kind != "text":
                 return False  # an operator, such as plim
             return not (called or has(following, v.RELATIONS | v.OPERATIONS))
-        trailing = not following and node.gap > 0 and has(piece.nodes, v.LINKS)
+        spaced = node.gap >= v.THIN or (node.gap > 0 and not node.note.isupper())
+        trailing = not following and spaced and has(piece.nodes, v.LINKS)
         return node in self.apart or not node.note.isalpha() or trailing
 
     def ends_statement(self, at: int, piece: Piece) -> bool:
@@ -176,6 +199,11 @@ class _Row:
             return not _shares_bounds(piece.nodes, following)
         listing = rest[0].kind == "number" or v.DOTS in (rest[0].text, piece.nodes[-1].text)
         return not listing and has(rest, v.LINKS)
+
+
+def _is_word(node: Node) -> bool:
+    """A long word that is typed as mathematics."""
+    return node.kind == "letter" and node.bare and _WORD.fullmatch(node.text) is not None
 
 
 def _shares_bounds(first: Nodes, second: Nodes) -> bool:

@@ -9,9 +9,11 @@ from derive.reader.formulas import dots, numbers, opaque, symbols
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.arithmetic import shifted
 from derive.reader.formulas.declarations import Declaration, Kind, Name, introduce
+from derive.reader.formulas.inference import INDEX_LETTERS
 from derive.reader.formulas.nodes import (
     Node,
     Nodes,
+    bracket,
     cut,
     find,
     has,
@@ -19,8 +21,9 @@ from derive.reader.formulas.nodes import (
     source,
     split,
     splits_at_semicolon,
+    walk,
 )
-from derive.reader.formulas.spelling import declaration, exponent_of, label, spelling
+from derive.reader.formulas.spelling import declaration, exponent_of, label, plain_letter, spelling
 from derive.terms import (
     BOOL,
     END,
@@ -64,7 +67,7 @@ def membership(parser: "Parser", nodes: Nodes, near: Node) -> Membership:
     if not nodes:
         raise near.error("a set is missing here")
     with parser.nested(near):
-        pieces, signs = cut(nodes, (r"\cup", r"\setminus", "-"))
+        pieces, signs = cut(nodes, () if has(nodes, (r"\pm",)) else (r"\cup", r"\setminus", "-"))
         if not signs:
             pieces, signs = cut(nodes, (r"\cap",))
         if not signs:
@@ -90,6 +93,8 @@ def _single(parser: "Parser", nodes: Nodes) -> Membership:
     node = nodes[0]
     if node.text == r"\emptyset" and len(nodes) == 1:
         return lambda _: FALSE
+    if (around := _around(parser, nodes)) is not None:
+        return around
     if len(nodes) > 1 or node.kind not in ("letter", "group"):
         if node.kind == "bad" or has(nodes, (",", ":", *v.LINKS)) or node.kind == "number":
             raise node.error("this is not understood as a set")
@@ -108,6 +113,39 @@ def _single(parser: "Parser", nodes: Nodes) -> Membership:
     if node.text == r"\{":
         return _braced(parser, node)
     return _interval(parser, node)
+
+
+def _around(parser: "Parser", nodes: Nodes) -> Membership | None:
+    """μ ± ε, [μ ± ε] and (1 ± ε)μ are the intervals between their two values."""
+    inner = nodes[0].items if len(nodes) == 1 and nodes[0].text in ("(", "[") else nodes
+    if not has(list(walk(inner)), (r"\pm",)) or nodes[0].text == r"\{" or has(inner, (",", ";")):
+        return None
+    low, high = (parser.number(with_sign(inner, sign), nodes[0]) for sign in "-+")
+    if inner is not nodes and nodes[0].text == "(":
+        return lambda element: (low < element) & (element < high)
+    return lambda element: (low <= element) & (element <= high)
+
+
+def with_sign(nodes: Nodes, sign: str) -> Nodes:
+    """With this sign for ±."""
+    return [
+        replace(node, text=sign)
+        if node.text == r"\pm"
+        else replace(
+            node, items=with_sign(node.items, sign), parts=[with_sign(x, sign) for x in node.parts]
+        )
+        for node in nodes
+    ]
+
+
+def tuple_of(nodes: Nodes) -> list[Node]:
+    """The letters of (x, y) or {i, j}, or none."""
+    group = only(nodes, "group")
+    if group is None or group.text not in ("(", r"\{") or not group.bare:
+        return []
+    pieces = split(group.items)
+    letters = [letter for letter in map(plain_letter, pieces) if letter is not None]
+    return letters if len(letters) == len(pieces) > 1 else []
 
 
 def _number_set(parser: "Parser", node: Node) -> Membership:
@@ -317,7 +355,22 @@ def size(parser: "Parser", nodes: Nodes, bars: Node) -> Term | None:
         with parser.binding("h") as code:
             _, *conditions = conjuncts(contains(owner.enumerator(code)))
             return Sum(ONE, owner.symbol, lam(code, Indicator(conjunction(conditions))))
+    if (count := counted(parser, nodes, bars)) is not None:
+        return count
     return opaque.term(parser, [bars.stripped()]) if _is_set(parser, nodes) else None
+
+
+def counted(parser: "Parser", nodes: Nodes, near: Node) -> Term | None:
+    """The size of {i ≤ n : Xᵢ > a} is a sum of indicators."""
+    group = only(nodes, "group")
+    colon = find(group.items, (":", v.MID)) if group and group.text == r"\{" else None
+    if group is None or not colon or not group.bare:
+        return None
+    head, condition = group.items[:colon], group.items[colon + 1 :]
+    if not has(head, INDEX_LETTERS) or not has(condition, v.RELATIONS):
+        return None
+    total = Node("sign", r"\sum", near.offset, near.first, near.last, sub=head)
+    return parser.number([total, replace(bracket(condition, near), text="[", note="]")], near)
 
 
 def _is_set(parser: "Parser", nodes: Nodes) -> bool:

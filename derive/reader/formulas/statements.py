@@ -1,14 +1,18 @@
 """A display as statements: rows are joined, and comments and conditions are set apart."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.commands import lex
 from derive.reader.formulas.nodes import Node, Nodes, find, has, source, split, walk
 from derive.reader.formulas.results import FormulaError
-from derive.reader.formulas.rows import Piece, is_range, pieces_of, words_of
+from derive.reader.formulas.rows import REASON, Piece, is_range, pieces_of, words_of
 from derive.reader.tokens import Token
+
+_LAYOUT = (v.ROW, "&")
+_AFTER_NOTE = (*_LAYOUT, *v.BRACKETS, "|", "/")
 
 
 @dataclass
@@ -55,23 +59,56 @@ def split_display(tokens: Sequence[Token]) -> list[Statement]:
     if len(nodes) == 1 and nodes[0].kind not in ("sign", "text"):
         return [Statement(list(nodes), tokens[nodes[0].first : nodes[0].last + 1])]
     joiner = _Joiner()
-    for row in split(nodes, (v.ROW,)):
-        joiner.add_row(row)
+    for row in split(_without_interjections(nodes), (v.ROW,)):
+        joiner.add_row([node for node in row if node.text != r"\vdots"])
     for statement in joiner.statements:
         statement.tokens = tokens[statement.nodes[0].first : statement.nodes[-1].last + 1]
     _attach_conditions(joiner.statements)
     return joiner.statements
 
 
+def _without_interjections(nodes: Nodes) -> Nodes:
+    """In `a = [by symmetry] = b` and `a = [u = x²] = b`, the bracket is a note on one sign."""
+    kept: list[Node] = []
+    for node in nodes:
+        if node.text in v.RELATIONS and kept and kept[-1].text in _AFTER_NOTE and len(kept) > 2:
+            shown = [
+                at for at, x in enumerate(kept[-8:], max(len(kept) - 8, 0)) if x.text not in _LAYOUT
+            ]
+            signs = [at for at in shown if kept[at].text in v.RELATIONS]
+            between = [kept[at] for at in shown if signs and at > signs[-1]]
+            if signs and node.text in ("=", kept[signs[-1]].text) and (note := _note(between)):
+                kept[signs[-1] :] = [replace(kept[signs[-1]], sup=note, note=v.STACKED)]
+                continue
+        kept.append(node)
+    return kept
+
+
+def _note(nodes: Nodes) -> Nodes:
+    if [node.text for node in nodes] == ["/", "text", "/"]:
+        return nodes[1:2]
+    if len(nodes) != 1 or nodes[0].kind != "group" or not nodes[0].bare:
+        return ()
+    items = nodes[0].items
+    if nodes[0].text == "[" and has(items[1:2], ("=",)) and items[0].text in "ustyz":
+        return [replace(nodes[0], text="(", note=")")]  # a substitution
+    is_event = nodes[0].text == r"\{" and not any(REASON.match(item.note) for item in items[:1])
+    return items if has(items[:1], ("text",)) and not is_event else ()
+
+
 class _Joiner:
     def __init__(self) -> None:
         self.statements: list[Statement] = []
         self.main: Statement | None = None  # the statement that the next row may go on with
+        self.aligned: Statement | None = None  # the one with the first `&` of the last row
         self.punctuated = False
 
     def add_row(self, row: Nodes) -> None:
         column = find(row, ("&",))
         own_left = bool(column) and has(row[column:][1:2], v.LINKS)
+        if self.aligned is not None and column == 0 and has(row[1:2], v.RELATIONS):
+            self.main = self.aligned  # what stood beside the row above was a remark
+        self.aligned = None
         for position, piece in enumerate(pieces_of(row)):
             if (
                 piece.nodes
@@ -86,6 +123,11 @@ class _Joiner:
                 self.main.nodes += piece.nodes
             elif piece.nodes:
                 self.start(piece, beside=position > 0)
+            if not position and column is not None and has(piece.nodes, v.RELATIONS):
+                is_aligned = piece.nodes[-1].first > row[column].first
+                self.aligned = self.main if is_aligned else None
+            elif has(piece.nodes[:1], v.IMPLICATIONS):
+                self.aligned = None
             self.annotate(piece)
             self.punctuated = piece.punctuated or (self.punctuated and not piece.nodes)
 
@@ -128,6 +170,8 @@ class _Joiner:
             return
         last = self.statements[-1]
         last.trail = " ".join([last.trail, *piece.words]).strip()
+        if last.nodes[-1].kind == "number" and re.match(r"\S*\d", " ".join(piece.words)):
+            last.doubts.append("the words after the number may be part of it")
         signs = (node for node in reversed(self.main.nodes) if node.text in v.LINKS)
         if piece.comments and (sign := next(signs, None)) is not None:
             self.main.comments.setdefault(sign.offset, []).extend(piece.comments)

@@ -14,6 +14,7 @@ from derive.reader.formulas.spelling import (
     exponent_of,
     is_atomic,
     is_variable,
+    label,
     spelling,
 )
 from derive.terms import (
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 
 _APPLY = r"\operatorname{apply}"  # apply(h, x) is h(x), where h is itself a value
 _NAMESAKE = 1_000_000  # added to a serial, for another symbol with the same name
+_OF_VECTORS = v.words(r"\| \top \langle \preceq \succeq tr det")
 _NOT_AN_INDEX = v.RELATIONS | {":", v.MID, v.DOTS}
 
 
@@ -59,7 +61,7 @@ def letter(parser: "Parser", node: Node) -> Term:
     if not node.bare and (term := _obscure(parser, node, name, entry)) is not None:
         return term
     if entry is None and node.text.startswith(calls.VECTOR_STYLES):
-        raise node.unsupported("vectors and matrices")
+        _require_scalar(parser, node)
     indices = [parser.number(index, node) for index in name.indices]
     if parser.accept(r"\circ"):
         return _composed(parser, node, name, indices)
@@ -71,6 +73,16 @@ def letter(parser: "Parser", node: Node) -> Term:
         return parser.scripted(opaque.term(parser, [node, brackets.stripped()]), brackets)
     term = applied(parser, node, name, indices, arguments)
     return parser.scripted(parser.power(term, name.exponent, node), brackets)
+
+
+def _require_scalar(parser: "Parser", node: Node) -> None:
+    """Some authors set every random variable in bold. Only a number is compared."""
+    parts = list(walk(parser.statement))
+    compared = any(has(part.items, v.ORDERS) and has(part.items, (node.text,)) for part in parts)
+    usual = node.text.startswith(r"\mathbf") and parser.touched is not None
+    if not (usual and compared) or has(parts, _OF_VECTORS):
+        raise node.unsupported("vectors and matrices")
+    parser.doubt(f"{node.text} is taken to be a number")
 
 
 def _composed(parser: "Parser", node: Node, name: Spelling, indices: list[Term]) -> Term:
@@ -245,14 +257,19 @@ def _with_members(parser: "Parser", term: Term, name: Spelling, indices: list[Te
     """x₁ and x₂, declared one by one, are also the first members of a family xₖ."""
     if len(indices) != 1 or term.sort != REAL or isinstance(indices[0], Num):
         return term
-    for number in range(9, -1, -1):
-        member = parser.declared(f"{name.text}_{number}")
-        if member is not None and parser.dotted:
-            parser.doubt(f"{member.key} is introduced apart from the terms of the dots")
+    members = [parser.declared(f"{name.text}_{number}") for number in range(10)]
+    lone = sum(member is not None for member in members) == 1
+    for number, member in reversed(list(enumerate(members))):
+        if member and (parser.dotted or (lone and not _is_named(parser, member))):
+            parser.doubt(f"{member.key} is introduced apart from the other {name.text}ᵢ")
         elif member is not None and member.kind in ("real", "integer") and not member.arity:
             known = member.symbol(OMEGA) if member.random else member.symbol
             term = Ite(Eq(indices[0], Num(number)), known, term)
     return term
+
+
+def _is_named(parser: "Parser", entry: Declaration) -> bool:
+    return entry.value is not None or entry.key in map(label, walk(parser.statement))
 
 
 def _obscure(
@@ -263,6 +280,8 @@ def _obscure(
         return opaque.inner_product(parser, node)
     brackets = parser.peek()
     called = brackets is not None and calls.opens(brackets) and _is_function(node, entry, brackets)
+    if called and (term := derivatives.of_order(parser, node)) is not None:
+        return term
     if name.exponent is not None and _is_mark(parser, node, name, entry, called):
         head = node
     elif (entry is None or name.indices) and _has_obscure_subscript(parser, node, name):
@@ -287,7 +306,10 @@ def _is_function(node: Node, entry: Declaration | None, brackets: Node) -> bool:
     unneeded = (
         brackets.text == "(" and not has(brackets.items[1:], v.SIGNS) and brackets.sup is None
     )
-    labelled = node.sub is not None or (source(node.sup or ()) == "-1" and node.text.isupper())
+    inverted = source(node.sup or ()) == "-1"
+    if inverted and node.text == r"\Phi":
+        return True
+    labelled = node.sub is not None or (inverted and node.text.isupper())
     return calls.names_function(node) or is_atomic(brackets.items) or (labelled and unneeded)
 
 
@@ -304,8 +326,14 @@ def _is_mark(
         return False
     if first.kind == "group":
         brief = len(first.items) == 1 or has(first.items, (",",))
-        return first.text == "(" and first.bare and (called or brief)
-    return first.kind in ("text", "word") or first.text.startswith((r"\underline", r"\mathrm"))
+        return first.text == "(" and first.bare and (called or brief or _is_marked(parser, node))
+    return first.kind in ("text", "word") or first.text.startswith(r"\mathrm")
+
+
+def _is_marked(parser: "Parser", letter: Node) -> bool:
+    """x⁽ᵗ⁺¹⁾ is no power in a statement that has x⁽ᵗ⁾."""
+    marks = (only(node.sup, "group") for node in walk(parser.statement) if node.text == letter.text)
+    return any(mark and mark.text == "(" and len(mark.items) == 1 for mark in marks)
 
 
 def _has_obscure_subscript(parser: "Parser", node: Node, name: Spelling) -> bool:

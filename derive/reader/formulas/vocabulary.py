@@ -45,7 +45,7 @@ SYNONYMS = synonyms(
         r"\perp": r"\bot \indep \Perp \upmodels ⊥ ⟂ ⫫",
         IMPLIES: r"\Rightarrow \Longrightarrow ⇒ ⟹",
         IMPLIED: r"\Leftarrow \Longleftarrow ⇐ ⟸",
-        IFF: r"\Leftrightarrow \Longleftrightarrow ⇔ ⟺",
+        IFF: r"\leftrightarrow \longleftrightarrow ↔ \Leftrightarrow \Longleftrightarrow ⇔ ⟺",
         AND: r"\wedge \& ∧",
         OR: r"\vee ∨",
         r"\neg": r"\lnot ¬",
@@ -143,6 +143,7 @@ IGNORED = words(
     r" \nobreak \notag \nonumber \qedhere \qed \relax \mathstrut \strut \small \footnotesize \tiny"
     r" \scriptsize \large \Large \normalsize \negthinspace \negmedspace \displaybreak \hline \/"
     r" \blacksquare \square \Box \checkmark \protect \xspace \boldmath \therefore $"
+    r" \$ £ € \pounds \euro"
 )
 
 # The width of white space: a space that is only typed, a thin one, and one that parts statements.
@@ -178,6 +179,7 @@ OPERATIONS = SIGNS | TIMES | SET_OPERATIONS | {"/"}
 OF_SETS = words(r"\cup \cap \setminus \bigcup \bigcap \emptyset")
 OUT_OF_SCOPE = words(r"\circ \oplus \mod \bmod \pmod \# \iint \iiint \oint \mapsto \partial")
 BRACKETS = words(r"( [ \{ {")
+COMPLEMENTS = words(r"c C \complement \text{c} \text{C} \mathcal{C}")
 TRANSPOSES = words(r"\top \text{T} \dagger")
 EVALUATED = r"\rvert"  # a bar with limits, which pairs with no other
 BINDERS = words(r"\sum \prod \bigcup \bigcap \int max min sup inf lim limsup liminf argmin argmax")
@@ -199,8 +201,8 @@ EXPECTATION, PROBABILITY, INDICATOR = "expectation", "probability", "indicator"
 # Letters in a font that are operators whatever the text declares.
 OPERATOR_LETTERS = synonyms(
     {
-        EXPECTATION: r"\mathbb{E} \mathbf{E} \mathrm{E} \mathbb{M}",
-        PROBABILITY: r"\mathbb{P} \mathbf{P} \mathrm{P}",
+        EXPECTATION: r"\mathbb{E} \mathbf{E} \mathrm{E} \mathbb{M} \mathrm{IE}",
+        PROBABILITY: r"\mathbb{P} \mathbf{P} \mathrm{P} \mathrm{IP}",
         "Var": r"\mathbb{V} \mathbb{D}",
         INDICATOR: r"\mathbb{1} \mathbf{1} \mathrm{1} \mathbb{I} \mathbf{I} \mathrm{I}",
     }
@@ -209,7 +211,7 @@ OPERATOR_NAMES = {
     name: name
     for name in words(
         "exp log ln lg sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh coth erf erfc"
-        " sech csch arsinh artanh"
+        " sech csch arsinh artanh abs sqrt floor ceil plim"
         " max min sup inf lim limsup liminf argmin argmax Var Cov Corr sgn logit sd det tr"
     )
 } | synonyms(
@@ -240,6 +242,11 @@ OPERATOR_NAMES = {
 # Without a backslash, two letters are a product unless they are one of these.
 SHORT_WORDS = words("ln Pr KL SD")
 BARE_NAMES = words("err MSE mse Bin Ber Poi Exp Geo VC KL TV Unif Bern Pois Geom RSS ESS TSS")
+BARE_NAMES |= words("OPT ALG")
+
+SCALES = {"thousand": "3", "million": "6", "billion": "9", "trillion": "12"}
+# Words that are typed in a formula with no command around them.
+PLAIN_WORDS = words("by if as or for and all since because where with then when from using")
 
 OTHERWISE, IF, AS, OFTEN, EVENTUALLY = "otherwise", "if", "as", "infinitely often", "eventually"
 STATEMENT_SIGNS = LINKS | QUANTIFIERS | {OFTEN, EVENTUALLY}
@@ -256,8 +263,8 @@ PHRASES = synonyms(
         ":": "such that|st|tel que|tale che|tal que|使得",
         IF: "if|for|when|whenever|where|with|provided|provided that|falls|wenn|für|mit|si|pour|où"
         "|avec|se|per|dove|con|para|donde|если|при|где|若|当|如果|其中",
-        OTHERWISE: "otherwise|else|elsewhere|ow|o/w|sonst|sinon|altrimenti|en otro caso|иначе"
-        "|其他|否则|其它",
+        OTHERWISE: "otherwise|else|if not|elsewhere|ow|o/w|sonst|sinon|altrimenti|en otro caso"
+        "|иначе|其他|否则|其它",
         OFTEN: "infinitely often|io|i.s.|for infinitely many n|infiniment souvent|unendlich oft",
         EVENTUALLY: "eventually|ev|for all but finitely many n|for all large n",
         AS: "as|quand|lorsque|quando|cuando",

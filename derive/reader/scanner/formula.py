@@ -89,7 +89,7 @@ def read_formula(cursor: Cursor, macros: Macros, opener: str, closer: str) -> Fo
 
 def _skip_layout(cursor: Cursor, environment: str) -> None:
     if environment.endswith("ed") and re.match(
-        r"\[[tcb]\]", cursor.text[cursor.position : cursor.position + 3]
+        r"\[[tcb]?\]", cursor.text[cursor.position : cursor.position + 3]
     ):
         cursor.delimited()
     if environment in _WITH_COLUMNS:
@@ -121,6 +121,8 @@ class _Reader:
                 elif expand(cursor, token, macro):
                     continue
             text = token.text
+            if text == " " and cursor.text.startswith("~~~", token.offset):
+                token, text = Token("\\quad", token.offset), "\\quad"
             if text not in _STOPS and text[-1] != "}" and text != _END_OF_TEXT:
                 if text != " " or (out and out[-1].text != " "):
                     out.append(token)

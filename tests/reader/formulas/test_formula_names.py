@@ -141,6 +141,9 @@ def test_a_bound_variable_captures_no_definition_except_under_a_limit(table, lin
 
 def test_names_declared_one_by_one_are_members_of_their_family(table):
     table.declare(*read_names(tokenize("u_1"), table))
+    assert Sym("u_1") not in read_formula(r"\sum_{j=1}^n u_j", table).symbols
+    assert Sym("u_1") in read_formula(r"\sum_{j=1}^n u_j \ge u_1", table).right.symbols
+    table.declare(*read_names(tokenize("u_2"), table))
     assert Sym("u_1") in read_formula(r"\sum_{j=1}^n u_j", table).symbols
 
 

@@ -102,7 +102,7 @@ def test_spellings(table, pair):
         (r"X_1 + X_3 + \dots + X_n", "+", "dots"),
         (r"1 - x + x^2 - \dots - x^n", "-", "dots"),
         (r"X \le_{st} Y", r"\le", "script"),
-        ("a + {}_nC_k", "{", "script"),
+        ("a + {}_nB_k", "{", "script"),
         (r"\lim_{n \to \infty} E[X]", "n", "depends"),
         (r"a_n \to 1/n", r"\to", "depends"),
         (r"dy/dx", "d", "derivative"),

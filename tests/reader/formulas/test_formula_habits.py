@@ -1,0 +1,158 @@
+"""Habits of lecture notes: remarks inside chains, other measures, and sums that stay sums."""
+
+import pytest
+
+from derive import terms as t
+from derive.reader.document import read_text
+from derive.reader.formulas import Declarations, close, read_formula
+
+
+def parts(term, kind):
+    return [part for part in term.walk() if isinstance(part, kind)]
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"a &= b \\ &\le \left\{ \text{by convexity} \right\} \le c",
+        r"a = [\text{symmetry}] = b \le c",
+        r"a = /\text{expand}/ = b \le c",
+        r"a = [u = x^2] = b \le c",
+        r"a &= b \quad [E[Y] = 0] \\ &\le c",
+        r"a &= b \quad (a) \\ &\le c \quad (\dagger)",
+        r"a &= b \quad \leftarrow \text{linearity} \\ &\le c \quad \ldots (4)",
+        r"a &= b && \triangleright \text{expand} \\ &\le c",
+        r"a &= b ~~~~ (Jensen) \\ &\le c \ \ by \ convexity",
+        r"a &= b \\ &\vdots \\ &\le c",
+        r"a = \dots = b \le \cdots \le c",
+        r"a =_{\text{def}} b \le^{\text{Jensen}} c",
+        r"\begin{aligned}[] a &= b \\ &\le c \end{aligned}",
+        r"\begin{matrix} a & = & b \\ & \le & c \end{matrix}",
+    ],
+)
+def test_remarks_are_no_terms_of_a_chain(table, links, display):
+    claims = [link.claim for link in links(display)]
+    assert claims == [read_formula(claim, table) for claim in ("a = b", r"b \le c")]
+
+
+def test_a_row_goes_on_from_the_chain_and_not_from_the_reason_beside_it(table, links):
+    claims = [link.claim for link in links(r"a &= b && 1 + x \le e^x \\ &\le c")]
+    assert claims == [read_formula(x, table) for x in ("a = b", r"b \le c", r"1 + x \le e^x")]
+
+
+def test_an_arrow_between_relations_says_hence_unless_it_can_be_a_limit(table, links):
+    (link,) = links(r"2a \le b \rightarrow a \le b/2")
+    assert link.claim == read_formula(r"2a \le b \implies a \le b/2", table)
+    assert isinstance(links(r"a_n \le 1/n \to 0 < a")[1].claim, t.Tends)
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\sum_x P(X = x)^2",
+        r"\sum_x x / P(X = x)",
+        r"\sum_x P(X = x) \log P(X = x)",
+        r"\sum_x \sum_y x P(X = x) P(Y = y) + \sum_y y",
+        r"\sum_x x Y P(X = x)",
+        r"\sum_x x P(X = x) + \sum_x x",
+        r"\sum_{k=1}^n k P(X = k)",
+        r"\sum_{k \ge 1} k P(X = k)",
+        r"\sum_{i=1}^k x_i P(X = x_i)",
+        r"\sum_{x \in T} x P(X = x)",
+        r"\sum_x x \, u(x)",
+    ],
+)
+def test_other_sums_are_not_taken_for_expectations(table, latex):
+    assert not parts(read_formula(latex, table), t.Expect)
+
+
+def test_a_mass_function_that_is_only_guessed_leaves_a_doubt(links):
+    (link,) = links(r"E[X] = \sum_x x p(x)", Declarations())
+    assert link.claim.left == link.claim.right
+    assert link.doubts
+
+
+def test_the_mass_is_p_where_a_sum_has_both_f_and_p(links):
+    (link,) = links(r"E[f(X)] = \sum_x f(x) p(x)", Declarations())
+    assert link.claim.left == link.claim.right
+
+
+def test_sums_over_pairs_share_their_range(links):
+    (link,) = links(
+        r"\sum_{(x, y) \in T} 2 g(x, y) = 2 \sum_{(x, y) \in T} g(x, y)", Declarations()
+    )
+    left, right = (parts(side, t.Sum) for side in link.claim.args)
+    assert [total.high for total in left] == [total.high for total in right]
+    assert len(left) == 2
+
+
+def test_each_measure_has_variables_of_its_own(table, links):
+    (link,) = links(r"E_P[X] + E_Q[X] = E_P[X] + E[X]")
+    (first, second), (third, plain) = (side.args for side in link.claim.args)
+    assert first == third
+    assert len({first, second, plain}) == 3
+    assert all(isinstance(mean, t.Expect) for mean in (first, second))
+    assert link.doubts
+
+
+def test_the_true_risk_is_not_random(links):
+    for sample, law in (("L_S", r"L_{\mathcal{D}}"), (r"\hat{R}", "R"), ("E_{in}", "E_{out}")):
+        (link,) = links(rf"P(|{sample}(h) - {law}(h)| > t) \le c", Declarations())
+        random = [symbol for symbol in link.claim.symbols if t.OUTCOME in symbol.domain]
+        assert len(random) == 1
+        assert random[0].name[:3] == sample[:3]
+
+
+def test_moments_with_a_subscript_are_those_of_the_subscript(table, links):
+    (link,) = links(r"\sigma_X^2 = E[X^2] - \mu_X^2")
+    assert link.claim == read_formula(r"\operatorname{Var}(X) = E[X^2] - (E X)^2", table)
+    assert link.doubts
+
+
+def test_bold_variables_are_numbers_only_where_they_are_compared(links):
+    (link,) = links(r"P(\mathbf{X} \ge t) \le E[\mathbf{X}]/t", Declarations())
+    assert isinstance(close(link.claim), t.Le)
+    (link,) = links(r"E[\mathbf{X} \mathbf{Y}] = E[\mathbf{Y} \mathbf{X}]", Declarations())
+    assert link.claim is None
+
+
+@pytest.mark.parametrize(
+    "latex", [r"\Phi^{-1}(1 - a)", r"\hat{\text{err}}(a)", "u^{(k)} + u^{(k+1)}"]
+)
+def test_marked_names_are_no_products_or_powers(table, latex):
+    assert not parts(read_formula(latex, table), t.Mul | t.Pow)
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"a = \sum_{k=1}^12 k",
+        r"a = \left( \begin{array}{c} x \\ y \end{array} \right)",
+        r"X = \begin{cases} 1 & \text{w.p. } p \\ \vdots \\ 6 & \text{w.p. } q \end{cases}",
+        r"a = n!!",
+    ],
+)
+def test_what_would_be_misread_is_unread(links, display):
+    (link,) = links(display)
+    assert link.claim is None
+
+
+def test_a_derivative_of_a_defined_function_is_a_claim():
+    document = read_text(r"Let $g(s) = s^3$. Then $$g'(s) = 2s^2,$$ and $$g^{(2)}(s) = 6s.$$")
+    assert [type(step.claim.left) for step in document.steps] == [t.Derivative] * 2
+
+
+def test_a_capital_index_that_the_body_uses_defines_a_family():
+    text = r"Let $C_N = \sum_{k=1}^N k$. Then $$C_{N+1} \ge C_N.$$"
+    (step,) = read_text(text).steps
+    assert all(isinstance(side, t.Sum) for side in step.claim.args)
+
+
+def test_square_brackets_define_an_event_for_the_usual_letters():
+    (step,) = read_text(r"Let $B = [X > 2]$. Then $$P(B) \le 1.$$").steps
+    assert step.claim == read_formula(r"P(X > 2) \le 1", Declarations())
+
+
+def test_the_variance_of_a_member_defines_no_function():
+    (_, step) = read_text(r"We have $$D[X_n] = c.$$ So $$D[X_1 + X_2] = 2c.$$").steps
+    assert isinstance(step.claim.left, t.Variance)
