@@ -9,6 +9,7 @@ from derive.checker.search import CHEAP
 from derive.checker.support import core, random_symbols
 from derive.errors import InputError
 from derive.kernel import logic
+from derive.kernel.definedness import obligations
 from derive.kernel.theorem import Theorem
 from derive.prover.context import for_range
 from derive.prover.explain import methods
@@ -78,7 +79,7 @@ class Given(Setting):
         guards = [t.substitute(hypothesis, substitution) for hypothesis in lemma.hypotheses]
         # A variance that the theorem calls σ² is given by its root, and shown as itself.
         roots = [v for v in substitution.values() if isinstance(v, t.Pow) and v.right == t.HALF]
-        squares = list(filter(None, (self.theorem(t.eq(root**2, root.left)) for root in roots)))
+        squares = list(filter(None, map(self._square, roots)))
         for guard in guards:
             if (proof := self.theorem(guard, list(map(logic.symmetry, squares)))) is None:
                 raise self.failure(f"{entry.name} needs", guard)
@@ -93,6 +94,21 @@ class Given(Setting):
             if any(isinstance(part, t.AlmostSurely) for part in guard.walk())
         )
         return Fact(self, logic.because(entry.name, rule), (link,), noted=noted, is_instance=True)
+
+    def _square(self, root: t.Pow) -> Theorem | None:
+        """(√v)² = v. A variance is not worked out for that: it is never negative."""
+        claim, spread = t.eq(root**2, root.left), root.left
+        if not isinstance(spread, t.Variance):
+            return self.theorem(claim)
+        unknown = Sym("X", "outcome>real")
+        general = t.variance(unknown(OMEGA))
+        duties = obligations(t.eq(general, general))
+        rule = Setting(hypotheses=tuple(duties)).theorem(t.eq(t.sqrt(general) ** 2, general))
+        proofs = [self.theorem(t.substitute(duty, {unknown: spread.variable})) for duty in duties]
+        if rule is None or None in proofs:
+            return None
+        instance = logic.instantiate(discharge_all(duties, rule), {unknown: spread.variable})
+        return mp(instance, *filter(None, proofs))
 
     def follows(self, claim: Term) -> bool:
         """Whether a side condition is quickly proved."""
@@ -197,6 +213,12 @@ class Fact:
 
     def optimise(self, parameter: str | Sym, at: object = None) -> "Fact":
         """Choose a free parameter: `at` a value, or else where the last term is stationary."""
+        return self.choose(parameter, at).simplify()
+
+    optimize = optimise
+
+    def choose(self, parameter: str | Sym, at: object = None) -> "Fact":
+        """As `optimise`, with the last term left as the choice makes it."""
         symbol = self._symbol(parameter)
         best = stationary(self.last, symbol) if at is None else self.given.term(at)
         if best is None:
@@ -215,10 +237,7 @@ class Fact:
                 raise given.failure(f"the choice {symbol} = {value} needs", guard)
             rule = mp(rule, proof)
         choices = (*self.choices, (symbol, value))
-        chosen = replace(self, given=given, theorem=rule, choices=choices, is_instance=False)
-        return chosen.simplify()
-
-    optimize = optimise
+        return replace(self, given=given, theorem=rule, choices=choices, is_instance=False)
 
     def for_each(self, within: t.InRange) -> "Fact":
         """What was proved at an arbitrary index holds throughout its range."""

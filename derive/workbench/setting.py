@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 from derive import terms as t
@@ -56,9 +57,7 @@ class Setting:
     def let(self, *sentences: object) -> Self:
         """With more declarations, definitions and hypotheses: sentences, or bare formulas."""
         written = [text for text in map(as_latex, sentences) if text.strip()]
-        more = [
-            s if any(m in s for m in ("$", r"\(", r"\[")) else f"Assume ${s}$." for s in written
-        ]
+        more = [self._sentence(text) for text in written]
         wider = replace(self, text=" ".join([self.text, *more]).strip())
         before, step = self._assumed(), wider._step("0 < 1")
         if step.doubts:
@@ -67,6 +66,15 @@ class Setting:
         if clash := contradiction(result.hypotheses):
             raise InputError(f"the hypotheses contradict each other: {'; '.join(map(str, clash))}")
         return result
+
+    def _sentence(self, text: str) -> str:
+        if any(mark in text for mark in ("$", r"\(", r"\[")):
+            return text
+        sentence = f"Assume ${text}$."
+        step = Setting(sentence)._step("0 < 1")
+        if not (step.assumptions or step.definitions or step.doubts):
+            raise InputError(f"not understood: {text}; among words, put formulas between $ signs")
+        return sentence
 
     def assuming(self, *formulas: Term) -> Self:
         return replace(self, hypotheses=tuple(dict.fromkeys([*self.hypotheses, *formulas])))
@@ -126,15 +134,20 @@ class Setting:
         if same := next((each for each in premises if each.conclusion == claim), None):
             return same
         lines = tuple(premise.conclusion for premise in premises)
-        problem = Problem(claim, hypotheses, lines, tuple(lemmas))
-        if (theorem := prove(problem, effort)) is None:
-            return None
-        hypotheses_used(theorem, problem)
-        return cut(logic.conjunct(theorem, 1), premises)
+        theorem = _proved(Problem(claim, hypotheses, lines, tuple(lemmas)), effort)
+        return theorem and cut(theorem, premises)
 
     def failure(self, what: str, claim: Term) -> StepError:
         found = refute(claim, self.hypotheses, thorough=True) if self.diagnoses else None
         return StepError(what, claim, found)
+
+
+@lru_cache(maxsize=256)  # theorems that are applied in one setting share most side conditions
+def _proved(problem: Problem, effort: float) -> Theorem | None:
+    if (theorem := prove(problem, effort)) is None:
+        return None
+    hypotheses_used(theorem, problem)
+    return logic.conjunct(theorem, 1)
 
 
 def cut(theorem: Theorem, premises: Iterable[Theorem]) -> Theorem:

@@ -1,9 +1,12 @@
 """A tail event taken apart, and what the hypotheses say of the variable in it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 from derive import terms as t
+from derive.checker.search import contradiction
 from derive.checker.support import core, granted
 from derive.errors import InputError
 from derive.prover.context import Context, OutOfWork, attempt
@@ -15,8 +18,9 @@ from derive.prover.prove import start
 from derive.prover.rules import right_of
 from derive.prover.shapes import affine, rescaled
 from derive.prover.surely import at_outcome
+from derive.sizing.algebra import factors, product
 from derive.terms import OMEGA, Sym, Term
-from derive.workbench.forward import Given
+from derive.workbench.forward import Fact, Given
 from derive.workbench.neatness import neat
 
 INDEX = Sym("i")
@@ -37,7 +41,8 @@ def value_of(given: Given, quantity: Term) -> Term | None:
         found = attempt(normalise, context_of(given, quantity), quantity)
     except OutOfWork:
         return None
-    return neat(right_of(found)) if found and is_numeric(right_of(found)) else None
+    value = found and neat(right_of(found))
+    return value if value is not None and is_numeric(value) else None
 
 
 def ceiling_of(given: Given, quantity: Term) -> Term | None:
@@ -51,6 +56,14 @@ def ceiling_of(given: Given, quantity: Term) -> Term | None:
     except OutOfWork:
         pass
     return None
+
+
+def provided(given: Given, *conditions: Term) -> Given:
+    """With those conditions on the parameters that do not follow already."""
+    wider = given.assuming(*(each for each in conditions if not given.follows(each)))
+    if wider != given and contradiction(tuple(filter(is_numeric, wider.hypotheses))):
+        raise InputError("the conditions cannot be met")
+    return wider
 
 
 @dataclass(frozen=True)
@@ -67,6 +80,7 @@ class Tail:
     centre: Term | None
     member: Term
     count: Term | None
+    assumed_mean: Term | None = None  # where none is stated, the point to measure deviations from
 
     @cached_property
     def each(self) -> Given:
@@ -75,31 +89,64 @@ class Tail:
             return self.given
         return self.given.assuming(t.InRange(INDEX, t.ONE, self.count))
 
+    def total(self, term: Term) -> Term:
+        """The sum over the members."""
+        count, (weight, powers) = t.ONE if self.count is None else self.count, factors(neat(term))
+        varying = {base: powers.pop(base) for base in list(powers) if INDEX in base.symbols}
+        summed = (
+            t.Sum(t.ONE, count, t.lam(INDEX, product(Fraction(1), varying))) if varying else count
+        )
+        return neat(product(weight, powers) * summed)
+
+    def for_all(self, formula: Term) -> Term:
+        is_fixed = self.count is None or INDEX not in formula.symbols
+        return formula if is_fixed else t.for_each(INDEX, 1, self.count, formula)
+
     @cached_property
-    def mean(self) -> Term:
+    def common_mean(self) -> Term | None:
         found = value_of(self.each, t.expect(self.member))
-        if found is None or INDEX in found.symbols:
-            return t.expect(self.variable) if self.centre is None else self.centre
-        return found
+        return None if found is None or INDEX in found.symbols else found
+
+    @property
+    def mean(self) -> Term:
+        known = (self.common_mean, self.assumed_mean, t.expect(self.variable))
+        return next(each for each in known if each is not None)
+
+    def _above_the_mean(self, level: Term) -> Term:
+        gap = neat(level - self.mean)
+        known = gap if is_numeric(gap) else value_of(self.given, gap)
+        return gap if known is None else known
 
     @cached_property
     def deviation(self) -> Term:
         """How far from its mean the event puts the variable, at least."""
         if self.centre is None:
-            return neat(self.threshold - self.mean)
-        offset = neat(self.centre - self.mean)
+            return self._above_the_mean(self.threshold)
+        offset = self._above_the_mean(self.centre)
         is_centred = offset == t.ZERO or self.given.follows(t.eq(self.centre, self.mean))
         return self.threshold if is_centred else self.threshold - t.Abs(offset)
 
     @cached_property
+    def beyond(self) -> Given:
+        """The setting in which the event lies beyond the mean."""
+        if not is_numeric(self.deviation):
+            raise InputError("the mean is not known")
+        if isinstance(self.deviation, t.Div) and self.deviation.right == self.count:
+            return provided(self.given, self.deviation.left > 0)
+        is_difference = self.centre is None and self.deviation.size > self.threshold.size
+        is_plain = is_difference and is_numeric(self.threshold - self.mean)
+        if is_plain and isinstance(self.threshold, t.Neg):  # a lower tail
+            return provided(self.given, self.threshold.operand < neat(-self.mean))
+        return provided(self.given, self.threshold > self.mean if is_plain else self.deviation > 0)
+
+    @cached_property
     def variance(self) -> Term | None:
-        """At least that of each member."""
-        found = ceiling_of(self.each, t.variance(self.member))
-        return None if found is None or INDEX in found.symbols else found
+        """At least that of the member."""
+        return ceiling_of(self.each, t.variance(self.member))
 
     @cached_property
     def range(self) -> tuple[Term | None, Term | None]:
-        """Of each member."""
+        """Of the member."""
         outcome, inner = at_outcome(context_of(self.each, t.expect(self.member)))
         try:
             ends = value_range(inner, t.lam(OMEGA, self.member)(outcome), outcome)
@@ -108,13 +155,76 @@ class Tail:
         low, high = (neat(e) if e is not None and is_numeric(e) else None for e in ends)
         return low, high
 
+    def is_alike(self, *terms: Term | None) -> bool:
+        """Whether the members have one mean, and these terms are the same for all of them."""
+        return self.common_mean is not None and not any(
+            term is not None and INDEX in term.symbols for term in terms
+        )
+
+    def stated(self, kind: type[Term]) -> list[Term]:
+        """The hypotheses of this kind about the variable, at the member's index."""
+        found = []
+        for formula in self.given.hypotheses:
+            if isinstance(core(formula), kind) and formula.symbols & self._random:
+                if isinstance(formula, t.Forall):
+                    formula = formula.predicate(INDEX)
+                found.append(core(formula))
+        return [each for each in found if not each.loose]
+
+    @property
+    def _random(self) -> set[Sym]:
+        return {symbol for symbol in self.member.symbols if t.OUTCOME in symbol.domain}
+
+    @property
+    def law(self) -> Term | None:
+        return next((each.args[1] for each in self.stated(t.HasLaw)), None)
+
     @property
     def proxy(self) -> Term | None:
-        """A variance proxy that the hypotheses state."""
-        stated = (core(each) for each in self.given.hypotheses)
-        return next(
-            (e.proxy for e in stated if isinstance(e, t.SubGaussian) and not e.proxy.loose), None
-        )
+        """The member's variance proxy, from one that the hypotheses state."""
+        pairs, _ = affine(self.member, OMEGA)
+        stated = self.stated(t.SubGaussian)
+        return neat(pairs[0][0] ** 2 * stated[0].args[1]) if stated and len(pairs) == 1 else None
+
+    @property
+    def is_independent(self) -> bool:
+        return any(isinstance(core(each), t.IndependentFamily) for each in self.given.hypotheses)
+
+    @property
+    def is_uncorrelated(self) -> bool:
+        """Whether the hypotheses may say so. The kernel decides if they do."""
+        parts = (part for each in self.given.hypotheses for part in each.walk())
+        return any(isinstance(p, t.IndependentFamily | t.Independent | t.Covariance) for p in parts)
+
+    def by_sides(self, method: Callable[["Tail"], Fact | None]) -> Fact | None:
+        """A method for one tail, used on each tail that the event has."""
+        if self.centre is None:
+            return method(self)
+        given, halves = self.beyond, []
+        for direction in (1, -1):
+            level = neat(self.centre + direction * self.threshold)
+            event = self.variable >= level if direction > 0 else self.variable <= level
+            side = read_tail(given, t.prob(event))
+            if self.assumed_mean is not None:
+                side = replace(side, assumed_mean=neat(direction * self.assumed_mean))
+            if (half := method(side)) is None:
+                return None
+            given = half.given
+            halves.append(half)
+        upper, lower = halves
+        chain = given.start(self.probability).at_most(upper.first + lower.first, "union-bound")
+        return chain.at_most(neat(upper.last + lower.last), halves)
+
+
+def opposite(probability: Term) -> Term | None:
+    """For the chance that a variable stays near a point, the chance that it does not."""
+    event = probability.event(OMEGA) if isinstance(probability, t.Prob) else None
+    if not isinstance(event, t.Le | t.Lt) or not isinstance(event.left, t.Abs):
+        return None
+    distance, radius = event.args
+    if OMEGA in radius.symbols:
+        return None
+    return t.prob(distance >= radius if isinstance(event, t.Lt) else distance > radius)
 
 
 def read_tail(given: Given, probability: Term) -> Tail:
