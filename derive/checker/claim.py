@@ -32,9 +32,12 @@ class Claim:
     scope: Scope
 
     def read_as(self, reading: Reading) -> "Claim":
-        if not reading.assumptions:
+        if not reading.assumptions and reading.doubts is None:
             return replace(self, formula=reading.claim)
         step = replace(self.step, assumptions=self.step.assumptions + reading.assumptions)
+        if reading.doubts is not None:
+            undeclared = step.undeclared - symbols_of(a.formula for a in reading.assumptions)
+            step = replace(step, doubts=reading.doubts, undeclared=undeclared)
         return Claim(self.number, step, reading.claim, ScopeIndex().scope(step.assumptions))
 
     @cached_property

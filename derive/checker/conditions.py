@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice, permutations
 
-from derive.checker.effort import UNLIMITED, metering
 from derive.checker.ordering import by_name, in_order, symbols_of
 from derive.checker.search import CHEAP, Proof, Question, answer, contradiction
 from derive.checker.support import conventional, core, random_symbols
@@ -23,6 +22,7 @@ from derive.terms import (
     App,
     Div,
     Eq,
+    HasIntegral,
     Independent,
     IndependentFamily,
     Indexed,
@@ -38,7 +38,9 @@ from derive.terms import (
     Or,
     Pow,
     Relation,
+    Summable,
     Sym,
+    Tends,
     Term,
     almost_surely,
     forall,
@@ -55,6 +57,7 @@ _FRACTION = re.compile(
 )
 MOST_GUESSES = 14
 LARGE = 100
+MOST_NEEDS = 12
 MOST_WEAKENINGS = 6
 TRIFLE = 0.03  # of a full search
 
@@ -221,7 +224,7 @@ def attempt(
     given = question.problem.hypotheses
     duties = [duty for duty in obligations(question.problem.claim) if duty not in given]
     conditions = tuple(condition for condition in conditions if condition not in given)
-    proof = answer(question.assuming([*conditions, *duties]), effort)
+    proof = answer(question.allowing([*conditions, *duties]), effort)
     if proof is None:
         return None
     proof = _weakened(question, proof, conditions, duties)
@@ -255,11 +258,11 @@ def _weakened(
         least = next(lighter(least, condition), least)
     if least == kept:
         return proof
-    if better := answer(question.assuming([*least, *duties]), effort):
+    if better := answer(question.allowing([*least, *duties]), effort):
         return better
     for condition in kept[::-1][:MOST_WEAKENINGS]:
         for trial in lighter(kept, condition) if condition in kept else ():
-            if trial != least and (better := answer(question.assuming([*trial, *duties]), effort)):
+            if trial != least and (better := answer(question.allowing([*trial, *duties]), effort)):
                 proof, kept = better, [other for other in trial if other in better.used]
                 break
     return proof
@@ -295,20 +298,16 @@ def _discharged(
         # x > 0 reads better than all the cases in which a power of x is defined.
         if conditions and not isinstance(duty, Relation | Not | IsInt | Integrable):
             trials.append([*conditions, *pending])
-        plainer = _plainer(duty)
-        if plainer != [duty] and find_model((*filter(_is_numeric, problem.hypotheses), *plainer)):
-            trials.append([*needed, *plainer])
         for extra in trials:
             if refute(duty, (*problem.hypotheses, *extra)) is not None:
                 continue
             # Once the step is known to be conditional, a shorter list is only a courtesy.
-            if own := answer(question.about(duty).assuming(extra), 2 * TRIFLE if fails else 1.0):
+            if own := answer(question.about(duty).allowing(extra), 2 * TRIFLE if fails else 1.0):
                 proof = proof.cut(duty, own)
-                pending = in_order({*pending, *(c for c in plainer if c != duty and c in extra)})
                 break
         else:
             fails = True
-    return _merged(proof, problem.hypotheses)
+    return proof
 
 
 def _plainer(duty: Term) -> list[Term]:
@@ -324,17 +323,30 @@ def _plainer(duty: Term) -> list[Term]:
     return [duty]
 
 
-def _merged(proof: Proof, given: Sequence[Term]) -> Proof:
-    """x ≥ 0 and x ≠ 0 are needed together as x > 0."""
-    needs = proof.used.difference(given)
-    for formula in in_order(needs):
-        match formula:
-            case Not(Eq(Sym() as x, zero)) if zero == ZERO and (x >= 0) in needs:
-                for part in (formula, x >= 0):
-                    with metering(UNLIMITED):
-                        own = answer(Question(Problem(part, (x > 0,)), None), TRIFLE)
-                    proof = proof if own is None else proof.cut(part, own)
-    return proof
+def redundant(needs: tuple[Term, ...], given: tuple[Term, ...]) -> list[tuple[Term, Proof]]:
+    """The needs that follow at once from the rest, or from plainer ones, each with its proof."""
+    kept, found = in_order(needs), []
+    numeric = tuple(filter(_is_numeric, given))
+    for need in kept[::-1][:MOST_NEEDS]:
+        others = [other for other in kept if other != need]
+        for trial in _in_place_of(need, others, numeric):
+            if proof := answer(Question(Problem(need, numeric), None).allowing(trial), TRIFLE / 2):
+                found.append((need, proof))
+                kept = in_order({*others, *proof.used.difference(numeric)})
+                break
+    # x ≠ 0 may have given way to x > 0, which makes x ≥ 0 needless too.
+    return found + redundant(tuple(kept), given) if not set(kept) <= set(needs) else found
+
+
+def _in_place_of(need: Term, others: list[Term], given: tuple[Term, ...]) -> Iterator[list[Term]]:
+    if isinstance(core(need), Integrable | Summable | HasIntegral | Tends):
+        return
+    yield others
+    match need:
+        case Not(Eq(Sym() as x, zero)) if zero == ZERO and (x >= 0) in others:
+            yield [x > 0]
+        case _ if (plainer := _plainer(need)) != [need] and find_model((*given, *plainer)):
+            yield plainer
 
 
 def defined_nowhere(question: Question, scope: tuple[Term, ...]) -> Counterexample | None:

@@ -9,7 +9,7 @@ from derive.checker.proving import Argument
 from derive.checker.report import CheckedStep, Phrase, Verdict, listed
 from derive.checker.support import core
 from derive.refuter.witness import Counterexample
-from derive.terms import Approx, Integrable, conjuncts
+from derive.terms import Approx, Integrable, IsInt, Sym, Term, conjuncts
 
 FINITE = "an expectation that the text writes is finite, unless its law is given"
 
@@ -22,6 +22,7 @@ class Finding:
     notes: tuple[Phrase, ...] = ()
     reading: str | None = None  # the reading that the verdict is conditional on
     is_fact: bool = True  # whether later steps may lean on the claim
+    is_false: bool = False  # whether it has a counterexample, which the author may have ruled out
 
 
 def step_report(outline: Outline, claim: Claim, finding: Finding) -> CheckedStep:
@@ -40,7 +41,7 @@ def step_report(outline: Outline, claim: Claim, finding: Finding) -> CheckedStep
     if argument is None:
         return shown if finding.verdict != "undecided" else _undecided(shown, claim)
     needs: list[Phrase] = [(finding.reading,)] if finding.reading else []
-    needs += [(need,) for need in argument.needs]
+    needs += map(_worded, argument.needs)
     needs += [(outline.name(number, claim),) for number in argument.open]
     assumed = argument.support.formulas.difference(argument.needs, claim.granted)
     finite = any(isinstance(core(formula), Integrable) for formula in assumed)
@@ -52,6 +53,13 @@ def step_report(outline: Outline, claim: Claim, finding: Finding) -> CheckedStep
         conventions=(*step.conventions, FINITE) if finite else step.conventions,
         proof=_explanation(claim, argument),
     )
+
+
+def _worded(need: Term) -> Phrase:
+    match need:
+        case IsInt(Sym() as size) if size.name.startswith("|"):
+            return size, " is finite"
+    return (need,)
 
 
 def _by(outline: Outline, claim: Claim, argument: Argument) -> tuple[str, ...]:

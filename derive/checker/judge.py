@@ -17,14 +17,14 @@ from derive.checker.findings import Finding, step_report
 from derive.checker.inquiry import Case, Inquiry, Standing
 from derive.checker.pool import describe
 from derive.checker.proving import Argument, Prover, best
-from derive.checker.repairs import repair
+from derive.checker.repairs import in_capitals, repair
 from derive.checker.report import CheckedStep, listed
 from derive.checker.search import CHEAP, Screening, contradiction, first_try, screen
 from derive.checker.support import Offer, Support
 from derive.checker.values import has_numeric_sides, sides
 from derive.refuter.refute import find_model, refute
 from derive.refuter.witness import Counterexample
-from derive.terms import Term
+from derive.terms import Sym, Term
 
 THOROUGH_REFUTATION = 0.15  # costs about this much of a full search
 
@@ -73,9 +73,11 @@ async def judge(case: Case, claim: Claim, allowance: Allowance) -> Judgement:
 async def _noting_absurdity(
     inquiry: Inquiry, claim: Claim, finding: Finding, argument: Argument
 ) -> Finding:
-    """Anything follows from an absurd supposition, so say when a step did."""
+    """Anything follows from an absurd supposition. Unless that is the aim, it is a slip."""
     used = tuple(formula for formula in claim.granted if formula in argument.support.formulas)
     if clash := await inquiry.run(contradiction, used):
+        if not inquiry.case.outline.seeks_absurdity(claim):
+            return _contradictory(clash)
         note = ("anything would follow here, since these cannot all hold: ", *listed(clash))
         return replace(finding, notes=(*finding.notes, note))
     return finding
@@ -111,6 +113,8 @@ async def _with_readings(inquiry: Inquiry, claim: Claim) -> Finding:
             return Finding(
                 "conditional", other.argument, counterexample, notes, reading.description, False
             )
+        if other.verdict == "refuted" and finding.is_false and len(claim.step.readings) == 1:
+            return replace(other, notes=(("it is false even if ", reading.description),))
         if finding.verdict == "refuted" and other.verdict != "refuted":
             note = ("false as it was read, but it may hold if ", reading.description)
             finding = Finding("undecided", notes=(note,), is_fact=False)
@@ -181,6 +185,8 @@ class _Trial:
             found = await self._more_thoroughly(found)  # to show where it has no value
             if _is_fatal(found.counterexample):
                 return await self._refuted(found)
+        if argument.needs:
+            argument = await self.prover.tidied(argument)
         return self._argued(argument, look.counterexample or found.counterexample)
 
     async def _under_conditions(self, first: Counterexample | None, thorough: bool) -> Guess:
@@ -321,10 +327,11 @@ class _Trial:
         if claim.step.doubts:
             notes = [("false as far as it was understood, which leaves out:",)]
             notes += [(f"“{doubt}”",) for doubt in claim.step.doubts]
-            return Finding("undecided", notes=tuple(notes))
-        if unknown := claim.particulars():
+            return Finding("undecided", notes=tuple(notes), is_false=True)
+        if (unknown := claim.particulars()) and not await self._are_general(unknown):
             note = ("not true in general, but the text never says what ", *listed(unknown))
-            return Finding("undecided", notes=((*note, " is" if len(unknown) == 1 else " are"),))
+            note = (*note, " is" if len(unknown) == 1 else " are")
+            return Finding("undecided", notes=(note,), is_false=True)
         if claim.unrelated() and (clash := await self.run(contradiction, claim.unrelated())):
             return _contradictory(clash)
         counterexample = found.counterexample
@@ -341,6 +348,18 @@ class _Trial:
             note = ("not true in general, but it may be meant for ", *listed(meant))
             return Finding("undecided", notes=(note,))
         return Finding("refuted", None, counterexample)
+
+    async def _are_general(self, symbols: list[Sym]) -> bool:
+        """Whether they are parameters of the theorem, which holds whatever they are, or typos."""
+        proves = self.claim.step.proves
+        for statement in [] if proves is None else self.case.outline.statements.get(proves, []):
+            if statement.formula.symbols.issuperset(symbols):
+                scope = (*statement.related, *statement.finite)
+                found = await self.run(
+                    guess, statement.formula, scope, statement.undeclared, 1, False
+                )
+                return found is not None and not _is_fatal(found.counterexample)
+        return bool(await self.run(in_capitals, self.prover.question(self.shelf), symbols))
 
     async def _asserted(self) -> list[Term]:
         """Earlier lines that are false in general and yet no errors: they say what things are."""

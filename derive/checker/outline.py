@@ -18,6 +18,7 @@ MOST_LINES = 12
 MOST_LINES_OF_PROOF = 48
 MOST_RESULTS = 16
 MOST_LINES_AS_LEMMAS = 4
+NEARBY = 12  # lines of text
 LOOKBACK = 24  # earlier steps that are considered for each symbol
 
 
@@ -62,6 +63,15 @@ class Outline:
     def is_link(self, claim: Claim) -> bool:
         """Whether it is one of several steps in a chain."""
         return claim.step.position > 1 or len(self._chains[claim.step.chain]) > 1
+
+    def seeks_absurdity(self, claim: Claim) -> bool:
+        """Whether the text near the step speaks of a contradiction."""
+        place = claim.step.place
+        steps = [claim] if claim.step.proves is None else self.proofs[claim.step.proves]
+        first, last = steps[0].step.place.line - NEARBY, steps[-1].step.place.line + NEARBY
+        return any(
+            p.path == place.path and first <= p.line <= last for p in self.document.absurdities
+        )
 
     def result_of(self, claim: Claim) -> Result | None:
         return None if claim.step.states is None else self.document.results[claim.step.states]

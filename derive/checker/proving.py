@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from derive.checker.claim import Claim
-from derive.checker.conditions import Attempt, attempt
+from derive.checker.conditions import Attempt, attempt, redundant
 from derive.checker.inquiry import Inquiry
 from derive.checker.library import Shelf
 from derive.checker.ordering import in_order
@@ -57,7 +57,9 @@ class Prover:
             self._choices() if offers else (),
             step.hints,
         )
-        return Question(problem, shelf, step.place.line in self.case.options.explain)
+        # A theorem is proved from its own proof, even where there is a shorter way.
+        spare = () if self.case.options.strict or step.states is not None else lines
+        return Question(problem, shelf, step.place.line in self.case.options.explain, spare)
 
     def _choices(self) -> tuple[Term, ...]:
         result = self.case.outline.result_of(self.claim)
@@ -136,6 +138,15 @@ class Prover:
             return True
         together = (*self.claim.related, *argument.needs, *lines)
         return not await self.inquiry.run(contradiction, together)
+
+    async def tidied(self, argument: Argument) -> Argument:
+        """Without the needs that follow from the others."""
+        support = argument.support
+        for need, proof in (
+            await self.inquiry.run(redundant, argument.needs, self.claim.hypotheses) or ()
+        ):
+            support = support.cut(need, Support(proof.used))
+        return replace(argument, support=support, needs=self._needs(support))
 
     def alone(self, proof: Proof) -> Argument:
         """For a proof from the hypotheses and the library."""

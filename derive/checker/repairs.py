@@ -19,12 +19,14 @@ from derive.reader.document import read_claim
 from derive.reader.model import Step
 from derive.refuter.refute import find_model, refute
 from derive.terms import (
+    OMEGA,
     ONE,
     OUTCOME,
     REAL,
     ZERO,
     Abs,
     Add,
+    AlmostSurely,
     App,
     Approx,
     Binary,
@@ -43,6 +45,7 @@ from derive.terms import (
     Sym,
     Term,
     Unary,
+    almost_surely,
     eq,
     expect,
     rational,
@@ -95,6 +98,20 @@ def repair(question: Question, step: Step) -> Phrase | None:
         if (survivors := survivors + 1) == MOST_SURVIVORS:
             break
     return None
+
+
+def in_capitals(question: Question, symbols: Sequence[Sym]) -> Term | None:
+    """The claim with X for x, if these symbols are such slips of the pen and it then holds."""
+    claim = question.problem.claim
+    capitals = {x.name.lower(): x for x in random_symbols(claim) if x.signature == "outcome>real"}
+    if not isinstance(claim, AlmostSurely) or any(
+        x.domain or x.name not in capitals for x in symbols
+    ):
+        return None
+    mended = almost_surely(
+        substitute(claim.event(OMEGA), {x: capitals[x.name](OMEGA) for x in symbols})
+    )
+    return mended if answer(question.about(mended), CHEAP) else None
 
 
 def _written_out(term: Term, meanings: dict[Sym, Term]) -> Term:

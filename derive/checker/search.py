@@ -12,6 +12,7 @@ from derive.checker.support import core, hypotheses_used, random_symbols
 from derive.prover.explain import methods, reasons
 from derive.prover.problem import Lemma, Problem
 from derive.prover.prove import search
+from derive.prover.pruning import pruned
 from derive.refuter.refute import find_model, refute
 from derive.refuter.witness import Counterexample
 from derive.terms import (
@@ -63,6 +64,7 @@ class Question:
     problem: Problem
     shelf: Shelf | None
     explain: bool = False
+    spare: tuple[Term, ...] = ()  # hypotheses that a proof should do without, if it can
 
     def about(self, claim: Term) -> "Question":
         return replace(self, problem=replace(self.problem, claim=claim))
@@ -70,6 +72,9 @@ class Question:
     def assuming(self, formulas: Sequence[Term]) -> "Question":
         hypotheses = tuple(dict.fromkeys([*self.problem.hypotheses, *formulas]))
         return replace(self, problem=replace(self.problem, hypotheses=hypotheses))
+
+    def allowing(self, formulas: Sequence[Term]) -> "Question":
+        return replace(self.assuming(formulas), spare=(*self.spare, *formulas))
 
     @property
     def is_random(self) -> bool:
@@ -87,6 +92,8 @@ def answer(question: Question, effort: float = 1.0) -> Proof | None:
         # A tactic that gets a share of the work may run out of it before the search does.
         own.cut_short |= granted < effort and spent >= granted / 2
         return None
+    if question.spare:
+        theorem = pruned(theorem, question.spare)
     used = hypotheses_used(theorem, problem)
     names = tuple(dict.fromkeys(lemma.name for key, lemma in shelved.items() if key in used))
     outline: list[Phrase] = []
@@ -150,7 +157,7 @@ def contradiction(formulas: tuple[Term, ...]) -> tuple[Term, ...]:
     denials = [(Not(f), {f}) for f in formulas if isinstance(f, Relation)][-MOST_DENIALS:]
     for goal, denied in [(FALSE, set()), *reversed(denials)]:
         with metering(UNLIMITED):  # what is remembered must not depend on who asked first
-            proof = answer(Question(Problem(goal, formulas), None), CHEAP / 4)
+            proof = answer(Question(Problem(goal), None).allowing(formulas), CHEAP / 4)
         if proof is not None:
             return tuple(in_order(proof.used | denied))
     return ()

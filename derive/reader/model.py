@@ -55,6 +55,7 @@ class Reading:
     claim: Term
     description: str
     assumptions: tuple[Assumption, ...] = ()
+    doubts: tuple[str, ...] | None = None  # where they are not those of the step
 
 
 @dataclass(frozen=True)
@@ -111,3 +112,4 @@ class Document:
     definitions: list[Definition] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     skipped: list[Place] = field(default_factory=list)
+    absurdities: list[Place] = field(default_factory=list)  # where it speaks of a contradiction

@@ -31,7 +31,7 @@ def test_a_declared_symbol_is_taken_at_its_word():
         (r"x^2 \le x", ["x ≤ 1", "x ≥ 0"]),
         (r"\frac{x}{x} = 1", ["x ≠ 0"]),
         (r"\ln(ab) = \ln a + \ln b", ["a > 0", "b > 0"]),
-        (r"n^3 \ge n^2", ["n ∈ ℤ", "n ≥ 0"]),
+        (r"n^3 \ge n^2", ["n ≥ 1"]),
     ],
 )
 def test_an_undeclared_symbol_gets_the_least_condition(formula, wanted):

@@ -7,8 +7,19 @@ from derive.reader.formulas import Declaration, close
 from derive.reader.prose.binders import Binding, bind, generalised, index_ranges, ordered, wrapped
 from derive.reader.prose.clauses import Clause
 from derive.reader.prose.hypotheses import read_clause
-from derive.reader.prose.notation import letter_of, letters
+from derive.reader.prose.lexicon import Word
+from derive.reader.prose.notation import (
+    focus,
+    heads,
+    is_heavy,
+    is_name,
+    letter_of,
+    letters,
+    sides,
+    spelled,
+)
 from derive.reader.prose.scope import EVERYTHING, Scope, Setting
+from derive.reader.prose.sentences import Formula
 from derive.reader.prose.symbols import Content
 from derive.reader.prose.tags import ADJECTIVES
 from derive.terms import OMEGA, Sym, Term
@@ -25,6 +36,7 @@ def assume(clause: Clause, setting: Setting) -> None:
         if clause.role in ("assume", "wlog") and clause.tags & (ADJECTIVES - {"finite"}):
             scope.doubt([EVERYTHING], setting.text)
         return
+    clause = _with_conjuncts(clause, scope)
     bindings = [bind(binder, setting) for binder in ordered(clause.binders)]
     # A witness is a symbol like any other, unless it may depend on a quantified variable.
     while bindings and bindings[0].role == "exists" and not bindings[0].content.unclear:
@@ -50,6 +62,30 @@ def assume(clause: Clause, setting: Setting) -> None:
     put_in_force(content, clause.role, setting)
 
 
+def _with_conjuncts(clause: Clause, scope: Scope) -> Clause:
+    """After a comma, `t > 0` is the range of a variable in `P(X > t) ≤ 1/t`, but not in `a > t`."""
+    last = clause.formulas[-1]
+    for binder in clause.binders:
+        for condition in binder.formulas[:1] if binder.role == "for" else ():
+            is_bare = condition.math is last.math and not condition.statement.lead
+            if is_bare and not _is_variable_of(last, condition, scope):
+                others = [other for other in clause.binders if other is not binder]
+                pieces = [*clause.pieces, Word("and"), *binder.pieces]
+                return _with_conjuncts(replace(clause, pieces=pieces, binders=others), scope)
+    return clause
+
+
+def _is_variable_of(formula: Formula, condition: Formula, scope: Scope) -> bool:
+    named, parts = focus(condition.tokens), sides(formula.tokens)[0]
+    if not named.isdisjoint(scope.random_letters):
+        return False
+    if any("_" in spelled(part) and named & (letters(part) - heads(part)) for part in parts):
+        return True
+    inside = [part for part in parts if not named.isdisjoint(letters(part))]
+    is_argument = any("(" in spelled(part) and is_name(part) for part in inside)
+    return is_argument or (is_heavy(formula) and len(inside) > 1)
+
+
 def _release(bindings: list[Binding], scope: Scope) -> None:
     for binding in reversed(bindings):
         binding.release(scope)
@@ -58,6 +94,8 @@ def _release(bindings: list[Binding], scope: Scope) -> None:
 def _only_introduces(bindings: list[Binding], content: Content, role: str) -> bool:
     """In "for t > 0, let u = t/2", t is introduced like u."""
     if role not in ("let", "define", "choose") or not all(b.is_plain for b in bindings):
+        return False
+    if any(binding.trailing and binding.role == "all" for binding in bindings) and content.formulas:
         return False
     is_fixed = [entry.symbol.domain in ((), (t.OUTCOME,)) for entry in content.introduced]
     return bool(is_fixed) and all(is_fixed) and not any(b.role == "if" for b in bindings)

@@ -5,20 +5,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from derive.reader.items import Begin, Break, Directive, End, Heading, Item, ListItem, Math, Text
-from derive.reader.model import Document, Notice, Place, Result
+from derive.reader.model import Assumption, Document, Notice, Place, Result
+from derive.reader.prose.binders import Binding
 from derive.reader.prose.lexicon import Lexicon, lexicon_for
 from derive.reader.prose.notation import letter_of, spelled
 from derive.reader.prose.reading import read_sentence
-from derive.reader.prose.scope import EVERYTHING, Scope
+from derive.reader.prose.scope import EVERYTHING, Lapsed, Scope
 from derive.reader.prose.sentences import Sentence, sentences
 from derive.reader.prose.steps import Output
 from derive.reader.prose.tags import ASSUMING
 from derive.reader.prose.withdrawal import withdrawals
+from derive.terms import Term
 
 _USUALLY_RANDOM = frozenset(["X", "Y", "Z", "W"])
 _UNDER_OPERATOR = re.compile(r"(?:[EP]|Pr|Var)\}?(?:\\left)?[(\[]([A-Z]|\\xi)(?:[)\]<>=]|\\[lgr])")
 _STANDING_BLOCKS = ("assumption", "notation")
-_ABOVE = "it may be meant under the hypotheses of an earlier statement"
+_STATEMENTS = 3  # the last ones before a proof, where no theorem is marked
+_ABOVE = Lapsed("it may be meant under the hypotheses of an earlier statement")
 _DEFINITION = "it stands in a definition"
 
 
@@ -99,6 +102,11 @@ class Walker:
         else:
             with withdrawals(sentence, self.scope):
                 read_sentence(sentence, self.scope, self.output, role)
+        if "absurd" in sentence.tags:
+            self.document.absurdities.append(sentence.spans[0].place)
+        is_defining = "naming" in sentence.tags or self.output.caveat == _DEFINITION
+        if is_defining and "subgaussian" in sentence.tags:
+            self.output.own_subgaussian = sentence.text
         if not self.in_item:
             opener = next((p.tag for p in reversed(sentence.pieces) if p.tag in _OPENERS), "")
             introduces = sentence.pieces[-1].tag in ("colon", "that", "such_that", "where")
@@ -130,6 +138,7 @@ class Walker:
                 inner, self.scope = self.scope, _after(self.scope, section.standing.child())
                 self.scope.remember(inner, section.place)
         _start_afresh(self.scope)
+        self.output.conditions.clear()
         self.sections.append(_Section(heading.level, self.scope.child(), heading.span.place))
 
     def _begin(self, begin: Begin) -> None:
@@ -183,18 +192,24 @@ class Walker:
         """The scope of a statement, with the conditions that all its conclusions share."""
         scope = self.scope.child()
         scope.doubts |= {k: v for k, v in self.scope.passing.items() if k == EVERYTHING}
-        runs = self.output.conditions if self.blocks else self.output.conditions[-1:]
-        for run in runs:
-            for binding, assumptions in run:
-                formulas = [assumption.formula for assumption in assumptions]
-                if all(any([a.formula for a in own] == formulas for _, own in r) for r in runs):
-                    scope.table.add(*binding.content.introduced)
-                    for assumption in assumptions:
-                        scope.hold(assumption)
-                    doubted = binding.content.unclear
-                else:
-                    doubted = {letter_of(s) for formula in formulas for s in formula.symbols}
-                scope.doubt(doubted, binding.text)
+        runs = self.output.conditions if self.blocks else self.output.conditions[-_STATEMENTS:]
+        everything = [pair for run in runs for pair in run]
+        for binding, assumptions in everything:
+            formulas = [assumption.formula for assumption in assumptions]
+            sharing = [any([a.formula for a in own] == formulas for _, own in run) for run in runs]
+            is_shared = all(sharing) if self.blocks else sharing[-1]
+            if formulas and (is_shared or _is_unrivalled(binding, formulas, everything)):
+                scope.table.add(*binding.content.introduced)
+                for assumption in assumptions:
+                    scope.hold(assumption)
+                doubted = binding.content.unclear
+            elif is_shared and not binding.content.unclear:
+                scope.table.add(*binding.content.introduced)
+                doubted = set()
+            else:
+                doubted = {letter_of(s) for formula in formulas for s in formula.symbols}
+                doubted |= binding.content.unclear if is_shared else set()
+            scope.doubt(doubted, binding.text)
         return scope
 
     def _end(self, end: End) -> None:
@@ -217,7 +232,7 @@ class Walker:
         self.blocks.pop()
         if block.begin.kind == "definition":
             _export(self.scope, block.outer, functions_only=False)
-        if self.scope is not block.outer:
+        if self.scope is not block.outer and block.begin.kind != "proof":
             block.outer.remember(self.scope, block.begin.span.place)
         self.scope = block.outer
         output.states, output.proves, output.caveat = block.states, block.proves, block.caveat
@@ -259,6 +274,19 @@ class Walker:
 _OPENERS = {*ASSUMING, "then", "thus", "have"}
 
 
+def _is_unrivalled(
+    binding: Binding, formulas: list[Term], everything: list[tuple[Binding, list[Assumption]]]
+) -> bool:
+    """Whether it is a "for all t > 0" of one conclusion, and the others put nothing else on t."""
+    keys = {entry.key for entry in binding.variables}
+    rivals = (
+        [assumption.formula for assumption in own]
+        for _, own in everything
+        if any(symbol.name in keys for each in own for symbol in each.formula.symbols)
+    )
+    return bool(keys) and all(rival == formulas for rival in rivals)
+
+
 def _start_afresh(scope: Scope) -> None:
     scope.forget_guesses()
     scope.gone = {key: text for key, text in scope.gone.items() if text != _ABOVE}
@@ -271,7 +299,7 @@ def _after(section: Scope, outer: Scope) -> Scope:
         is_gone = outer.table.get(entry.key) != entry and not entry.inferred
         if is_gone and (entry.value is not None or section.is_entangled(entry.symbol)):
             text = f"${entry.symbol.name}$ was introduced in an earlier section"
-            outer.gone[entry.key] = text
+            outer.gone[entry.key] = Lapsed(text)
     outer.gone = section.gone | outer.gone
     outer.table.log_base = section.table.log_base
     return outer

@@ -80,7 +80,11 @@ class Claimer:
 
     def _note_conditions(self) -> None:
         """Conditions with no formula to qualify may be meant for the lines that follow."""
+        opens_list = self.output.states is not None and self.setting.text.endswith((":", "："))
         for binder in self.clause.binders:
+            if opens_list and binder.role in ("all", "for"):
+                put_in_force(read_clause(binder.pieces, "let", self.setting), "let", self.setting)
+                continue
             named = {letter for f in binder.formulas for letter in letters(f.tokens)}
             self.scope.doubt(named, self.setting.text, passing=True)
 

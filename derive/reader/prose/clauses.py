@@ -228,6 +228,12 @@ class _Splitter:
         is_known = all(tag in SILENT or tag in NOUNS or tag in ADJECTIVES for tag in tags)
         return is_known and bool(set(tags) - SILENT - {"gloss"})
 
+    def _counts_variables(self) -> bool:
+        """As in "For n independent random variables Xᵢ"."""
+        tags = list(takewhile("formula".__ne__, map(self._tag, range(2, _REACH + 2))))
+        is_known = all(tag in SILENT | NOUNS | ADJECTIVES | {"possessive"} for tag in tags)
+        return self._tag(1) == "formula" and is_known and tags[-1:] == ["variable"]
+
     def _opens(self, index: int) -> str | None:
         """The role of the clause that this word opens, if it opens one."""
         tag, before, current = self._tag(index), self._tag(index - 1), self.found[-1]
@@ -241,6 +247,10 @@ class _Splitter:
             return "assume"
         if tag == "given":
             return "let" if not before or before in ("now", "comma", "then", "thus") else None
+        if tag == "for" and not before and self._counts_variables():
+            return "let"
+        if tag == "and" and "all" in current.tags and not current.formulas and following:
+            return "all" if is_short_condition(following) else None
         if tag == "for" and self._describes_next(index):
             return "all"
         if tag == "choose" and self._formula_ahead(index) is None:
@@ -428,7 +438,8 @@ def _is_figurative(clause: Clause) -> bool:
     """ "If we take expectations" is no condition."""
     is_personal = bool(clause.pieces) and clause.pieces[0].tag == "we"
     has_relation = any(formula.is_relation for formula in clause.formulas)
-    return is_personal and not (has_relation or clause.tags & ADJECTIVES or "is" in clause.tags)
+    is_described = clause.tags & ADJECTIVES or ("is" in clause.tags and clause.tags & NOUNS)
+    return is_personal and not (has_relation or is_described)
 
 
 def reached(condition: Clause, earlier: list[Clause]) -> list[Clause]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 
 from derive import terms as t
 from derive.reader.formulas import (
@@ -194,7 +195,8 @@ class ClauseReader:
         """In Sₙ ~ Bin(n, p), n is one number, and not the index of a sequence."""
         parts, signs = sides(formula.tokens)
         for name in names if signs and signs[0].text in ("\\sim", "∼") else ():
-            if name.low is None and name.indices and name.indices[0].name in heads(parts[1]):
+            parameters = list(dropwhile(lambda token: token.text != "(", parts[1]))
+            if name.low is None and name.indices and name.indices[0].name in heads(parameters):
                 imply_count(
                     replace(name, low=t.ONE, high=name.indices[0]), self.scope, self.content
                 )

@@ -33,7 +33,7 @@ def read_sentence(sentence: Sentence, scope: Scope, output: Output, role: str = 
         return
     first = sentence.formulas[0].math.span if "formula" in tags else sentence.spans[0]
     setting = Setting(scope, first.place, sentence.text, tags, output.document.definitions)
-    if sentence.pieces[0].tag == "otherwise" and scope.in_proof:
+    if sentence.pieces[0].tag in ("otherwise", "if_not") and scope.in_proof:
         end_suppositions(setting)
     assumed: set[str] = set()
     for clause in _in_effect(clauses(sentence.pieces, role), scope):

@@ -50,9 +50,10 @@ def as_earlier(
     symbols = {entry.symbol for entry in revived}
     about = [held.assumption for held in old.held if held.assumption.formula.symbols & symbols]
     assumptions = tuple(each for each in about if each.kind == "hypothesis")
+    doubts = tuple(old.doubts_about(frozenset(symbols), set()))
     description = f"the symbols mean what they did from line {place.line}"
     return {
-        link.offset: Reading(table.expand(link.claim), description, assumptions)
+        link.offset: Reading(table.expand(link.claim), description, assumptions, doubts)
         for link in read_statement(statement, table, previous, mode).links
         if link.claim is not None and link.claim.symbols & symbols
     }

@@ -21,6 +21,10 @@ class Doubt(NamedTuple):
     time: int
 
 
+class Lapsed(str):
+    """A doubt that a symbol may still mean what it did in a scope that has ended."""
+
+
 class Ended(NamedTuple):
     """The scope of a theorem or a section that is over, and where that began."""
 
@@ -57,6 +61,7 @@ class Scope:
     ended: dict[str, Ended] = field(default_factory=dict)  # by key: where it last meant something
     recent: set[Sym] = field(default_factory=set)  # declared since the last step or paragraph
     loose: set[Sym] = field(default_factory=set)  # bounded, but not said to be real or integer
+    contrary: list[Held] = field(default_factory=list)  # assumed for a contradiction
     in_proof: bool = False
     steps: int = 0
     random_letters: frozenset[str] = frozenset()

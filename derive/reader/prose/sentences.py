@@ -84,6 +84,12 @@ def _is_bound(statement: Statement) -> bool:
     return _BOUND.fullmatch(spelled(statement.tokens)) is not None
 
 
+def _is_range(statement: Statement, indices: set[str]) -> bool:
+    """Whether it is like `i ∈ [n]`, for an index of the statement before."""
+    text = spelled(statement.tokens[:4])
+    return text[:1] in indices and text[1:].startswith("\\in")
+
+
 def formulas_in(pieces: Iterable[Piece]) -> list[Formula]:
     return [piece for piece in pieces if isinstance(piece, Formula)]
 
@@ -194,6 +200,7 @@ class _Cutter:
 
     def _pieces(self, item: Math) -> Iterator[Piece]:
         after_condition = after_bound = False
+        indices: set[str] = set()
         statements = _statements(item.tokens)
         for number, statement in enumerate(statements):
             lead = self._inner_words(statement.lead)
@@ -202,12 +209,17 @@ class _Cutter:
             elif (
                 number
                 and not lead
-                and (statement.is_condition or (_is_bound(statement) and not after_bound))
+                and (
+                    statement.is_condition
+                    or _is_range(statement, indices)
+                    or (_is_bound(statement) and not after_bound)
+                )
             ):
                 lead = [Word("for")]
             elif number and not lead and not after_condition:
                 lead = [Word("and")]
             after_condition = statement.qualifies_next
+            indices = letters(statement.tokens) - heads(statement.tokens)
             after_bound = (
                 len(statements) > 1
                 and _is_bound(statement)

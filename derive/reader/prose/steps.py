@@ -9,17 +9,19 @@ from derive.reader.formulas import (
     close,
 )
 from derive.reader.items import Directive, Math
-from derive.reader.model import Assumption, Definition, Document, Place, Step
+from derive.reader.model import Assumption, Definition, Document, Place, Reading, Step
 from derive.reader.prose.binders import Binding, index_ranges, wrapped
 from derive.reader.prose.notation import (
     letter_of,
 )
-from derive.reader.prose.scope import Scope, Setting
+from derive.reader.prose.properties import subscripts
+from derive.reader.prose.scope import Lapsed, Scope, Setting
 from derive.reader.prose.usual import usual_readings
 from derive.terms import OMEGA, Sym, Term
 
 _JOINT = {"identical", "uncorrelated", "centred", "bounded"}
 _MOMENTS = ("mu", "sigma")
+_NEAREST = 12
 _LONGEST_HINT = 200
 
 
@@ -31,6 +33,7 @@ class Output:
     states: int | None = None
     proves: int | None = None
     caveat: str | None = None  # a doubt about every step, as in a definition
+    own_subgaussian: str | None = None  # the text's own definition, which may include mean zero
     chains: int = 0
     previous: Statement | None = None
     skips: list[Directive] = field(default_factory=list)
@@ -149,7 +152,7 @@ class StepMaker:
             not shared and any(b.level is not None for b in inner) and bool(expanded.symbols)
         )
         doubts += [self.setting.text] if is_unsure else []
-        doubts += self._unsaid(formula)
+        doubts += self._unsaid(formula) + self._perhaps_more(formula)
         doubts += [self.output.caveat] if self.output.caveat and formula.symbols else []
         step = replace(
             step,
@@ -157,7 +160,10 @@ class StepMaker:
             unread=None,
             written=finished(written if link.written is None else link.written, expand=False),
             so_far=None if link.so_far is None else finished(link.so_far),
-            readings=tuple(replace(r, claim=finished(r.claim)) for r in link.readings),
+            readings=tuple(
+                replace(r, claim=finished(r.claim), doubts=_revived(r, doubts))
+                for r in link.readings
+            ),
             assumptions=assumptions + tuple(conditions) if conditions else assumptions,
             definitions=self._definitions(written),
             undeclared=frozenset(s for s in symbols if self._is_undeclared(s, ranges)),
@@ -201,6 +207,20 @@ class StepMaker:
             found += [f"${name}$ may be meant as a mean or a deviation" for name in moments]
         return found
 
+    def _perhaps_more(self, claim: Term) -> list[str]:
+        """Hypotheses that may be meant more strongly than they were read."""
+        found = []
+        for family in (symbol for symbol in claim.symbols if symbol.domain):
+            for held in self.scope.about(family)[-_NEAREST:]:
+                formula = held.assumption.formula
+                indices = set(subscripts(formula)) - claim.symbols
+                if any(letter_of(index) in "ijk" for index in indices):
+                    found.append(held.assumption.text)  # of one member, or of all
+                own = self.output.own_subgaussian
+                if own and any(isinstance(node, t.SubGaussian) for node in formula.walk()):
+                    found.append(own)
+        return sorted(found)
+
     def _is_undeclared(self, symbol: Sym, ranges: dict[Sym, Term]) -> bool:
         entry = self.scope.table.of(symbol)
         is_unsaid = entry is not None and (entry.inferred or symbol in self.scope.loose)
@@ -216,3 +236,10 @@ class StepMaker:
             self.setting.text.split("$")[0].split("\\[")[0].split("\\begin")[0].split()
         )
         return (words[:_LONGEST_HINT],) if len(words.split()) > 1 else ()
+
+
+def _revived(reading: Reading, doubts: list[str]) -> tuple[str, ...] | None:
+    """A reading that brings back an earlier scope has its doubts, and none about having left it."""
+    if reading.doubts is None:
+        return None
+    return (*reading.doubts, *(doubt for doubt in doubts if not isinstance(doubt, Lapsed)))

@@ -11,6 +11,7 @@ BINDING = {"all", "for", "if", "on_event", "exists", *CHANCES}
 CLAIMING = {"then", "thus", "have", "since", "implies", "iff"}
 PAUSES = {"comma", "semicolon", "colon"}
 SILENT = {"filler", "we", "now", "further", "throughout", "that", "article", "each", "likelihood"}
+SILENT |= {"absurd", "all_cases", "withdrawn", "if_not", "even_if"}
 LAWS = {"bernoulli", "rademacher", "binomial", "geometric", "poisson", "uniform", "exponential"}
 LAWS |= {"normal"}
 NOUNS = {"variable", "real", "integer", "event", "function", "class", "element", "sequence"}

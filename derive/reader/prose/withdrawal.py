@@ -1,6 +1,5 @@
-"""English phrases that take a hypothesis back. The next steps are not refuted for lack of it."""
+"""Words that take a hypothesis back. The next steps are not refuted for lack of it."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,36 +8,28 @@ from derive.reader.prose.scope import Held, Scope
 from derive.reader.prose.sentences import Sentence
 from derive.terms import Independent, IndependentFamily
 
-_ALL_CASES = re.compile(r"\b(in (both|either|all)|combining (both|the|these))( \w+)? cases?\b")
-_DROPPED = re.compile(
-    r"^(now,? |we (now )?)*(drop|remove) (this|that|the last) (assumption|hypothesis)"
-    r"|^without (this|that) (assumption|hypothesis)|^(otherwise\b|if not,)"
-)
-_ABSURD = re.compile(r"\b(contradict(s|ing|ion)|absurd)\b")
-_TO_THE_CONTRARY = re.compile(r"contradiction|contrary", re.IGNORECASE)
-_DEPENDENT = re.compile(
-    r"\bwithout (assuming )?independence|\beven (if|when|for)\b.*\b(dependent|not independent)"
-)
-
 
 @contextmanager
 def withdrawals(sentence: Sentence, scope: Scope) -> Iterator[None]:
     """The sentence is read inside this, without the hypotheses that it sets aside."""
-    text, supposes = sentence.text.lower(), "assume" in sentence.tags
-    if "case" in text and _ALL_CASES.search(text):
+    tags = sentence.tags
+    if "all_cases" in tags:
         cases = [held for held in scope.held if held.role == "case"]
         _end(cases or _latest(_suppositions(scope)), scope, sentence)
-    elif _DROPPED.match(text) and not (scope.in_proof and sentence.pieces[0].tag == "otherwise"):
+    elif "withdrawn" in tags or (sentence.pieces[0].tag == "if_not" and not scope.in_proof):
         _end(_latest([h for h in scope.held if h.role in ("assume", "case")]), scope, sentence)
-    is_dependent = "depend" in text and _DEPENDENT.search(text)
+    is_dependent = "dependent" in tags and "even_if" in tags
     aside = list(filter(_is_independence, scope.held)) if is_dependent else []
     _end(aside, scope, sentence)
+    before = scope.held
     yield
     for held in aside:
         scope.hold(held.assumption, held.role, held.variables)
-    if ("contradict" in text or "absurd" in text) and _ABSURD.search(text) and not supposes:
-        contrary = [h for h in scope.held if _TO_THE_CONTRARY.search(h.assumption.text)]
-        _end(_latest(contrary or _suppositions(scope)), scope, sentence)
+    if "absurd" in tags and "assume" in tags:
+        scope.contrary = [held for held in scope.held if held not in before]
+    elif "absurd" in tags:
+        contrary = [held for held in scope.contrary if held in scope.held]
+        _end(contrary or _latest(_suppositions(scope)), scope, sentence)
 
 
 def _suppositions(scope: Scope) -> list[Held]:
