@@ -10,8 +10,24 @@ from derive.kernel import logic
 from derive.kernel.arith import Solver, arith
 from derive.kernel.theorem import RuleError, Theorem
 from derive.prover.problem import Problem
-from derive.prover.rules import Stuck, instance, need, parts
-from derive.terms import REAL, TRUE, Implies, InRange, Operand, Sort, Sym, Term
+from derive.prover.rules import Stuck, instance, mp, need, parts
+from derive.terms import (
+    REAL,
+    TRUE,
+    Div,
+    Implies,
+    InRange,
+    Lam,
+    Mul,
+    Num,
+    Operand,
+    Pow,
+    Sort,
+    Sym,
+    Term,
+    implication,
+    replace,
+)
 
 QUERY_WORK = 20_000  # z3's resource units; nearly every useful query needs far fewer
 
@@ -125,7 +141,18 @@ class Context:
         except RuleError:
             gave_up = self.search.solver.last_answer != "sat"
             self.search.spend(3 * work / QUERY_WORK if gave_up else 0.5)
-            return None
+        return self._linearly(goal, premises) if gave_up and not integers else None
+
+    def _linearly(self, goal: Term, premises: tuple[Theorem, ...]) -> Theorem | None:
+        """With a letter for each product, so that a high degree does not hide a plain step."""
+        claim = implication([premise.conclusion for premise in premises], goal)
+        letters = {product: self.fresh("u") for product in _products(claim)}
+        self.search.spend(0.7 + claim.size / 200)
+        plain = replace(claim, dict(letters.items()))
+        rule = attempt(arith, self.search.solver, QUERY_WORK, False, plain) if letters else None
+        self.search.solver.last_answer = "unknown"  # a model with letters shows nothing
+        values = {letter: product for product, letter in letters.items()}
+        return rule and mp(logic.instantiate(rule, values), *premises)
 
     def easy(self, goal: Term) -> Theorem | None:
         """A side condition, such as a sign or a range, by cheap means."""
@@ -187,6 +214,14 @@ class Context:
             raise Stuck from None
         finally:
             self.search.work += reserve
+
+
+def _products(term: Term) -> list[Term]:
+    """The outermost subterms, outside binders, that are not linear."""
+    scaled = isinstance(term, Mul) and any(isinstance(arg, Num) for arg in term.args)
+    if isinstance(term, Mul | Div | Pow) and term.symbols and not scaled:
+        return [term]
+    return [found for arg in term.args if not isinstance(arg, Lam) for found in _products(arg)]
 
 
 def attempt(

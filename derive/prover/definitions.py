@@ -4,21 +4,37 @@ from collections.abc import Callable
 
 from derive.kernel import logic
 from derive.kernel.axioms import analysis, probability
-from derive.kernel.schematic import X, X_i, i
+from derive.kernel.schematic import A_i, X, X_i, i, m, n
 from derive.kernel.theorem import Theorem
+from derive.prover.calculus.deduction import deduce
 from derive.prover.context import Context, attempt, lemma
 from derive.prover.laws.table import plain_consequences
-from derive.prover.rules import back, instance, left_of, mp, need, parts, rewritten, right_of
+from derive.prover.normal.operators import Expectation
+from derive.prover.rules import (
+    back,
+    eliminate,
+    instance,
+    left_of,
+    mp,
+    need,
+    parts,
+    rewritten,
+    right_of,
+)
 from derive.terms import (
     OMEGA,
     ONE,
+    REAL,
     TWO,
+    ZERO,
     Abs,
+    AlmostSurely,
     And,
     ConvergesAlmostSurely,
     ConvergesInDistribution,
     ConvergesInMean,
     ConvergesInProbability,
+    Exists,
     Expect,
     Forall,
     HasLaw,
@@ -31,7 +47,10 @@ from derive.terms import (
     Relation,
     SubGaussian,
     Term,
+    almost_surely,
+    apply,
     eq,
+    for_some,
     lam,
 )
 
@@ -112,6 +131,19 @@ def consequences(context: Context, fact: Theorem) -> list[Theorem]:
     return []
 
 
+@lemma
+def _range_inhabited(context: Context) -> Theorem:
+    """If almost surely some Aᵢ happens, the range of i is not empty."""
+    given = almost_surely(for_some(i, m, n, A_i))
+    mean, index = Expectation(context.assuming(given, ~(m <= n))), context.fresh("c")
+    some = mean.inner.known[given.event(mean.variable)]
+    found = logic.assume(apply(some.conclusion.args[0], [index]))
+    there = need(context.arith(ONE <= ZERO, found, logic.assume(~(m <= n))))
+    wrong = logic.discharge(~(m <= n), mean.monotone(eliminate(some, index, there)))
+    constants = mean.linear((), ZERO), mean.linear((), ONE)
+    return logic.discharge(given, need(context.arith(m <= n, wrong, *constants)))
+
+
 def _first_case(context: Context, fact: Theorem) -> list[Theorem]:
     """E Xᵢ = μ for each i says something of μ, also where no Xᵢ is in sight."""
     match fact.conclusion:
@@ -120,6 +152,8 @@ def _first_case(context: Context, fact: Theorem) -> list[Theorem]:
                 case = logic.specialise(fact, low)
                 inside = context.easy(case.conclusion.args[0])
                 return [mp(case, inside)] if inside else []
+        case AlmostSurely(Lam(Exists(Lam(And(InRange(_, low, high), _))))) if high.sort == REAL:
+            return list(filter(None, [attempt(deduce, context, _range_inhabited(), fact)]))
     return []
 
 

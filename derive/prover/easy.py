@@ -38,7 +38,8 @@ def easy(context: Context, goal: Term) -> Theorem | None:
     if isinstance(goal, And):
         return logic.conjoin(need(context.easy(goal.left)), need(context.easy(goal.right)))
     if not is_arithmetic(goal):
-        return next((fact for fact in instances(context, goal) if fact.conclusion == goal), None)
+        found = instances(context, goal, kind=type(goal))
+        return next((fact for fact in found if fact.conclusion == goal), None)
     return from_facts(context, goal, relevant(context, goal, rounds=2))
 
 

@@ -15,12 +15,16 @@ from derive.terms import (
     BOOL,
     REAL,
     Add,
+    AlmostSurely,
+    And,
     App,
     Approx,
     Between,
+    Bound,
     Connective,
     Div,
     Forall,
+    Iff,
     Implies,
     InRange,
     IsInt,
@@ -29,6 +33,7 @@ from derive.terms import (
     Neg,
     Not,
     Num,
+    Or,
     Relation,
     Sub,
     Sym,
@@ -41,8 +46,10 @@ MOST_STEPS = 2
 MOST_FACTS = 40
 
 Slot = tuple[Sym, int]  # a function symbol and one of its argument places
+Kind = type | tuple[type, ...]
 _ARITHMETIC = (Num, Add, Sub, Mul, Div, Neg)
 _STRUCTURE = (Connective, Not, Relation, IsInt, InRange, Between)
+_COMPARISONS = (Relation, Not, Or, Iff, IsInt, InRange, Between, App, Sym)
 
 
 def is_opaque(term: Term) -> bool:
@@ -115,6 +122,9 @@ def _values(predicate: Lam, terms: tuple[Term, ...]) -> list[Term]:
     variable, slots, patterns = _triggers(predicate)
     values = [index for term in terms for slot, index in _indices(term) if slot in slots]
     values += [v for each, term in product(patterns, terms) for v in _matches(each, variable, term)]
+    match predicate.body:
+        case Implies(InRange(Bound(), low, _), claim) if not (low.loose or claim.loose):
+            values = [low]  # the claim is the same for each index
     near = (value for value in dict.fromkeys(values) if _steps(value) <= MOST_STEPS)
     return list(islice(near, MOST_INSTANCES))
 
@@ -154,21 +164,33 @@ def _guard(context: Context, guard: Term) -> Theorem | None:
 
 
 @remembered
-def _general(context: Context) -> list[Theorem]:
+def _general(context: Context, kind: Kind) -> list[Theorem]:
     """Universal facts, and guarded ones that arithmetic cannot use as they stand."""
     return [
         fact
         for fact in context.facts
         if isinstance(fact.conclusion, Forall | Implies) and not is_arithmetic(fact.conclusion)
+        if _may_give(fact.conclusion, kind)
     ]
 
 
-def instances(context: Context, *terms: Term) -> list[Theorem]:
-    """The universal facts at the indices that occur in these terms."""
+@lru_cache(maxsize=16384)
+def _may_give(formula: Term, kind: Kind) -> bool:
+    """Whether an instance of the formula, or one at an outcome, may be of this kind."""
+    if isinstance(formula, kind):
+        return True
+    if isinstance(formula, Forall | AlmostSurely | Lam | Implies | And):
+        parts = formula.args if isinstance(formula, And) else formula.args[-1:]
+        return any(_may_give(part, kind) for part in parts)
+    return False
+
+
+def instances(context: Context, *terms: Term, kind: Kind = Term) -> list[Theorem]:
+    """The universal facts that may give this kind, at the indices that occur in these terms."""
     symbols = frozenset[Sym]().union(*(term.symbols for term in terms))
     pending = [
         fact
-        for fact in _general(context)
+        for fact in _general(context, kind)
         if not symbols.isdisjoint(fact.conclusion.symbols) or not fact.conclusion.symbols
     ]
     found = []
@@ -190,12 +212,12 @@ def _freed(context: Context, fact: Theorem) -> list[Theorem]:
     return _unguarded(context, fact)
 
 
-def about(context: Context, kind: type | tuple[type, ...], *terms: Term) -> list[Theorem]:
+def about(context: Context, kind: Kind, *terms: Term) -> list[Theorem]:
     """Facts and instances of this kind that share a symbol with the terms."""
     symbols = frozenset[Sym]().union(*(term.symbols for term in terms))
     return [
         fact
-        for fact in context.facts + instances(context, *terms)
+        for fact in context.facts + instances(context, *terms, kind=kind)
         if isinstance(fact.conclusion, kind) and not symbols.isdisjoint(fact.conclusion.symbols)
     ]
 
@@ -225,7 +247,7 @@ def relevant(context: Context, *terms: Term, rounds: int = 3) -> list[Theorem]:
             wanted = set(frontier)
             new += [
                 fact
-                for fact in instances(context, *sought)
+                for fact in instances(context, *sought, kind=_COMPARISONS)
                 if is_arithmetic(fact.conclusion) and not wanted.isdisjoint(atoms(fact.conclusion))
             ]
         for fact in new:

@@ -9,7 +9,8 @@ from derive.kernel.schematic import P, c, p, x
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.eventually import definition
 from derive.prover.context import Context, lemma
-from derive.prover.facts import is_elementary, relevant
+from derive.prover.facts import atoms, is_elementary, relevant
+from derive.prover.isolate import isolate
 from derive.prover.quantifiers import decisive, range_of
 from derive.prover.rules import Stuck, eliminate, instance, mp, need, right_of, witness
 from derive.terms import (
@@ -28,6 +29,8 @@ from derive.terms import (
     Infinity,
     IsInt,
     Lam,
+    Le,
+    Lt,
     Max,
     Not,
     Sym,
@@ -110,8 +113,19 @@ class _Tableau:
             elif isinstance(atom, Forall | Exists) and isinstance(atom, Forall) == value:
                 self._universal.append(atom)
                 self.points.update(dict.fromkeys((range_of(atom) or ())[:1]))
+                self._pass_thresholds(atom)
             else:
                 self._name(atom, value)
+
+    def _pass_thresholds(self, atom: Forall | Exists) -> None:
+        """An integer past the k at which a comparison such as |X| > 1/k turns."""
+        index = self.context.fresh("k")
+        test = atom.predicate(index).args[-1] if range_of(atom) else None
+        if isinstance(test, Le | Lt) and not any(index in a.symbols for a in atoms(test) if a.args):
+            edge = isolate(index, test.left, test.right)
+            if edge is not None:
+                self.facts += [instance(CEILING, x=edge + 1)]
+                self.points[Ceil(edge + 1)] = None
 
     def _name(self, atom: Term, holds: bool) -> None:
         """z3 reasons well only about terms that a premise calls integers."""
@@ -185,12 +199,20 @@ def by_nested_quantifiers(context: Context, goal: Term) -> Theorem | None:
         if context.outcomes[-1] in fact.conclusion.symbols
         and not functions.isdisjoint(fact.conclusion.symbols)
     ]
-    if not any(_is_nested(each) for each in (goal, *(fact.conclusion for fact in there))):
+    stated = (goal, *(fact.conclusion for fact in there))
+    if not any(map(_is_nested, stated)) and not _needs_integers(goal):
         return None
     numbers = sorted((each for each in goal.symbols if each.sort == REAL), key=hash)
     plain = [fact for fact in relevant(context, *numbers) if is_elementary(fact.conclusion)]
     cases = [logic.tautology(Iff(each, each)) for each in inside]
     return by_witnesses(context, goal, *dict.fromkeys([*there, *plain, *cases]))
+
+
+def _needs_integers(goal: Term) -> bool:
+    """Whether the goal has unions of different lengths, or one over thresholds."""
+    found = [atom for atom in atoms(goal) if isinstance(atom, Forall | Exists) and range_of(atom)]
+    calls = (part for atom in found for part in atom.walk() if isinstance(part, App))
+    return len(set(map(range_of, found))) > 1 or (bool(found) and not any(c.loose for c in calls))
 
 
 def _is_nested(formula: Term) -> bool:

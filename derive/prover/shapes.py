@@ -136,6 +136,12 @@ def polarities(term: Term, sign: int = 1) -> Iterator[tuple[Term, int]]:
         if binds(term):
             yield term, sign
         return
+    for arg, each in zip(term.args, directions(term, sign), strict=True):
+        yield from polarities(arg, each)
+
+
+def directions(term: Term, sign: int) -> list[int]:
+    """The polarity of each argument, where the term has this one."""
     signs = [sign] * len(term.args)
     match term:
         case Eq() | Iff():
@@ -154,8 +160,7 @@ def polarities(term: Term, sign: int = 1) -> Iterator[tuple[Term, int]]:
             signs = [0]
         case Pow() if (whole_exponent(term) or 0) < 0:
             signs = [-sign, 0]
-    for arg, each in zip(term.args, signs, strict=True):
-        yield from polarities(arg, each)
+    return signs
 
 
 def apparent_sign(term: Term) -> int:

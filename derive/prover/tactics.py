@@ -3,6 +3,7 @@
 from derive.kernel.theorem import Theorem
 from derive.prover.abstraction import by_abstraction
 from derive.prover.absurd import at_some_outcome, contradiction
+from derive.prover.calculus.aligning import by_aligning, by_cutting_sums
 from derive.prover.calculus.tactic import (
     by_closed_form,
     by_discrete_methods,
@@ -12,6 +13,7 @@ from derive.prover.calculus.tactic import (
 )
 from derive.prover.citing import by_lemma, cite_exactly
 from derive.prover.context import Context, Tactic, attempt
+from derive.prover.convergence.interchange import by_interchange
 from derive.prover.convergence.means import compare_limits
 from derive.prover.convergence.modes import prove_convergence
 from derive.prover.convergence.series import by_series_of_probabilities
@@ -21,6 +23,8 @@ from derive.prover.goals import introduce
 from derive.prover.laws.densities import by_density
 from derive.prover.laws.expectation import by_distribution
 from derive.prover.laws.recognise import prove_law
+from derive.prover.laws.values import by_values
+from derive.prover.likeness import by_like_parts, by_likeness
 from derive.prover.normal.independence import prove_independent
 from derive.prover.probability.compare import compare
 from derive.prover.probability.conditioning import by_conditioning
@@ -35,10 +39,12 @@ DEEPEST = 24
 
 TACTICS: tuple[Tactic, ...] = (
     Context.easy,
+    by_likeness,
     cite_exactly,
     by_factorials,
     prove_elementary,
     introduce,
+    by_aligning,
     by_series_of_probabilities,
     prove_analytic,
     prove_integrable,
@@ -47,7 +53,11 @@ TACTICS: tuple[Tactic, ...] = (
     prove_law,
     prove_convergence,
     by_normal_form,
+    by_cutting_sums,
+    by_like_parts,
+    by_values,
     by_density,
+    by_interchange,
     by_distribution,
     by_counting,
     by_conditioning,

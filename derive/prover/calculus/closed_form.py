@@ -33,6 +33,9 @@ OPERATORS = (
 )
 
 
+OPAQUE_WORK = 60  # for the extremum of a function that has no formula
+
+
 def closed_form(context: Context, term: Term) -> Theorem | None:
     """term = its value, or None. What is left of the operator is a finite sum at most."""
     return attempt(_closed_form, context, term) if isinstance(term, OPERATORS) else None
@@ -80,8 +83,13 @@ def _outermost(context: Context, term: Term) -> Theorem | None:
                 context, analysis.DERIVATIVE, need(derivative_at(context, function, point))
             )
         case terms.Extremum():
-            return extremum_value(context, term)
+            with context.limited(OPAQUE_WORK if _is_opaque(term.function) else context.search.work):
+                return extremum_value(context, term)
     return None
+
+
+def _is_opaque(function: terms.Lam) -> bool:
+    return any(isinstance(part, terms.App) and part.loose for part in function.walk())
 
 
 def _after_inner(context: Context, term: Term) -> Theorem | None:

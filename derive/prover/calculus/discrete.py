@@ -15,6 +15,7 @@ from derive.prover.calculus.monomials import natural_number
 from derive.prover.calculus.values import tidy
 from derive.prover.context import Context, attempt
 from derive.prover.normal import algebra
+from derive.prover.normal.algebra import moved
 from derive.prover.probability.signs import signs
 from derive.prover.rules import back, chain, instance, is_trivial, need, right_of
 from derive.terms import ONE, ZERO, Binomial, Factorial, Num, Pow, Product, Sum, Term, eq, rational
@@ -40,24 +41,6 @@ def _easily(context: Context, rule: Theorem, **values: Term) -> Theorem:
     while isinstance(theorem.conclusion, terms.Implies):
         theorem = logic.modus_ponens(theorem, need(context.easy(theorem.conclusion.left)))
     return theorem
-
-
-def moved(context: Context, term: Term, *args: Term) -> Theorem:
-    """The term equals the same node with these first arguments, which equal its own."""
-    names = [context.fresh("v") for _ in args]
-    others = [context.fresh("w") for _ in args]
-    same = [eq(name, other) for name, other in zip(names, others, strict=True)]
-    rule = logic.congruence(
-        term.rebuild([*names, *term.args[len(args) :]]), *map(logic.assume, same)
-    )
-    for each in reversed(same):
-        rule = logic.discharge(each, rule)
-    rule = logic.instantiate(
-        rule, dict(zip([*names, *others], [*term.args[: len(args)], *args], strict=True))
-    )
-    for old, new in zip(term.args, args, strict=False):
-        rule = logic.modus_ponens(rule, algebra.identity(context, old, new))
-    return rule
 
 
 def _gap(larger: Term, smaller: Term) -> int:

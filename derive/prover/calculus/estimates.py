@@ -21,7 +21,7 @@ from derive.prover.calculus.deduction import (
     within,
 )
 from derive.prover.calculus.derivatives import increment
-from derive.prover.calculus.discrete import decided, known_of, moved, nodes
+from derive.prover.calculus.discrete import decided, known_of, nodes
 from derive.prover.calculus.finite import telescoped
 from derive.prover.calculus.induction import by_induction
 from derive.prover.calculus.integrals import fundamental
@@ -40,6 +40,7 @@ from derive.prover.context import Context, attempt
 from derive.prover.elementary import exp_increasing
 from derive.prover.facts import atoms, is_elementary, relevant
 from derive.prover.isolate import isolate
+from derive.prover.normal.algebra import moved
 from derive.prover.normal.operators import Summation
 from derive.prover.probability.estimates import factorwise
 from derive.prover.real.decide import plausible

@@ -35,6 +35,7 @@ from derive.terms import (
     Extremum,
     Inf,
     MaxOver,
+    MinOver,
     Sup,
     Term,
     eq,
@@ -162,6 +163,16 @@ class Landscape:
             inside,
         )
 
+    def congruent(self, other: Extremum, same: Theorem) -> Theorem:
+        """From f(x) = g(x) in `inner`, that the extrema of f and g over the domain are equal."""
+        views, halves = (self, landscape(self.context, other)), []
+        for own, twin in (views, views[::-1]):
+            member = twin.at(self.x, logic.assume(self.inside))
+            bound = inward(self.kind, own.term.function(self.x), twin.term)
+            each = self.each(follows(self.context, bound, member, same))
+            halves.append(own.within_bound(each, twin.term))
+        return follows(self.context, eq(self.term, other), *halves)
+
     def within_bound(self, each: Theorem, value: Term) -> Theorem:
         inhabited = need(self.context.prove(domain(self.term)[0]))
         rule = instance(_tightest(self.kind), p=self.term.domain, f=self.term.function, b=value)
@@ -256,8 +267,13 @@ def compare_extremum(context: Context, goal: Term) -> Theorem | None:
     if not found or not isinstance(goal, terms.Relation):
         return None
     if isinstance(goal, terms.Eq):
-        halves = [need(context.prove(u <= v)) for u, v in (goal.args, goal.args[::-1])]
-        return follows(context, goal, *halves)
+        # The half that bounds a bare extremum comes first: it may show a sign that the other needs.
+        low, high = goal.args
+        if isinstance(low, Inf | MinOver) or isinstance(high, Sup | MaxOver):
+            low, high = high, low
+        first = need(context.prove(low <= high))
+        inner = context.knowing(first) if len(found) > 1 else context
+        return follows(context, goal, first, need(inner.prove(high <= low)))
     for term, sign in found:
         if (
             sign == (-1 if is_upper(type(term)) else 1)

@@ -9,23 +9,21 @@ from derive.kernel.schematic import F, a, f, g, i, m, n
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.calculus import integrals, series
+from derive.prover.calculus.aligning import existing, term_by_term
 from derive.prover.calculus.closed_form import worked_out
 from derive.prover.calculus.deduction import SIDE_WORK, deduce, follows, holds, perhaps, within
-from derive.prover.calculus.discrete import moved
 from derive.prover.calculus.monomials import plain
-from derive.prover.calculus.ranges import equation, existence, function_of, range_of, worth
+from derive.prover.calculus.ranges import equation, existence, range_of, worth
 from derive.prover.context import Context, attempt, lemma
 from derive.prover.facts import atoms, relevant
-from derive.prover.normal import algebra
+from derive.prover.normal.algebra import moved
 from derive.prover.rules import back, chain, instance, is_trivial, mp, need, right_of
 from derive.terms import (
     ONE,
     ZERO,
-    HasIntegral,
     Integral,
     Series,
     Sum,
-    Summable,
     Sym,
     Term,
     eq,
@@ -34,46 +32,19 @@ from derive.terms import (
 )
 
 
-def _existing(context: Context, term: Term) -> Theorem:
-    kind: type[Term] = Summable if isinstance(term, Series) else HasIntegral
-    return series.itself(need(context.prove(kind(*term.args))))
-
-
-def _merged(context: Context, goal: Term, found: list[Term]) -> Theorem | None:
-    """Those over one range become one, whose body is compared with 0."""
-    span, _ = range_of(context, found[0])
-    gap, parts = goal.args[1] - goal.args[0], []
-    for term in (each for each in found if each.args[:-1] == found[0].args[:-1]):
-        match algebra.coefficients(gap, term):
-            case [rest, weight]:
-                gap = rest
-                parts.append((weight, _existing(context, term)))
-    body = algebra.total(weight * function_of(each)(span.x) for weight, each in parts)
-    whole = span.combined(body, parts)
-    zero = span.combined(ZERO, [(ZERO, whole)])
-    each = need(
-        within(span.inner, 2 * SIDE_WORK, eq(body, 0) if isinstance(goal, terms.Eq) else body >= 0)
-    )
-    if isinstance(goal, terms.Eq):
-        law = equation(span.congruent(each, zero))
-    else:
-        law = span.monotone(each, existence(zero), existence(whole))
-    return holds(context.knowing(law, equation(whole), equation(zero)), goal)
-
-
 def _related(context: Context, first: Term, second: Term) -> Theorem | None:
     """Two ranges of one function that share an end."""
     if type(first) is not type(second) or first.args[-1] != second.args[-1]:
         return None
     if isinstance(first, Series):
-        return equation(series.started_at(context, _existing(context, second), first.low))
+        return equation(series.started_at(context, existing(context, second), first.low))
     if first.args[1] == second.args[0] and first.args[1].sort == terms.REAL:
         return equation(
-            integrals.joined(context, _existing(context, first), _existing(context, second))
+            integrals.joined(context, existing(context, first), existing(context, second))
         )
     if first.args[:2] == second.args[1::-1]:
         return equation(
-            deduce(context, limits.INTEGRAL_REVERSED, existence(_existing(context, first)))
+            deduce(context, limits.INTEGRAL_REVERSED, existence(existing(context, first)))
         )
     if first.args[0] == second.args[0] and second.args[1].sort == terms.REAL:
         rest = first.rebuild([second.args[1], *first.args[1:]])
@@ -85,7 +56,7 @@ def _related(context: Context, first: Term, second: Term) -> Theorem | None:
 
 
 def _sign(context: Context, term: Term) -> Theorem:
-    found = (attempt(_merged, context, claim, [term]) for claim in (eq(term, 0), term >= 0))
+    found = (attempt(term_by_term, context, claim) for claim in (eq(term, 0), term >= 0))
     return next(filter(None, found), None) or logic.tautology(terms.TRUE)
 
 
@@ -96,7 +67,7 @@ def _spread(context: Context, term: Term) -> Theorem:
 
 def _triangle(context: Context, term: Term) -> Theorem:
     span, body = range_of(context, term)
-    size = _existing(context, span.of(terms.Abs(body)))
+    size = existing(context, span.of(terms.Abs(body)))
     opposite = span.combined(-terms.Abs(body), [(-ONE, size)])
     bounds = [
         follows(context, each) for each in (body <= terms.Abs(body), -terms.Abs(body) <= body)
@@ -110,8 +81,8 @@ def by_operator_laws(context: Context, goal: Term) -> Theorem | None:
     found: list[Term] = [atom for atom in atoms(goal) if isinstance(atom, Series | Integral)]
     if not found:
         return None
-    if theorem := attempt(_merged, context, goal, found):
-        return logic.because("comparison term by term", theorem)
+    if len(found) == 1 and (theorem := attempt(term_by_term, context, goal)):
+        return theorem
     near = [a for fact in relevant(context, goal) for a in atoms(fact.conclusion)]
     near += [
         a

@@ -80,7 +80,7 @@ def _tail(context: Context, shorter: bool) -> Theorem:
 
 
 @lemma
-def _shift(context: Context) -> Theorem:
+def shift(context: Context) -> Theorem:
     """Σ f(i + a) from m is Σ f from m + a."""
     guards = [IsInt(m), IsInt(a), Summable(m + a, F)]
     scope = large_scope(context, guards, m)
@@ -179,7 +179,7 @@ def _by_shifted_table(span: Range, body: Term) -> Theorem:
         return _by_table(span, body)
     moved = Range(context, Series, span.low + offset, INFINITY, k.name)
     found = _by_table(moved, at(body, k, moved.x - offset))
-    return span.combined(body, [(ONE, using(deduce(context, _shift(), existence(found)), found))])
+    return span.combined(body, [(ONE, using(deduce(context, shift(), existence(found)), found))])
 
 
 def _by_partial_sums(span: Range, body: Term) -> Theorem:

@@ -24,6 +24,7 @@ from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise
 from derive.prover.rules import (
     chain,
+    instance,
     left_of,
     need,
     right_of,
@@ -86,6 +87,19 @@ def compare_limits(context: Context, goal: Term) -> Theorem | None:
                 )
             smaller = need(context.prove(Tends(way, first, goal.left)))
             return deduce(context, laws.order(), smaller, larger, scope.eventually(each))
+    found = [side for side in goal.args if isinstance(side, Limit)]
+    if isinstance(goal, Le) and len(found) == 1 and not any(map(is_elementary, goal.args)):
+        (limit,) = found
+        scope = limits_along(context, limit.approach).scope
+        bodies = [limit.function(scope.x) if side == limit else side for side in goal.args]
+        each = need(within(scope.inner, COMPARISON_WORK, goal.rebuild(bodies)))
+        ends = [
+            need(context.prove(Tends(*limit.args, limit)))
+            if side == limit
+            else instance(laws.constant(), approach=limit.approach, c=side)
+            for side in goal.args
+        ]
+        return deduce(context, laws.order(), *ends, scope.eventually(each))
     return None
 
 

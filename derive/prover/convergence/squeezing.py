@@ -136,7 +136,10 @@ def _radii(limits: Limits, event: Term, small: list[Term], outcome: Sym) -> list
     errors = [part.operand for each in small for part in each.walk() if isinstance(part, Abs)]
     ends = _ends(errors, x, outcome)
     gaps = [c.right - c.left for c in conditions(event) if isinstance(c, Relation)]
-    gaps = [right_of(tidy(context, Abs(replace(gap, ends)))) for gap in gaps]
+    # A variable that has two limits is put at each in turn.
+    endings = [ends, *(ends | _ends([error], x, outcome) for error in errors)]
+    gaps = [Abs(replace(gap, each)) for gap in gaps for each in endings]
+    gaps = [right_of(tidy(context, gap)) for gap in dict.fromkeys(gaps)]
     gaps = [gap for gap in gaps if gap != ZERO and gap.symbols.isdisjoint((x, outcome))]
     if not gaps:
         return [ONE]

@@ -26,6 +26,7 @@ from derive.terms import (
     REAL,
     ZERO,
     Abs,
+    App,
     Between,
     Indicator,
     InRange,
@@ -186,6 +187,8 @@ class Spread:
             each = self._weighted(piece, size)
             values = {"X": self.variable, "m": piece.low, "f": gap, "g": _body(piece, each)}
             return self.context.apply(counting.series_finite(), piece.everywhere(each), **values)
+        if isinstance(self._weight(piece.x), App):
+            raise Stuck  # an integral against an unknown density exists only because a mean does
         each = tidy(piece.inner, size * self._weight(piece.x))
         if any(isinstance(leaf, Abs) for leaf in algebra.leaves(right_of(each))):
             raise Stuck

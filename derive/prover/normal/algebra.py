@@ -7,9 +7,11 @@ from typing import Any
 
 from flint import fmpq_mpoly
 
+from derive.kernel import logic
 from derive.kernel.ring import RationalFunctions, ring, whole_exponent
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context
+from derive.prover.rules import is_trivial
 from derive.terms import (
     ONE,
     ZERO,
@@ -23,6 +25,7 @@ from derive.terms import (
     Sub,
     Sym,
     Term,
+    eq,
     ne,
     rational,
 )
@@ -158,3 +161,29 @@ def coefficients(term: Term, atom: Term) -> list[Term] | None:
         found.append(written_quotient(field, top.subs({place: 0}), bottom))
         top = top.derivative(place) / (power + 1)
     return found
+
+
+def keep_nonzero(context: Context, term: Term, changes: list[Theorem]) -> None:
+    """A denominator such as P(B) that is not 0 can still be cancelled in its normal form."""
+    for bottom in denominators(term):
+        same = logic.rewrite(ne(bottom, 0), *changes)
+        if not is_trivial(same) and (known := nonzero(context, bottom)):
+            context.remember(logic.modus_ponens(same, known))
+
+
+def moved(context: Context, term: Term, *args: Term) -> Theorem:
+    """The term equals the same node with these first arguments, which equal its own."""
+    names = [context.fresh("v") for _ in args]
+    others = [context.fresh("w") for _ in args]
+    same = [eq(name, other) for name, other in zip(names, others, strict=True)]
+    rule = logic.congruence(
+        term.rebuild([*names, *term.args[len(args) :]]), *map(logic.assume, same)
+    )
+    for each in reversed(same):
+        rule = logic.discharge(each, rule)
+    rule = logic.instantiate(
+        rule, dict(zip([*names, *others], [*term.args[: len(args)], *args], strict=True))
+    )
+    for old, new in zip(term.args, args, strict=False):
+        rule = logic.modus_ponens(rule, identity(context, old, new))
+    return rule

@@ -1,18 +1,24 @@
 """`normalise`: E and Σ pushed down to monomials, and the arguments of every atom made canonical."""
 
+from math import factorial
+
 from derive.kernel import logic
 from derive.kernel.axioms import probability
+from derive.kernel.enclose import evaluate
+from derive.kernel.schematic import x
 from derive.kernel.theorem import Theorem
-from derive.prover.context import Context, attempt, remembered
+from derive.prover.context import Context, attempt, lemma, remembered
 from derive.prover.elementary import exp_of_zero
 from derive.prover.normal import algebra, conditional, indexed, moments
 from derive.prover.rules import chain, instance, is_trivial, need, right_of, then
 from derive.terms import (
+    BOOL,
     ONE,
     REAL,
     ZERO,
     Abs,
     And,
+    Between,
     CondExpect,
     CondProb,
     Connective,
@@ -20,9 +26,11 @@ from derive.terms import (
     Eq,
     Exp,
     Expect,
+    Factorial,
     Falsity,
     Implies,
     Indicator,
+    Ite,
     Lam,
     Le,
     Lt,
@@ -34,12 +42,14 @@ from derive.terms import (
     Product,
     Relation,
     Sum,
+    Sym,
     Term,
     Truth,
     Variance,
     eq,
-    ne,
 )
+
+MOST_FACTORS = 20  # of a factorial that is multiplied out
 
 
 class Normaliser:
@@ -58,7 +68,7 @@ class Normaliser:
             changes = []
         changes = [change for change in changes if not is_trivial(change)]
         if changes and term.sort == REAL:
-            _keep_nonzero(context, term, changes)
+            algebra.keep_nonzero(context, term, changes)
         return logic.rewrite(term, *changes) if changes else logic.reflexivity(term)
 
     def canonical(self, context: Context, term: Term) -> Theorem:
@@ -72,14 +82,6 @@ class Normaliser:
 
 
 normalise, _plain = Normaliser(lookup=True), Normaliser(lookup=False)
-
-
-def _keep_nonzero(context: Context, term: Term, changes: list[Theorem]) -> None:
-    """A denominator such as P(B) that is not 0 can still be cancelled in its normal form."""
-    for bottom in algebra.denominators(term):
-        same = logic.rewrite(ne(bottom, 0), *changes)
-        if not is_trivial(same) and (known := algebra.nonzero(context, bottom)):
-            context.remember(logic.modus_ponens(same, known))
 
 
 def unfold(term: Term) -> Theorem | None:
@@ -118,6 +120,9 @@ def _convert(context: Context, term: Term, form: Normaliser) -> Theorem | None:
             return indexed.multiplication(context, term, form)
         case Indicator(condition):
             return _indicator(context, condition, form)
+        case Ite(condition, value, otherwise) if otherwise == ZERO:
+            product = Indicator(condition) * value
+            return chain(instance(_restriction(), A=condition, x=value), form(context, product))
     if any(isinstance(arg, Lam) for arg in term.args):
         return None
     changes = [form.canonical(context, arg) for arg in term.args if arg.sort == REAL]
@@ -126,8 +131,16 @@ def _convert(context: Context, term: Term, form: Normaliser) -> Theorem | None:
     return chain(inside, outside) if outside else inside
 
 
+@lemma
+def _restriction(context: Context) -> Theorem:
+    condition = Sym("A", BOOL)
+    return need(context.arith(eq(Ite(condition, x, ZERO), Indicator(condition) * x)))
+
+
 def _simplify(context: Context, term: Term) -> Theorem | None:
     match term:
+        case Factorial(Num(count)) if count.denominator == 1 and 0 <= count <= MOST_FACTORS:
+            return evaluate(eq(term, factorial(int(count))))
         case Exp(exponent) if exponent == ZERO:
             return exp_of_zero()
         case Abs(inner):
@@ -165,6 +178,9 @@ def _indicator(context: Context, condition: Term, form: Normaliser) -> Theorem |
             value = ones[0] + ones[1] - ones[0] * ones[1]
         case Implies():
             value = 1 - ones[0] + ones[0] * ones[1]
+        case Between(point, low, high):
+            ends = ((low, point), (point, high))
+            value = algebra.product(Indicator(u < v) for u, v in ends if u.sort == v.sort)
         case _:
             return None
     return chain(need(context.arith(eq(term, value))), form(context, value))

@@ -7,11 +7,13 @@ from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, lemma
 from derive.prover.normal import algebra
+from derive.prover.normal.algebra import moved
 from derive.prover.normal.operators import Summation
 from derive.prover.normal.separate import combination
-from derive.prover.rules import discharge_all, instance, need, under
+from derive.prover.rules import discharge_all, instance, need, right_of, under
 from derive.terms import (
     INFINITY,
+    ONE,
     ZERO,
     Eq,
     InRange,
@@ -96,6 +98,17 @@ def over_pairs(context: Context, term: Sum) -> Theorem | None:
             f, g = term.function, total.close(value)
             rule = total.law(sums.sum_except(), total.each(apart), a=other, f=f, g=g)
             return context.arith(eq(term, total.of(value) - g(other)), rule, inside)
+        case Sum(low, high) if (low, term.high) == (index + 1, high - 1):
+            rule = context.apply(SUM_STEP, m=term.low, n=term.high, f=term.function)
+            empty = context.apply(
+                SUM_EMPTY, m=term.high + 1 + 1, n=high, f=term.function(term.high + 1).args[2]
+            )
+            longer = moved(context, rule.conclusion.args[0], term.low, high)
+            return context.arith(eq(term, right_of(longer)), rule, empty, longer)
+        case Sum(low, high) if high == index - 1 and algebra.simplified(term.low - low) == ONE:
+            rule = context.apply(sums.sum_split(), a=low, m=term.low, n=term.high, f=term.function)
+            whole, first = rule.conclusion.args[0], right_of(rule).args[0]
+            return context.arith(eq(term, whole), rule, need(context.prove(eq(first, ZERO))))
         case Sum(low, high, function) if (low, high) in (
             (index + 1, term.high),
             (term.low, index - 1),

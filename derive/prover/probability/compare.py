@@ -4,17 +4,21 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
+from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, Tactic, attempt
-from derive.prover.facts import about, atoms, is_arithmetic, is_elementary, relevant
+from derive.prover.facts import about, atoms, is_arithmetic, is_elementary, is_opaque, relevant
+from derive.prover.normal import algebra
 from derive.prover.normal.operators import Summation
 from derive.prover.probability.estimates import LOWER, UPPER, estimates, factorwise, single_terms
 from derive.prover.probability.pointwise import as_it_stands, under_one_expectation, under_one_sum
-from derive.prover.probability.settle import by_summands, leaves_of, settle
-from derive.prover.rules import need
-from derive.prover.shapes import polarities
+from derive.prover.probability.settle import by_summands, leaves_of, settle, signs_in
+from derive.prover.probability.signs import signs
+from derive.prover.rules import back, is_trivial, left_of, need, right_of
+from derive.prover.shapes import directions, polarities
 from derive.terms import (
+    REAL,
     ZERO,
     Abs,
     Eq,
@@ -23,6 +27,7 @@ from derive.terms import (
     HasLaw,
     Indexed,
     Indicator,
+    InRange,
     Le,
     Lt,
     Max,
@@ -35,6 +40,7 @@ from derive.terms import (
 )
 
 MOST_ESTIMATES = 8  # for one atom
+EQUATION_WORK = PART_WORK = 200
 
 
 def compare(context: Context, goal: Term) -> Theorem | None:
@@ -65,7 +71,15 @@ def compare(context: Context, goal: Term) -> Theorem | None:
     methods: list[Tactic] = [settle]
     if active:
         estimating = partial(_estimating, active=active)
-        methods += [_merging, _factorwise, _in_halves, _beside_a_fact, estimating]
+        methods += [
+            _cleared,
+            _with_stated_means,
+            _merging,
+            _factorwise,
+            _in_halves,
+            _beside_a_fact,
+            estimating,
+        ]
         kinds, sides = {type(atom) for atom, _ in found}, {polarity for _, polarity in found}
         if len(sides) == 1 and 0 not in sides and all(_is_tail_or_transform(a) for a, _ in found):
             methods.insert(int(_has_one_law(context, goal)), methods.pop())
@@ -75,9 +89,50 @@ def compare(context: Context, goal: Term) -> Theorem | None:
             methods.insert(0, _briefly_summing)
         elif kinds == {Product} and sides == {UPPER, LOWER}:
             methods.insert(0, methods.pop(2))
+        if Sum in kinds:
+            methods.insert(0, _by_one_term)
         if not context.outcomes and not kinds.isdisjoint((Prob, Expect)):
             methods.insert(0, partial(under_one_expectation, slopes=False, quick=True))
+    methods.insert(0, _by_inner_parts)
     return next(filter(None, (attempt(method, context, goal) for method in methods)), None)
+
+
+def _differing(left: Term, right: Term) -> tuple[Term, Term]:
+    """The one pair of parts in which two terms differ, the presumably smaller one first."""
+    if type(left) is not type(right) or is_opaque(left) or isinstance(left, Indicator | Abs):
+        return left, right
+    places = [k for k, (u, v) in enumerate(zip(left.args, right.args, strict=True)) if u != v]
+    if len(places) != 1 or left.args[places[0]].sort != REAL:
+        return left, right
+    pair = left.args[places[0]], right.args[places[0]]
+    return _differing(*pair[:: directions(left, 1)[places[0]] or 1])
+
+
+def _by_inner_parts(context: Context, goal: Term) -> Theorem | None:
+    """Both sides are one function, which is taken to be monotone, of different parts."""
+    if not isinstance(goal, Le | Lt):
+        return None
+    parts = _differing(goal.left, goal.right)
+    if set(parts) == set(goal.args):
+        return None
+    with context.limited(max(PART_WORK, context.search.work / 2)):
+        inner = need(context.prove(goal.rebuild(parts)))
+    shared = context.knowing(inner, *signs_in(context, goal))
+    return as_it_stands(shared, goal) or settle(context, goal, [inner])
+
+
+def _with_stated_means(context: Context, goal: Term) -> Theorem | None:
+    """With E X² in place of the σ² that a fact calls it, and so on, under one expectation."""
+    named = [
+        fact if is_elementary(fact.conclusion.args[0]) else logic.symmetry(fact)
+        for fact in about(context, Eq, goal)
+        if sum(map(is_elementary, fact.conclusion.args)) == 1
+    ]
+    form = logic.rewrite(goal, *(fact for fact in named if left_of(fact).symbols))
+    if context.outcomes or is_trivial(form) or not isinstance(goal, Le):
+        return None
+    with context.limited(PART_WORK):
+        return back(form, need(under_one_expectation(context, right_of(form), slopes=False)))
 
 
 def _in_halves(context: Context, goal: Term) -> Theorem | None:
@@ -92,6 +147,31 @@ def _in_halves(context: Context, goal: Term) -> Theorem | None:
         case _:
             return None
     return context.arith(goal, *(need(context.prove(goal.rebuild(half))) for half in halves))
+
+
+def _by_one_term(context: Context, goal: Term) -> Theorem | None:
+    """A sum against its own term, at an index that the goal mentions."""
+    ranges = {
+        f.args[1:] for f in context.known if isinstance(f, InRange) and f.index in goal.symbols
+    }
+    for atom, polarity in dict.fromkeys(polarities(goal)):
+        if isinstance(atom, Sum) and polarity == LOWER and atom.args[:2] in ranges:
+            return context.knowing(*islice(single_terms(context, atom), 3)).easy(goal)
+    return None
+
+
+def _cleared(context: Context, goal: Term) -> Theorem | None:
+    """With both sides multiplied by a positive probability or mean that divides one of them."""
+    if context.outcomes or not isinstance(goal, Le | Lt):
+        return None
+    found = algebra.denominators(goal.right - goal.left)
+    for bottom in (each for each in found if isinstance(each, Prob | Expect)):
+        positive = need(context.knowing(*signs(context, bottom)).easy(bottom > 0))
+        sides = [algebra.simplified(side * bottom) for side in goal.args]
+        same = map(partial(algebra.identity, context), (u * bottom for u in goal.args), sides)
+        theorem = need(_briefly_merging(context, goal.rebuild(sides)))
+        return context.arith(goal, theorem, positive, *same)
+    return None
 
 
 def _beside_a_fact(context: Context, goal: Term) -> Theorem | None:
@@ -169,6 +249,12 @@ def _of_products(
 
 
 def _estimating(context: Context, goal: Term, active: list[tuple[Term, int]]) -> Theorem | None:
+    """An equation seldom follows from bounds, unless at once."""
+    with context.limited(EQUATION_WORK if isinstance(goal, Eq) else context.search.work):
+        return _in_turn(context, goal, active)
+
+
+def _in_turn(context: Context, goal: Term, active: list[tuple[Term, int]]) -> Theorem | None:
     """Bound the atoms in turn, until the bounds so far settle the goal."""
     streams: list[Iterator[Theorem]] = [
         islice(estimates(context, atom, direction), MOST_ESTIMATES)

@@ -211,6 +211,8 @@ def _by_product(mean: Expectation, body: Term) -> Theorem | None:
     if not isinstance(body, Mul):
         return None
     for small, other in (body.args, body.args[::-1]):
+        if mean.variable not in small.symbols and not attempt(mean.finite, other):
+            return None
         if (bound := attempt(bounded, mean.inner, small, mean.variable)) and attempt(
             mean.finite, other
         ):
@@ -245,7 +247,7 @@ def _by_known_size(mean: Expectation, body: Term) -> Theorem | None:
     core, power = _size(body)
     for known in _known(mean, body):
         other, higher = _size(known)
-        if other == core and higher >= power and body != Abs(known):
+        if other in (core, algebra.simplified(-core)) and higher >= power and body != Abs(known):
             return _dominated(mean, body, 1 + Abs(known))
     return None
 

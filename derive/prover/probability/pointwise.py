@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 from derive.kernel import logic
 from derive.kernel.axioms.probability import EXPECT_FAITHFUL
 from derive.kernel.derivative import derivative
+from derive.kernel.evaluate import truth
+from derive.kernel.ring import whole_exponent
 from derive.kernel.schematic import X
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, attempt, lemma
-from derive.prover.facts import atoms, is_elementary
+from derive.prover.facts import atoms, is_arithmetic, is_elementary
 from derive.prover.normal import algebra
 from derive.prover.normal.form import unfold
 from derive.prover.normal.moments import expect_of_sum
@@ -23,6 +26,7 @@ from derive.prover.rules import (
     back,
     chain,
     discharge_all,
+    mp,
     need,
     right_of,
 )
@@ -30,6 +34,7 @@ from derive.prover.shapes import apparent_sign
 from derive.prover.surely import surely
 from derive.terms import (
     ONE,
+    TRUE,
     ZERO,
     App,
     Eq,
@@ -38,10 +43,12 @@ from derive.terms import (
     Le,
     Relation,
     Sum,
+    Sym,
     Term,
     almost_surely,
     apply,
     expect,
+    implication,
     integrable,
     replace,
     substitute,
@@ -64,9 +71,36 @@ def expect_positive(context: Context) -> Theorem:
 
 def as_it_stands(context: Context, goal: Term, deep: bool = False) -> Theorem | None:
     """With each expectation and sum taken for a variable."""
+    if theorem := attempt(_event_by_event, context, goal):
+        return theorem
     if (theorem := context.easy(goal)) or deep or is_elementary(goal):
         return theorem or prove_real(context, goal, deep)
     return briefly(context, goal, SHALLOW_WORK)
+
+
+def _event_by_event(context: Context, goal: Term) -> Theorem | None:
+    """High powers defeat the solver, and real analysis does better without the indicators."""
+    if not isinstance(goal, Relation):
+        return None
+    ones = [leaf for leaf in algebra.leaves(goal.right - goal.left) if isinstance(leaf, Indicator)]
+    if not 0 < len(ones) < 3 or not all(is_arithmetic(each.condition) for each in ones):
+        return None
+    if not any((whole_exponent(part) or 0) > 2 for each in ones for part in each.walk()):
+        return None
+    theorems = []
+    for values in product((ONE, ZERO), repeat=len(ones)):
+        chosen = dict(zip(ones, values, strict=True))
+        *given, last = [e.condition if v == ONE else ~e.condition for e, v in chosen.items()]
+        claim = replace(goal, dict(chosen.items()))
+        claim = last >> claim if claim.symbols else ~last if truth(claim) is False else TRUE
+        if claim != TRUE:
+            theorems.append(need(briefly(context, implication(given, claim), SHALLOW_WORK)))
+    # What is left is logic, once a letter stands for each high power.
+    claim = implication([theorem.conclusion for theorem in theorems], goal)
+    powers = [p for p in claim.walk() if (whole_exponent(p) or 0) > 2 and not p.loose]
+    letters = {power: context.fresh("u") for power in dict.fromkeys(powers)}
+    rule = need(context.arith(replace(claim, dict(letters.items()))))
+    return mp(logic.instantiate(rule, {u: power for power, u in letters.items()}), *theorems)
 
 
 def briefly(context: Context, goal: Term, work: int, deep: bool = False) -> Theorem | None:
@@ -125,7 +159,19 @@ def _merged(operator: Operator, gap: Term, pairs: Pairs, constant: Term) -> Theo
     return chain(algebra.identity(operator.context, gap, right_of(spread)), logic.symmetry(spread))
 
 
-def _sides(pairs: Pairs, constant: Term) -> tuple[Term, Term]:
+def as_one_mean(context: Context, term: Term, index: Sym) -> Theorem:
+    """term = E[…], where it is linear in the means that depend on the index."""
+    moving = [leaf for leaf in algebra.leaves(term) if index in leaf.symbols]
+    spelled = logic.rewrite(term, *filter(None, map(unfold, moving)))
+    mean = Expectation(context)
+    fixed = frozenset(algebra.leaves(term)).difference(moving)
+    pairs, constant = _linear_in(right_of(spelled), Expect, mean, fixed)
+    if not pairs:
+        raise Stuck
+    return chain(spelled, _merged(mean, right_of(spelled), pairs, constant))
+
+
+def on_two_sides(pairs: Pairs, constant: Term) -> tuple[Term, Term]:
     """The combination as one side less the other, as a fact or a lemma would have it."""
     sides: dict[int, list[Term]] = {-1: [], 1: []}
     for weight, body in (*pairs, (constant, ONE)):
@@ -141,7 +187,7 @@ def _compare(
     inside = combination(pairs, constant)
     with operator.context.limited(operator.context.search.work * 0.6):
         prove = as_it_stands if quick else Context.prove
-        there = need(prove(operator.inner, type(goal)(*_sides(pairs, constant))))
+        there = need(prove(operator.inner, type(goal)(*on_two_sides(pairs, constant))))
     low, high = there.conclusion.args
     regrouped = algebra.identity(operator.inner, high - low, inside)
     there = need(operator.inner.arith(type(goal)(ZERO, inside), there, regrouped))
@@ -220,6 +266,8 @@ def under_one_sum(context: Context, goal: Term) -> Theorem | None:
     for low, high in dict.fromkeys(each.args[:2] for each in found):
         total = Summation(context, low, high, found[0].function.name)
         pairs, constant = _linear_in(gap, Sum, total)
+        if isinstance(goal, Eq) and any(isinstance(a, Sum) for a in algebra.leaves(constant)):
+            continue  # no term is an equal share of a sum over another range
         if pairs and (theorem := attempt(_compare, total, goal, pairs, constant)):
             return logic.because("term by term", theorem)
     return None

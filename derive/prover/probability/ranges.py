@@ -166,7 +166,7 @@ def _inferred(context: Context, term: Term, outcome: Sym) -> Range:
         case Sum(first, last, function):
             total = Summation(context, first, last, function.name)
             each = value_range(total.inner, function(total.variable), outcome)
-            low, high = (None if end is None else total.of(end) for end in each)
+            low, high = (end if end in (None, ZERO) else total.of(end) for end in each)
             return low, high
         case Abs(inner) | Pow(inner, _) if isinstance(term, Abs) or whole_exponent(term) == 2:
             low, high = of(inner)

@@ -1,13 +1,19 @@
 """What holds of an expectation or a sum whatever the goal: its sign and its range."""
 
 from derive.kernel import logic
-from derive.kernel.axioms.probability import DOMINATED, PROBABILITY, VARIANCE
-from derive.kernel.schematic import A, X
+from derive.kernel.axioms.probability import (
+    CONDITIONAL_PROBABILITY,
+    DOMINATED,
+    PROBABILITY,
+    VARIANCE,
+)
+from derive.kernel.schematic import A, B, X
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, attempt, lemma, remembered
 from derive.prover.facts import atoms
 from derive.prover.normal.operators import Expectation, Summation
+from derive.prover.probability.indicators import indicator_finite
 from derive.prover.probability.pointwise import briefly, expect_positive
 from derive.prover.probability.ranges import value_range
 from derive.prover.rules import instance, need, rewritten
@@ -16,6 +22,7 @@ from derive.terms import (
     OMEGA,
     ONE,
     ZERO,
+    CondProb,
     Exp,
     Expect,
     Indicator,
@@ -43,6 +50,8 @@ def signs(context: Context, atom: Term) -> list[Theorem]:
 def _signs(context: Context, atom: Term) -> list[Theorem]:
     if isinstance(atom, Prob):
         return [instance(_probability_range(), A=atom.event)]
+    if isinstance(atom, CondProb):
+        return [context.apply(_conditional_range(), A=atom.args[0], B=atom.args[1])]
     if isinstance(atom, Variance):
         return [context.apply(_variance_sign(), X=atom.variable)]
     if isinstance(atom, Expect):
@@ -60,6 +69,18 @@ def _probability_range(context: Context) -> Theorem:
     context.remember(context.apply(DOMINATED, X=mean.close(one), Y=mean.close(ONE)))
     facts += [mean.monotone(need(context.arith(goal))) for goal in (one >= 0, one <= 1)]
     return need(context.arith((prob(A) >= 0) & (prob(A) <= 1), *facts))
+
+
+@lemma
+def _conditional_range(context: Context) -> Theorem:
+    mean = Expectation(context)
+    events = [lam(OMEGA, each) for each in (A & B, B)]
+    ones = [Indicator(event(mean.variable)) for event in events]
+    context.remember(*(instance(indicator_finite(), A=event) for event in events))
+    facts = [mean.monotone(need(context.arith(ones[0] <= ones[1]))), CONDITIONAL_PROBABILITY]
+    facts += [instance(rule, A=e) for rule in (PROBABILITY, _probability_range()) for e in events]
+    ratio = CondProb(lam(OMEGA, A), events[1])
+    return need(context.arith((prob(B) > 0) >> ((ratio >= 0) & (ratio <= 1)), *facts))
 
 
 @lemma

@@ -1,0 +1,45 @@
+"""Finiteness that a step takes for granted without writing it."""
+
+from derive.prover.facts import atoms
+from derive.terms import (
+    OUTCOME,
+    Abs,
+    Expect,
+    Series,
+    Summable,
+    Sym,
+    Term,
+    almost_surely,
+    fresh,
+    integrable,
+    lam,
+    replace,
+)
+
+
+def random_terms(series: Series, outcome: Sym) -> Series | None:
+    """Σ Xᵢ, for a series Σ E Xᵢ whose terms are multiples of one expectation."""
+    index = fresh(series.function.name, [series, outcome])
+    term = series.function(index)
+    means = [atom for atom in atoms(term) if isinstance(atom, Expect) and index in atom.symbols]
+    if len(means) != 1:
+        return None
+    return Series(series.low, lam(index, replace(term, {means[0]: means[0].variable(outcome)})))
+
+
+def sizes(series: Series) -> Series:
+    index = fresh(series.function.name, [series])
+    return Series(series.low, lam(index, Abs(series.function(index))))
+
+
+def provisos(claim: Term) -> list[Term]:
+    """E Σ|Xᵢ| < ∞, where the claim exchanges an expectation with a series Σ E Xᵢ."""
+    found = atoms(claim)
+    if not any(isinstance(atom, Expect) for atom in found):
+        return []
+    outcome = fresh(r"\omega", [claim], OUTCOME)
+    inside = [random_terms(atom, outcome) for atom in found if isinstance(atom, Series)]
+    totals = [sizes(each) for each in inside if each is not None]
+    if len(totals) != 1:
+        return []
+    return [almost_surely(Summable(*totals[0].args), outcome), integrable(totals[0], outcome)]
