@@ -1,6 +1,6 @@
 """`python -m derive`."""
 
-from derive.cli.main import main
+from derive.cli.main import program
 
 if __name__ == "__main__":
-    main()
+    program()

@@ -163,6 +163,7 @@ def _settle(promise: Promise[Outcome[Any]], timeout: float, future: Future[bytes
 def _prepare() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a Python handler would wait for z3 to return
     sys.setrecursionlimit(RECURSION_LIMIT)
+    gc.freeze()  # a scan of the modules would copy the pages that a fork shares
     gc.set_threshold(COLLECT_EVERY)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     if sys.platform == "linux":

@@ -1,11 +1,19 @@
 """`derive ab`."""
 
-from derive.cli.compare import TableFormat, table
-from derive.cli.output import Output, emit
-from derive.cli.size import Assignments
+from pathlib import Path
+
+import click
+
+from derive.cli import options
+from derive.cli.compare import table
+from derive.cli.output import emit
 
 
-def ab(values: Assignments = None, format: TableFormat = "text", output: Output = None) -> None:
+@click.command()
+@options.assignments
+@options.formats("markdown")
+@options.output
+def ab(values: tuple[str, ...], format: str, output: Path | None) -> None:
     """Is the difference between two scores more than noise?
 
     Give a=SCORE b=SCORE n=ITEMS. Add disagree=SHARE for a paired test; delta=0.05 and power=0.8
@@ -14,4 +22,4 @@ def ab(values: Assignments = None, format: TableFormat = "text", output: Output 
     from derive.sizing import scores
     from derive.sizing.values import read_assignments
 
-    emit(table(scores.ab(read_assignments(values or [])), format), output)
+    emit(table(scores.ab(read_assignments(values)), format), output)

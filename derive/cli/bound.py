@@ -1,28 +1,27 @@
 """`derive bound`."""
 
-from typing import Annotated, Literal
+from pathlib import Path
 
-import typer
+import click
 
-from derive.cli.output import Output, as_json, emit
+from derive.cli import options
+from derive.cli.output import as_json, emit
 from derive.render.escape import printable
 
 
-def bound(
-    probability: Annotated[str, typer.Argument(help=r"A tail in LaTeX, such as 'P(X \ge t)'.")],
-    given: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="Hypotheses, in words and LaTeX.")
-    ] = None,
-    format: Annotated[
-        Literal["text", "json", "latex", "markdown", "html", "pdf"],
-        typer.Option(help="The form of the result."),
-    ] = "text",
-    output: Output = None,
-) -> None:
-    """Derive each tail bound that the hypotheses allow, with its proof and sample size."""
+@click.command()
+@click.argument("probability")
+@options.given("Hypotheses, in words and LaTeX: 'Let $X$ have variance $4$.'")
+@options.formats(*options.DOCUMENTS)
+@options.output
+def bound(probability: str, given: tuple[str, ...], format: str, output: Path | None) -> None:
+    r"""Derive tail bounds from hypotheses, with proofs and sizes.
+
+    PROBABILITY is a tail in LaTeX, such as 'P(X \ge t)'.
+    """
     from derive.workbench import bounds
 
-    found = bounds.bound(probability, given or ())
+    found = bounds.bound(probability, given)
     if format == "json":
         emit(as_json(found.as_json()), output)
     elif format == "text":

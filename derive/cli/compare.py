@@ -1,31 +1,28 @@
 """`derive compare`."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from derive.cli.output import Output, as_json, emit
-from derive.cli.size import Assignments
+from derive.cli import options
+from derive.cli.output import as_json, emit
 
 if TYPE_CHECKING:
     from derive.sizing.results import Comparison, Difference
 
-TableFormat = Annotated[
-    Literal["text", "json", "markdown"], typer.Option(help="How to write the table.")
-]
 
-
-def compare(
-    values: Assignments = None,
-    digits: Annotated[int, typer.Option(help="Of a radius or probability.")] = 4,
-    format: TableFormat = "text",
-    output: Output = None,
-) -> None:
+@click.command()
+@options.assignments
+@click.option("--digits", default=4, show_default=True, help="Of a radius or probability.")
+@options.formats("markdown")
+@options.output
+def compare(values: tuple[str, ...], digits: int, format: str, output: Path | None) -> None:
     """Set each bound beside the exact answer. Give two of n, epsilon and delta, and p if known."""
     from derive.sizing import comparison
     from derive.sizing.values import read_assignments
 
-    emit(table(comparison.compare(read_assignments(values or []), digits=digits), format), output)
+    emit(table(comparison.compare(read_assignments(values), digits=digits), format), output)
 
 
 def table(result: "Comparison | Difference", format: str) -> str:

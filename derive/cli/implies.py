@@ -1,24 +1,28 @@
 """`derive implies`."""
 
-from typing import Annotated, Literal
+from pathlib import Path
 
-import typer
+import click
 
-from derive.cli.output import Output, as_json, emit
+from derive.cli import options
+from derive.cli.output import as_json, emit
 
-Mode = Literal["almost-sure", "l2", "l1", "probability", "distribution"]
+MODE = click.Choice(["almost-sure", "l2", "l1", "probability", "distribution"])
 
 
+@click.command(epilog=f"The modes: {', '.join(MODE.choices)}.")
+@click.argument("premise", type=MODE, metavar="MODE")
+@click.argument("conclusion", type=MODE, metavar="MODE")
+@click.option("--limit", type=click.Choice(["constant"]), help="What the limit is.")
+@options.formats()
+@options.output
 def implies(
-    premise: Annotated[Mode, typer.Argument(help="The mode that is assumed.")],
-    conclusion: Annotated[Mode, typer.Argument(help="The mode that is asked about.")],
-    limit: Annotated[Literal["constant"] | None, typer.Option(help="What the limit is.")] = None,
-    format: Annotated[
-        Literal["text", "json"], typer.Option(help="The form of the result.")
-    ] = "text",
-    output: Output = None,
+    premise: str, conclusion: str, limit: str | None, format: str, output: Path | None
 ) -> None:
-    """Does one mode of convergence imply another? Gives a proof or a counterexample."""
+    """Does one mode of convergence imply another?
+
+    The answer is a proof or a counterexample.
+    """
     from derive.workbench import modes
 
     result = modes.implies(premise, conclusion, limit)

@@ -5,23 +5,17 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from derive.errors import InputError
 from derive.render.escape import printable
 
 BAD_INPUT = 2
 
-Output = Annotated[
-    Path | None,
-    typer.Option("-o", "--output", metavar="FILE", help="Write here, not to standard output."),
-]
-
 
 def complain(message: str) -> None:
-    typer.echo(f"derive: {printable(message)}", err=True)
+    click.echo(f"derive: {printable(message)}", err=True)
 
 
 def as_json(data: object) -> str:
@@ -56,11 +50,11 @@ def _print(result: str | bytes) -> None:
     if isinstance(result, bytes):
         if sys.stdout.isatty():
             raise InputError("this format is not text: give -o FILE")
-        typer.echo(result, nl=False)
+        click.echo(result, nl=False)
     else:
         # A console that lacks ≤ shows its code instead.
         encoding = sys.stdout.encoding or "utf-8"
-        typer.echo(result.encode(encoding, "backslashreplace").decode(encoding), nl=False)
+        click.echo(result.encode(encoding, "backslashreplace").decode(encoding), nl=False)
 
 
 def _write_whole(data: bytes, output: Path) -> None:

@@ -1,27 +1,25 @@
 """`derive show`."""
 
-from typing import Annotated, Literal
+from pathlib import Path
 
-import typer
+import click
 
-from derive.cli.output import Output, as_json, emit
+from derive.cli import options
+from derive.cli.output import as_json, emit
 from derive.cli.progress import progress_bar
 
 
+@click.command()
+@click.argument("name", required=False)
+@options.flag("--proof", help="With the proofs.")
+@click.option(
+    "--reasons/--no-reasons", default=True, help="Check the proofs, to give each line its reason."
+)
+@options.flag("--fragment", help="LaTeX without a preamble, to paste.")
+@options.formats(*options.DOCUMENTS)
+@options.output
 def show(
-    name: Annotated[str | None, typer.Argument(help="A theorem. With none, all of them.")] = None,
-    proof: Annotated[bool, typer.Option("--proof", help="With the proofs.")] = False,
-    reasons: Annotated[
-        bool, typer.Option(help="Check the proofs, to give the reason for each line.")
-    ] = True,
-    fragment: Annotated[
-        bool, typer.Option("--fragment", help="LaTeX without a preamble, to paste.")
-    ] = False,
-    format: Annotated[
-        Literal["text", "json", "latex", "markdown", "html", "pdf"],
-        typer.Option(help="The form of the result."),
-    ] = "text",
-    output: Output = None,
+    name: str | None, proof: bool, reasons: bool, fragment: bool, format: str, output: Path | None
 ) -> None:
     """List the library and what is trusted, or print a theorem."""
     from derive.checker.library import library

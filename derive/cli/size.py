@@ -1,10 +1,13 @@
 """`derive size`."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
-import typer
+import click
 
-from derive.cli.output import Output, as_json, complain, emit
+from derive.cli import options
+from derive.cli.output import as_json, complain, emit
 from derive.errors import InputError
 
 if TYPE_CHECKING:
@@ -12,37 +15,35 @@ if TYPE_CHECKING:
 
 NO_VALUE, NOT_PROVED = 1, 3
 
-Assignments = Annotated[
-    list[str] | None,
-    typer.Argument(metavar="NAME=VALUE...", help="Such as 0.05, 1e-9, 1/3, 2^100 or 5%."),
-]
 
-
+@click.command()
+@click.argument("bound")
+@options.assignments
+@click.option(
+    "--for", "unknown", metavar="NAME", help="By default the symbol with no value, else n."
+)
+@click.option("--digits", type=int, help="Of a radius or risk. By default 6, and 30 in JSON.")
+@click.option("--sides", type=int, help="1 or 2, for a named bound.")
+@options.flag("--anytime", help="Allow a look after every sample.")
+@options.flag("--proof", help="Write the steps from the bound to the formula.")
+@options.formats("latex", "markdown")
+@options.output
 def size(
-    bound: Annotated[
-        str, typer.Argument(help="An inequality in LaTeX or SymPy, a library name, or binomial.")
-    ],
-    values: Assignments = None,
-    unknown: Annotated[
-        str | None,
-        typer.Option("--for", metavar="NAME", help="By default the symbol with no value, else n."),
-    ] = None,
-    digits: Annotated[
-        int | None, typer.Option(help="Of a radius or risk. By default 6, and 30 in JSON.")
-    ] = None,
-    sides: Annotated[int | None, typer.Option(help="1 or 2, for a named bound.")] = None,
-    anytime: Annotated[
-        bool, typer.Option("--anytime", help="Allow a look after every sample.")
-    ] = False,
-    proof: Annotated[
-        bool, typer.Option("--proof", help="Write the steps from the bound to the formula.")
-    ] = False,
-    format: Annotated[
-        Literal["text", "json", "latex", "markdown"], typer.Option(help="How to write the result.")
-    ] = "text",
-    output: Output = None,
+    bound: str,
+    values: tuple[str, ...],
+    unknown: str | None,
+    digits: int | None,
+    sides: int | None,
+    anytime: bool,
+    proof: bool,
+    format: str,
+    output: Path | None,
 ) -> None:
-    """Solve a bound for a sample size, radius or risk."""
+    """Solve a bound for a sample size, radius or risk.
+
+    BOUND is an inequality in LaTeX or SymPy, a library name, or binomial. A VALUE is a number such
+    as 0.05, 1e-9, 1/3, 2^100 or 5%.
+    """
     from derive.render.sizes import size_latex, size_text
     from derive.sizing import sizes
     from derive.sizing.values import read_assignments
@@ -51,7 +52,7 @@ def size(
         raise InputError("--proof writes a document: choose --format latex or markdown")
     if digits is None:
         digits = 30 if format == "json" else 6
-    given = read_assignments(values or [])
+    given = read_assignments(values)
     result = sizes.size(bound, given, unknown=unknown, digits=digits, sides=sides, anytime=anytime)
     if proof:
         _prove(result, "latex" if format == "latex" else "markdown", output)
@@ -62,10 +63,10 @@ def size(
     else:
         emit(size_latex(result) if format == "latex" else size_text(result), output)
     if result.value is None and not result.missing:
-        raise typer.Exit(NO_VALUE)
+        sys.exit(NO_VALUE)
 
 
-def _prove(result: "Size", format: Literal["latex", "markdown"], output: Output) -> None:
+def _prove(result: "Size", format: Literal["latex", "markdown"], output: Path | None) -> None:
     from derive.checker.run import check_text
     from derive.render.size_proof import proof_document
 
@@ -75,4 +76,4 @@ def _prove(result: "Size", format: Literal["latex", "markdown"], output: Output)
         complain(
             "the checker does not prove every step of this document; `derive check` says which"
         )
-        raise typer.Exit(NOT_PROVED)
+        sys.exit(NOT_PROVED)

@@ -1,11 +1,11 @@
 """`derive check --watch`. The workers stay, and remember what they have answered."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-import typer
+import click
 import watchfiles
 
 from derive.checker.report import Report
@@ -15,7 +15,9 @@ from derive.reader.scanner import SUFFIXES
 _WATCHED = {*SUFFIXES, ".sty", ".cls", ".yml", ".yaml"}
 
 
-def keep_checking(check: Callable[[], Report], paths: list[str], output: Path | None) -> NoReturn:
+def keep_checking(
+    check: Callable[[], Report], paths: Sequence[str], output: Path | None
+) -> NoReturn:
     """Until Ctrl-C. Folders are watched, since many editors save a file by replacing it."""
     report = check()
     given = [Path(path).resolve() for path in paths]
@@ -23,7 +25,7 @@ def keep_checking(check: Callable[[], Report], paths: list[str], output: Path | 
     parents = {Path(file.path).resolve().parent for file in report.files}
     places = sorted(folders | {parent for parent in parents if parent.is_dir()})
     if not places:
-        raise typer.Exit(report.status)
+        sys.exit(report.status)
     written = output and output.resolve()
 
     def matters(_: watchfiles.Change, name: str) -> bool:
@@ -42,9 +44,9 @@ def keep_checking(check: Callable[[], Report], paths: list[str], output: Path | 
     for changed in changes:
         if changed:
             if output is None and sys.stdout.isatty():
-                typer.echo("\x1b[2J\x1b[H", nl=False)
+                click.echo("\x1b[2J\x1b[H", nl=False)
             check()
         if changed or not announced:
             complain("watching for changes; Ctrl-C ends")
             announced = True
-    raise typer.Exit(report.status)
+    sys.exit(report.status)
