@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import islice
 from pathlib import Path
 
+from derive.checker.kept import kept
 from derive.checker.support import granted, with_finiteness
 from derive.errors import InputError
 from derive.prover.problem import Lemma
 from derive.reader.document import read_text
-from derive.reader.model import Definition, Result, Step
+from derive.reader.model import Definition, Document, Result, Step
 from derive.terms import Term
 
 _NAME = re.compile(r"<!--\s*derive:\s*name\s+(\S+?)\s*-->")
@@ -93,14 +94,17 @@ class Chapter:
     @cached_property
     def entries(self) -> dict[str, Entry]:
         statements = _PROOF.sub(lambda proof: "*Proof.* ∎" + "\n" * proof[0].count("\n"), self.text)
-        return self.read(statements)
+        read = partial(read_text, path=self.path.name)
+        return self._entries(kept(self.path.stem, statements, read))
 
     @cached_property
     def proofs(self) -> dict[str, str | None]:
         return {name: entry.result.proof for name, entry in self.read(self.text).items()}
 
     def read(self, text: str) -> dict[str, Entry]:
-        document = read_text(text, self.path.name)
+        return self._entries(read_text(text, self.path.name))
+
+    def _entries(self, document: Document) -> dict[str, Entry]:
         return {
             result.name: Entry(
                 result.name, self, result, tuple(s for s in document.steps if s.states == number)

@@ -1,7 +1,6 @@
 """Where results and complaints go."""
 
 import json
-import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,6 +9,7 @@ import click
 
 from derive.errors import InputError
 from derive.render.escape import printable
+from derive.writing import write_whole
 
 BAD_INPUT = 2
 
@@ -32,7 +32,7 @@ def emit(result: str | bytes, output: Path | None, inputs: Iterable[str | Path] 
     refuse_overwrite(output, inputs)
     data = result.encode(errors="replace") if isinstance(result, str) else result
     try:
-        _write_whole(data, output)
+        write_whole(data, output)
     except OSError as error:
         raise InputError(f"cannot write {output}: {error.strerror}") from error
 
@@ -55,17 +55,3 @@ def _print(result: str | bytes) -> None:
         # A console that lacks ≤ shows its code instead.
         encoding = sys.stdout.encoding or "utf-8"
         click.echo(result.encode(encoding, "backslashreplace").decode(encoding), nl=False)
-
-
-def _write_whole(data: bytes, output: Path) -> None:
-    if output.exists() and not output.is_file():  # a device or a pipe must not be replaced
-        output.write_bytes(data)
-        return
-    target = output.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        with draft.open("xb") as stream:
-            stream.write(data)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

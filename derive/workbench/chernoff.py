@@ -70,9 +70,11 @@ def _for_coins(tail: Tail, law: t.BinomialLaw, chain: Fact, tilt: Sym) -> Fact:
     p, q = law.success, neat(side * tail.threshold / law.trials)
     transform = (neat(1 - p) + p * t.Exp(neat(side * tilt))) ** law.trials
     chain = chain.equals(neat(t.Exp(-(tilt * tail.threshold))) * transform)
-    odds = q * neat(1 - p) / (p * neat(1 - q))
-    best = t.Log(tidy(odds**side))
-    return chain.choose(tilt, best).equals(t.Exp(-(law.trials * entropy(q, p))))
+    odds = tidy((q * neat(1 - p) / (p * neat(1 - q))) ** side)
+    chain = chain.choose(tilt, t.Log(odds))
+    if not odds.symbols and not law.trials.symbols:
+        return chain.equals(neat((1 - p) / (1 - q)) ** law.trials / odds**tail.threshold)
+    return chain.equals(t.Exp(-(law.trials * entropy(q, p))))
 
 
 def _within_the_law(tail: Tail) -> Given:
