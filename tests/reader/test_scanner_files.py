@@ -121,3 +121,23 @@ def test_a_package_is_found_by_the_name_that_it_declares(tmp_path):
 def test_the_name_of_an_include_may_hold_macros(tmp_path):
     write(tmp_path, {"a.tex": r"\def\folder{p}\input{\folder/b}", "p/b.tex": "$x$"})
     assert formulas(scan(tmp_path / "a.tex")) == ["x"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "prose"),
+    [
+        ("cp1251", "Пусть случайная величина принимает только положительные значения, и тогда"),
+        ("gbk", "设随机变量只取正值，那么下面的不等式对一切正数都成立"),
+    ],
+)
+def test_national_encodings(tmp_path, encoding, prose):
+    (tmp_path / "a.md").write_bytes(f"{prose} $a = b$".encode(encoding))
+    text, math = [item for item in scan(tmp_path / "a.md") if isinstance(item, Text | Math)]
+    assert text.text.strip() == prose
+    assert formulas([math]) == ["a = b"]
+
+
+def test_accents_that_are_saved_apart_from_their_letters(tmp_path):
+    write(tmp_path, {"a.md": "**The\u0301ore\u0300me 1.** Une variable ale\u0301atoire."})
+    begin, text, *_ = scan(tmp_path / "a.md")
+    assert (begin.kind, text.text.strip()) == ("theorem", "Une variable aléatoire.")

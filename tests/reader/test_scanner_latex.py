@@ -195,3 +195,16 @@ def test_a_proof_names_a_result_by_its_number(title, numbers):
 def test_an_undefined_command_in_prose_stays_as_a_word():
     [text] = only(Text, r"They are \indep{} and \iid.")
     assert text.text == "They are indep and iid."
+
+
+@pytest.mark.parametrize(
+    ("opening", "references"),
+    [
+        (r"(of Lemma~\ref{k})", ("k",)),
+        (r"We now prove \cref{k}.", ("k",)),
+        (r"By Lemma~\ref{k},", ()),
+    ],
+)
+def test_a_proof_names_its_statement_in_its_first_words(opening, references):
+    [proof] = only(Begin, rf"\begin{{proof}} {opening} Clear. \end{{proof}}")
+    assert proof.references == references

@@ -12,8 +12,9 @@ from derive.reader import limits
 from derive.reader.items import Source
 from derive.reader.limits import ReadError
 
-# In order of preference: the library's own ranking takes mathematics in UTF-8 for noise.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
+# Each with its head start on the library's measure of noise. That measure takes mathematics in
+# UTF-8 for noise, and a few accents for Cyrillic.
+_ENCODINGS = {"ascii": 300, "utf_8": 200, "utf_16": 100, "cp1252": 0.1, "cp1251": 0, "gb18030": 0}
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
 
 
@@ -32,10 +33,12 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise ReadError(f"{path}: {error.strerror}") from error
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf)
-    best = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if best is None or "\0" in str(best):
-        raise ReadError(f"{path}: not text in UTF-8, UTF-16 or Latin-1")
+    matches = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=inf)
+    best = min(matches, key=lambda match: match.chaos - _ENCODINGS[match.encoding], default=None)
+    if best is not None and "\0" in str(best):
+        raise ReadError(f"{path}: not text, or UTF-16 with no byte-order mark: it has null bytes")
+    if best is None:
+        raise ReadError(f"{path}: not text in UTF-8, UTF-16, Latin-1, Windows-1251 or GBK")
     return with_unix_newlines(str(best))
 
 

@@ -34,6 +34,10 @@ _PLAIN_MARKER = re.compile(
 _TITLE_AFTER_MARKER = re.compile(r"[ \t]*[(（]([^()（）\n]*)[)）][.:：。]?|[ \t]*[.:：。]")
 _QED_WORD = re.compile(r"(?:Q\.?E\.?D\b|证毕|CQFD|c\.v\.d|C\.V\.D|ч\.т\.д|Ч\.т\.д)\.?")
 _BRACED_TITLE = re.compile(r"\{[^{}$\\\n%]{0,80}\}")
+_PROOF_OF = re.compile(
+    r"\s*\(?(?:[Pp]roof |We (?:now |will |shall )*(?=prove ))?"
+    r"((?:[Oo]f|prove) (?:[A-Z][a-z]+[ ~])?\\[a-zA-Z]*ref\{[^{}]*\})"
+)
 _END_OF_FOOTNOTE = "\\end of footnote"
 
 
@@ -350,6 +354,9 @@ class LatexWalker:
             while not cursor.pending and _BRACED_TITLE.match(cursor.text, cursor.position):
                 parts.append(cursor.argument() or [])
         title = " ".join([begin.title, *map(spell, parts)])
+        if begin.kind == "proof" and not title.strip() and not cursor.pending:
+            opening = _PROOF_OF.match(cursor.text, cursor.position, cursor.end)
+            title = opening[1] if opening else title
         titled = markers.block(self.span(token.offset), begin.kind, begin.name, title)
         self.stream.begin(titled, token.text.replace("begin", "end", 1))
 

@@ -73,7 +73,7 @@ def block(span: Span, kind: BlockKind, name: str, title: str, number: str = "") 
 
 def marker(span: Span, text: str) -> Begin | None:
     """The block that a phrase such as "Lemma 2 (Markov)." or "Proof of Lemma 2" opens."""
-    match = _MARKER.match(text.replace("~", " ").strip(" *_"))
+    match = _MARKER.match(unicodedata.normalize("NFC", text).replace("~", " ").strip(" *_"))
     if match is None or (found := _words().get(_folded(match["word"]))) is None:
         return None
     rest, number = match["rest"], match["number"] or ""

@@ -1,5 +1,6 @@
 """Collect items: join runs of prose, keep blocks nested, put footnotes after their paragraph."""
 
+import unicodedata
 from dataclasses import dataclass
 
 from derive.reader import limits
@@ -40,7 +41,7 @@ class Stream:
             return
         raw, span = "".join(self._words), self._span
         self._words, self._span = [], None
-        text = " ".join(raw.split())
+        text = unicodedata.normalize("NFC", " ".join(raw.split()))
         if not self._after_boundary() and raw[:1].isspace():
             text = " " + text
         if text.strip() and raw[-1].isspace():
