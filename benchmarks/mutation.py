@@ -1,33 +1,47 @@
 """Mutate true statements, and check that no mutant is both proved and refuted.
 
-python -m benchmarks.mutation --count 20000 --jobs 2
+python -m benchmarks.mutation --count 20000 --jobs 2 [--part 3/20]
 
-The statements are the true labelled steps and the theorems of the library. The prover runs without
-the sample points that would stop it early on a false goal, and so could hide a bad rule.
+The statements are the true labelled steps, and the theorems and proof steps of the library. The
+prover runs without the sample points that would stop it early on a false goal, and so could hide
+a bad rule.
 """
 
 import argparse
 import random
+import signal
 import sys
+import zlib
 from collections import Counter
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from itertools import chain, islice, zip_longest
+from typing import TypeVar
 from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks import cases
 from derive import terms as t
-from derive.checker.library import library
+from derive.checker.library import Shelf, library
+from derive.checker.outline import Outline
+from derive.checker.pool import Pool
+from derive.checker.search import CHEAP, Proof, Question, answer
+from derive.checker.support import granted, with_finiteness
 from derive.prover.floats import Floats
 from derive.prover.problem import Problem
-from derive.prover.prove import prove
-from derive.reader.document import read_claim
+from derive.reader.document import read_claim, read_text
 from derive.refuter.refute import refute
 from derive.terms import Term
+
+Value = TypeVar("Value")
+
+# A mutant gets twice the search that its original takes, and at least this share of a full one.
+LEAST_EFFORT, LEAST_EFFORT_IF_FALSE = 0.03, 0.1
+CPU_SECONDS = 60  # for one mutant; the clock would count the load of the machine too
+KINDS = ("proved", "refuted", "open", "both", "crash", "hung")
 
 SWAPS: dict[type[Term], tuple[type[Term], ...]] = {
     t.Le: (t.Lt, t.Eq),
@@ -59,12 +73,27 @@ SWAPS: dict[type[Term], tuple[type[Term], ...]] = {
 
 @dataclass(frozen=True)
 class Statement:
+    """`lines` are earlier steps of its proof, and `effort` is what its own proof takes."""
+
     name: str
     claim: Term
     hypotheses: tuple[Term, ...]
+    lines: tuple[Term, ...] = ()
+    choices: tuple[Term, ...] = ()
+    shelf: Shelf | None = None
+    effort: float = 0.0
 
     def __str__(self) -> str:
-        return f"{self.name}: {'; '.join(map(str, self.hypotheses))} ⊢ {self.claim}"
+        return f"{self.name}: {'; '.join(map(str, self.hypotheses + self.lines))} ⊢ {self.claim}"
+
+    def proof(self, effort: float) -> Proof | None:
+        given = with_finiteness(self.claim, granted(self.hypotheses))
+        problem = Problem(self.claim, given, self.lines, choices=self.choices)
+        with patch.object(Floats, "fails", lambda self, _: np.full(self.size, False)):
+            return answer(Question(problem, self.shelf), effort)
+
+    def reduced_to(self, proof: Proof) -> "Statement":
+        return replace(self, lines=tuple(line for line in self.lines if line in proof.used))
 
 
 def labelled() -> list[Statement]:
@@ -77,12 +106,15 @@ def labelled() -> list[Statement]:
     ]
 
 
-def theorems() -> list[Statement]:
-    return [
-        Statement(name, lemma.conclusion, lemma.hypotheses)
-        for name, entry in library().items()
-        for lemma in entry.lemmas
-    ]
+def library_steps() -> Iterator[Statement]:
+    for chapter in library().chapters:
+        outline = Outline(read_text(chapter.text, chapter.path.name), True)
+        for claim in outline.claims.values():
+            step = claim.step
+            name = f"{chapter.path.name}:{step.place.line}:{step.place.column}"
+            offers = outline.offers(claim) if step.states is None else ()
+            lines = tuple(offer.formula for offer in offers if offer.name is None)
+            yield Statement(name, claim.formula, claim.related, lines, step.choices)
 
 
 def changes(term: Term) -> Iterator[Term]:
@@ -125,52 +157,90 @@ def mutants(statement: Statement) -> Iterator[Statement]:
 
 
 def choose(statements: list[Statement], count: int, seed: int) -> list[Statement]:
-    everything = [x for s in statements for x in dict.fromkeys(mutants(s)) if x != s]
-    return random.Random(seed).sample(everything, min(count, len(everything)))
+    """Distinct mutants, from each statement in turn, so that long ones crowd none out."""
+    seen, rows = {(x.claim, x.hypotheses) for x in statements}, []
+    for statement in statements:
+        own = {(x.claim, x.hypotheses): x for x in mutants(statement)}
+        rows.append([mutant for key, mutant in own.items() if key not in seen])
+        random.Random(f"{seed} {statement.name}").shuffle(rows[-1])
+        seen.update(own)
+    random.Random(seed).shuffle(rows)
+    return list(islice(filter(None, chain.from_iterable(zip_longest(*rows))), count))
 
 
-def judge(mutant: Statement, effort: float) -> str:
+def calibrated(statement: Statement) -> Statement:
+    """With the earlier lines, the effort and the part of the library that its proof takes."""
+    with_library = replace(statement, shelf=Shelf())
+    for candidate, effort in ((statement, CHEAP), (with_library, 1.0)):
+        if proof := candidate.proof(effort):
+            return replace(candidate.reduced_to(proof), effort=proof.effort)
+    return with_library
+
+
+def judge(mutant: Statement) -> str:
     """proved, refuted, open, or both. A proof makes the refuter try as hard as it can."""
-    with patch.object(Floats, "fails", lambda self, _: np.full(self.size, False)):
-        proved = prove(Problem(mutant.claim, mutant.hypotheses), effort) is not None
-    refuted = refute(mutant.claim, mutant.hypotheses)
-    if proved and not refuted:
-        refuted = refute(mutant.claim, mutant.hypotheses, thorough=True)
-    if proved:
-        return f"both: {refuted}" if refuted else "proved"
-    return "refuted" if refuted else "open"
+    refuted = refute(mutant.claim, mutant.hypotheses + mutant.lines)
+    effort = max(2 * mutant.effort, LEAST_EFFORT_IF_FALSE if refuted else LEAST_EFFORT)
+    if (proof := mutant.proof(effort)) is None:
+        return "refuted" if refuted else "open"
+    given = mutant.hypotheses + mutant.reduced_to(proof).lines
+    refuted = refuted or refute(mutant.claim, given, thorough=True)
+    return f"both: {refuted}" if refuted else "proved"
 
 
-def guarded(mutant: Statement, effort: float) -> str:
+def limited(job: Callable[[Statement], Value], statement: Statement) -> Value:
+    """The timer's signal ends the worker, even inside z3."""
+    signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
     try:
-        return judge(mutant, effort)
-    except Exception as error:  # a crash is a finding too, and must not end the campaign
-        return f"crash: {error!r}"
+        return job(statement)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def outcomes(
+    statements: list[Statement], chosen: list[Statement], jobs: int
+) -> Iterator[tuple[Statement, str]]:
+    names = {mutant.name for mutant in chosen}
+    with Pool(jobs) as pool:
+
+        def start(job, statement):
+            return pool.submit(partial(limited, job, statement), timeout=86_400)
+
+        originals = {x.name: start(calibrated, x) for x in statements if x.name in names}
+        started = []
+        for mutant in sorted(chosen, key=lambda x: x.name):  # neighbours share cached work
+            original = originals[mutant.name].result().value or mutant
+            mutant = replace(original, claim=mutant.claim, hypotheses=mutant.hypotheses)
+            started.append((mutant, start(judge, mutant)))
+        for mutant, promise in started:
+            outcome = promise.result()
+            kind = "hung" if "worker died" in (outcome.failure or "") else "crash"
+            yield mutant, outcome.value or f"{kind}: {outcome.failure}"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--count", type=int, default=200, help="in all parts together")
+    parser.add_argument("--part", default="1/1", metavar="K/N", help="one of N disjoint slices")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--effort", type=float, default=0.25, help="of the prover, up to 1")
     parser.add_argument("--only", default="", help="statements whose names start so")
     options = parser.parse_args()
-    statements = [x for x in (*labelled(), *theorems()) if x.name.startswith(options.only)]
-    chosen, tally = choose(statements, options.count, options.seed), Counter[str]()
-    with ProcessPoolExecutor(options.jobs) as pool:
-        outcomes = pool.map(partial(guarded, effort=options.effort), chosen, chunksize=8)
-        for mutant, outcome in zip(chosen, outcomes, strict=True):
-            kind, _, detail = outcome.partition(": ")
-            tally[kind] += 1
-            if detail:
-                print(f"{kind}  {mutant}\n    {detail}", flush=True)
-    counts = ", ".join(
-        f"{tally[kind]} {kind}" for kind in ("proved", "refuted", "open", "both", "crash")
-    )
-    print(f"{len(chosen)} mutants of {len(statements)} statements: {counts}")
+    part, parts = map(int, options.part.split("/"))
+    statements = [x for x in (*labelled(), *library_steps()) if x.name.startswith(options.only)]
+    chosen = choose(statements, options.count, options.seed)
+    chosen = [x for x in chosen if zlib.crc32(x.name.encode()) % parts == part - 1]
+    tally = Counter[str]()
+    for mutant, outcome in outcomes(statements, chosen, options.jobs):
+        kind, _, detail = outcome.partition(": ")
+        tally[kind] += 1
+        if detail:
+            print(f"{kind}  {mutant}\n    {detail}", flush=True)
+        if tally.total() % 100 == 0 or tally.total() == len(chosen):
+            counts = ", ".join(f"{tally[kind]} {kind}" for kind in KINDS)
+            print(f"part {options.part}: {tally.total()} of {len(chosen)}: {counts}", flush=True)
     return int(tally["both"] + tally["crash"] > 0)
 
 
