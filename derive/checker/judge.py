@@ -17,7 +17,7 @@ from derive.checker.findings import Finding, step_report
 from derive.checker.inquiry import Case, Inquiry, Standing
 from derive.checker.pool import describe
 from derive.checker.proving import Argument, Prover, best
-from derive.checker.repairs import in_capitals, repair
+from derive.checker.repairs import is_case_slip, repair
 from derive.checker.report import CheckedStep, listed
 from derive.checker.search import CHEAP, Screening, contradiction, first_try, screen
 from derive.checker.support import Offer, Support
@@ -359,7 +359,7 @@ class _Trial:
                     guess, statement.formula, scope, statement.undeclared, 1, False
                 )
                 return found is not None and not _is_fatal(found.counterexample)
-        return bool(await self.run(in_capitals, self.prover.question(self.shelf), symbols))
+        return bool(await self.run(is_case_slip, self.prover.question(self.shelf), symbols))
 
     async def _asserted(self) -> list[Term]:
         """Earlier lines that are false in general and yet no errors: they say what things are."""

@@ -134,7 +134,7 @@ class Prover:
         """Unproved lines that contradict each other would give any step."""
         claims = [self.case.outline.claims[number] for number in argument.open]
         lines = [c.formula for c in claims if all(f in self.claim for f in c.granted)]
-        if not lines or self.claim.supposed:
+        if not lines or (self.claim.supposed and self.case.outline.seeks_absurdity(self.claim)):
             return True
         together = (*self.claim.related, *argument.needs, *lines)
         return not await self.inquiry.run(contradiction, together)

@@ -100,18 +100,18 @@ def repair(question: Question, step: Step) -> Phrase | None:
     return None
 
 
-def in_capitals(question: Question, symbols: Sequence[Sym]) -> Term | None:
-    """The claim with X for x, if these symbols are such slips of the pen and it then holds."""
+def is_case_slip(question: Question, symbols: Sequence[Sym]) -> bool:
+    """Whether these symbols stand for their capitals, as x for X, and the claim then holds."""
     claim = question.problem.claim
     capitals = {x.name.lower(): x for x in random_symbols(claim) if x.signature == "outcome>real"}
     if not isinstance(claim, AlmostSurely) or any(
         x.domain or x.name not in capitals for x in symbols
     ):
-        return None
+        return False
     mended = almost_surely(
         substitute(claim.event(OMEGA), {x: capitals[x.name](OMEGA) for x in symbols})
     )
-    return mended if answer(question.about(mended), CHEAP) else None
+    return answer(question.about(mended), CHEAP) is not None
 
 
 def _written_out(term: Term, meanings: dict[Sym, Term]) -> Term:

@@ -100,7 +100,7 @@ def test_other_languages(sentence: str) -> None:
         "Let $X$ and $Y$ be conditionally independent.",
         "Let $X$ and $Y$ be independent given $Z$.",
         "Let $X$ and $Y$ be $k$-wise independent.",
-        "Let $X$ be the number of heads in independent tosses.",
+        "Let $X$ be the number of heads minus that of tails in independent tosses.",
         "Let $X$ be positive with high probability.",
         "Assume that $X > 0$ with positive probability.",
         "Do not assume that $x > 0$.",

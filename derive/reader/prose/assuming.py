@@ -4,7 +4,14 @@ from dataclasses import replace
 
 from derive import terms as t
 from derive.reader.formulas import Declaration, close
-from derive.reader.prose.binders import Binding, bind, generalised, index_ranges, ordered, wrapped
+from derive.reader.prose.binders import (
+    Binding,
+    bind,
+    generalised,
+    ordered,
+    quantify,
+    release,
+)
 from derive.reader.prose.clauses import Clause
 from derive.reader.prose.hypotheses import read_clause
 from derive.reader.prose.lexicon import Word
@@ -25,6 +32,8 @@ from derive.reader.prose.tags import ADJECTIVES
 from derive.terms import OMEGA, Sym, Term
 
 _PIECEWISE = {"otherwise", "density", "mass", "cdf", "if"}
+# Conditions that set the scene for a definition, and are not one of its cases.
+_NO_CASE = (t.InRange, t.IsInt, t.App, t.Forall, t.Independent, t.IndependentFamily, t.HasLaw)
 _SUPPOSING = ("assume", "case")
 
 
@@ -43,7 +52,7 @@ def assume(clause: Clause, setting: Setting) -> None:
         put_in_force(bindings.pop(0).content, "let", setting)
     named = {letter for formula in clause.formulas for letter in letters(formula.tokens)}
     if any(binding.content.unclear for binding in bindings):
-        _release(bindings, scope)
+        release(bindings, scope)
         scope.doubt(named, setting.text)
         return
     is_event = any(binding.level is not None for binding in bindings)
@@ -55,10 +64,12 @@ def assume(clause: Clause, setting: Setting) -> None:
             put_in_force(binding.content, "let", setting)
     elif bindings:
         try:
-            _quantify(content, bindings, setting)
+            for entry in content.introduced:
+                _restrict(entry, bindings, content, setting)
+            quantify(content, bindings, scope)
         except t.SortError:
             content.formulas, content.unclear = [], named
-        _release(bindings, scope)
+        release(bindings, scope)
     put_in_force(content, clause.role, setting)
 
 
@@ -86,11 +97,6 @@ def _is_variable_of(formula: Formula, condition: Formula, scope: Scope) -> bool:
     return is_argument or (is_heavy(formula) and len(inside) > 1)
 
 
-def _release(bindings: list[Binding], scope: Scope) -> None:
-    for binding in reversed(bindings):
-        binding.release(scope)
-
-
 def _only_introduces(bindings: list[Binding], content: Content, role: str) -> bool:
     """In "for t > 0, let u = t/2", t is introduced like u."""
     if role not in ("let", "define", "choose") or not all(b.is_plain for b in bindings):
@@ -101,27 +107,6 @@ def _only_introduces(bindings: list[Binding], content: Content, role: str) -> bo
     return bool(is_fixed) and all(is_fixed) and not any(b.role == "if" for b in bindings)
 
 
-def _quantify(content: Content, bindings: list[Binding], setting: Setting) -> None:
-    scope = setting.scope
-    for entry in content.introduced:
-        if entry.value is not None:
-            _restrict(entry, bindings, content, setting)
-    formulas = []
-    for written in content.formulas:
-        formula = scope.table.expand(written)
-        ranges = index_ranges(written, scope) | index_ranges(formula, scope)
-        for depth, binding in reversed(list(enumerate(bindings))):
-            in_event = any(outer.level is not None for outer in bindings[:depth])
-            is_used = any(entry.symbol in formula.symbols for entry in binding.variables)
-            if binding.level is not None and OMEGA not in formula.symbols:
-                raise t.SortError("a probability is given for what is not an event")
-            if is_used or not binding.variables:
-                formula = wrapped(binding, formula, ranges, scope, pointwise=in_event)
-        formulas.append(generalised(formula, scope))
-    content.formulas = formulas
-    content.implied += [formula for binding in bindings for formula in binding.content.implied]
-
-
 def _restrict(
     entry: Declaration, bindings: list[Binding], content: Content, setting: Setting
 ) -> None:
@@ -129,7 +114,7 @@ def _restrict(
     scope = setting.scope
     variables = {variable.symbol: variable for b in bindings for variable in b.variables}
     guards = [guard for binding in bindings for guard in binding.guards]
-    conditions = [g for g in guards if not isinstance(g, t.InRange | t.IsInt | t.App)]
+    conditions = [g for g in guards if not isinstance(g, _NO_CASE)]
     value, symbol = entry.value, entry.symbol
     if value is None or not (conditions or variables.keys() & value.symbols):
         return
@@ -170,10 +155,22 @@ def put_in_force(content: Content, role: str, setting: Setting) -> None:
         _end_rivals(formulas, setting)
     for formula in formulas:
         scope.hold(setting.assumption(formula), role)
+        _share_range(formula, scope)
     for old in content.shadowed.values():
         if old is not None:
             scope.forget(old.symbol)
     scope.doubt(content.unclear, setting.text)
+
+
+def _share_range(formula: Term, scope: Scope) -> None:
+    """After "P(Xᵢ = 1) = pᵢ for each i", a sum of the pᵢ has that range too."""
+    match formula:
+        case t.Forall(t.Lam(t.Implies(t.InRange(_, low, high), body))) if not (
+            low.loose or high.loose
+        ):
+            for entry in filter(None, map(scope.table.of, body.symbols)):
+                if entry.inferred and entry.symbol.subscripts == 1 and entry.low is None:
+                    scope.table.add(replace(entry, low=low, high=high))
 
 
 def _end_rivals(formulas: list[Term], setting: Setting) -> None:

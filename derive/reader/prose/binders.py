@@ -70,7 +70,7 @@ def bind(clause: Clause, setting: Setting) -> Binding:
         elif clause.role == "on_event" and not any(f.is_relation for f in clause.formulas):
             binding.guards = [table.expand(_event(clause, setting))]
         else:
-            binding.content = read_clause(clause.pieces, clause.role, setting)
+            binding.content = _content(clause, setting)
             found = [part for formula in binding.content.formulas for part in t.conjuncts(formula)]
             binding.guards = [table.expand(formula) for formula in found]
     except (FormulaError, t.SortError):
@@ -81,6 +81,42 @@ def bind(clause: Clause, setting: Setting) -> Binding:
         if found_range := _range(entry.symbol, binding.guards):
             table.add(replace(entry, low=found_range[0], high=found_range[1]))
     return binding
+
+
+def _content(clause: Clause, setting: Setting) -> Content:
+    """A condition may have quantifiers of its own."""
+    inner = [bind(binder, setting) for binder in ordered(clause.binders)]
+    try:
+        content = read_clause(clause.pieces, clause.role, setting)
+        if any(binding.content.unclear for binding in inner):
+            raise FormulaError("its quantifier is not understood")
+        if inner:
+            quantify(content, inner, setting.scope)
+        return content
+    finally:
+        release(inner, setting.scope)
+
+
+def release(bindings: list[Binding], scope: Scope) -> None:
+    for binding in reversed(bindings):
+        binding.release(scope)
+
+
+def quantify(content: Content, bindings: list[Binding], scope: Scope) -> None:
+    formulas = []
+    for written in content.formulas:
+        formula = scope.table.expand(written)
+        ranges = index_ranges(written, scope) | index_ranges(formula, scope)
+        for depth, binding in reversed(list(enumerate(bindings))):
+            in_event = any(outer.level is not None for outer in bindings[:depth])
+            is_used = any(entry.symbol in formula.symbols for entry in binding.variables)
+            if binding.level is not None and OMEGA not in formula.symbols:
+                raise t.SortError("a probability is given for what is not an event")
+            if is_used or not binding.variables:
+                formula = wrapped(binding, formula, ranges, scope, pointwise=in_event)
+        formulas.append(generalised(formula, scope))
+    content.formulas = formulas
+    content.implied += [formula for binding in bindings for formula in binding.content.implied]
 
 
 def _level(clause: Clause, setting: Setting) -> Term:

@@ -10,7 +10,7 @@ from derive.reader.prose.binders import Binding
 from derive.reader.prose.lexicon import Lexicon, lexicon_for
 from derive.reader.prose.notation import letter_of, spelled
 from derive.reader.prose.reading import read_sentence
-from derive.reader.prose.scope import EVERYTHING, Lapsed, Scope
+from derive.reader.prose.scope import EVERYTHING, Lapsed, Rival, Scope
 from derive.reader.prose.sentences import Sentence, sentences
 from derive.reader.prose.steps import Output
 from derive.reader.prose.tags import ASSUMING
@@ -209,7 +209,7 @@ class Walker:
             else:
                 doubted = {letter_of(s) for formula in formulas for s in formula.symbols}
                 doubted |= binding.content.unclear if is_shared else set()
-            scope.doubt(doubted, binding.text)
+            scope.doubt(doubted, binding.text if binding.content.unclear else Rival(binding.text))
         return scope
 
     def _end(self, end: End) -> None:
@@ -281,8 +281,8 @@ def _is_unrivalled(
     keys = {entry.key for entry in binding.variables}
     rivals = (
         [assumption.formula for assumption in own]
-        for _, own in everything
-        if any(symbol.name in keys for each in own for symbol in each.formula.symbols)
+        for other, own in everything
+        if other.role != "if" and any(s.name in keys for each in own for s in each.formula.symbols)
     )
     return bool(keys) and all(rival == formulas for rival in rivals)
 

@@ -3,20 +3,20 @@
 This looks only at words and punctuation. What the formulas mean is decided later.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from derive.reader.formulas import split_display
 from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import (
     focus,
-    heads,
     is_equation,
     is_short_condition,
     joined,
     letters,
     sides,
 )
+from derive.reader.prose.rewording import reworded
 from derive.reader.prose.sentences import Formula, Piece, formulas_in
 from derive.reader.prose.tags import (
     ADJECTIVES,
@@ -78,8 +78,8 @@ class Clause:
 def clauses(pieces: list[Piece], role: str = "claim") -> list[Clause]:
     """The assuming and claiming clauses of a sentence, each with its binders."""
     pieces, asides = _without_asides([_in_context(pieces, k) for k in range(len(pieces))])
-    pieces = _with_range_first(_one_by_one(pieces))
-    found = _attach(_Splitter(pieces, [Clause(role)]).split())
+    pieces = reworded(pieces)
+    found = _attach(_nested(_Splitter(pieces, [Clause(role)]).split()))
     for aside in asides:
         found += _attach(_Splitter(aside, [Clause("claim")]).split())
     return found
@@ -94,45 +94,6 @@ def _in_context(pieces: list[Piece], index: int) -> Piece:
     is_name = isinstance(before, Formula) and not before.is_relation
     is_name &= piece.tag != "dash" or pieces[index - 2].tag != "in"
     return Word(_AFTER_NAME[piece.tag][not is_name], piece.text)
-
-
-def _one_by_one(pieces: list[Piece]) -> list[Piece]:
-    """ "μ and σ² are the mean and variance of X" says one thing of each."""
-    kept = [k for k, piece in enumerate(pieces) if piece.tag not in SILENT]
-    tags = [pieces[k].tag for k in kept]
-    for start in range(len(tags) - 8) if "mean" in tags else ():
-        match tags[start : start + 9]:
-            case ["formula", "and", "formula", "is", "mean", "and", spread, "of", "formula"] if (
-                spread in ("variance", "deviation")
-            ):
-                first, both, second, verb, mean, _, other, *owner = (
-                    pieces[k] for k in kept[start : start + 9]
-                )
-                rest = pieces[kept[start + 8] + 1 :]
-                if "respectively" in (tags := [piece.tag for piece in rest[:2]]):
-                    rest = rest[tags.index("respectively") + 2 :]
-                the = Word("article")
-                said = [first, verb, the, mean, *owner, both, second, verb, the, other, *owner]
-                return [*pieces[: kept[start]], *said, *rest]
-    return pieces
-
-
-def _with_range_first(pieces: list[Piece]) -> list[Piece]:
-    """ "Let Xᵢ, i = 1, …, n, be …" is "for all i = 1, …, n, let Xᵢ be …"."""
-    for k in range(len(pieces) - 3):
-        family, link, condition = pieces[k : k + 3]
-        if not (isinstance(family, Formula) and isinstance(condition, Formula)):
-            continue
-        if family.is_relation or link.tag not in ("comma", "for", "all", "with"):
-            continue
-        indices = letters(family.tokens) - heads(family.tokens)
-        if is_short_condition(condition) and focus(condition.tokens) <= indices:
-            rest = pieces[k + 3 + (pieces[k + 3].tag == "comma") :]
-            openers = [j for j in range(k) if pieces[j].tag in ASSUMING]
-            start = openers[-1] if openers else k
-            quantifier: list[Piece] = [Word("all"), condition, Word("comma")]
-            return [*pieces[:start], *quantifier, *pieces[start : k + 1], *rest]
-    return pieces
 
 
 def _parameters(inside: list[Piece]) -> Formula | None:
@@ -220,7 +181,7 @@ class _Splitter:
             return True
         before = self._tag(self.pieces.index(formula, index) - 1)
         is_named = self._tag(index) == "consider" and before not in ("event", UNKNOWN, "goal")
-        return is_named and is_short_condition(formula)
+        return is_named and (is_short_condition(formula) or before == "variable")
 
     def _describes_next(self, index: int) -> bool:
         """As in "for a non-negative random variable X"."""
@@ -387,6 +348,28 @@ class _Splitter:
                 if cut_short or self._tag(index - 1) == "and":
                     return Clause(governing.role, resumed=True)
         return Clause("claim")
+
+
+def _nested(found: list[Clause]) -> list[Clause]:
+    """In "if φ for all i, then …" and "if for all i we have φ, then …", i belongs to φ."""
+    result: list[Clause] = []
+    for clause in found:
+        before = result[-1] if result else Clause("")
+        if before.role == "if" and clause.role in ("all", "for") and _qualifies(clause, before):
+            before.binders.append(replace(clause, trailing=bool(before.formulas)))
+        elif before.role == "if" and before.binders and not before.formulas:
+            before.pieces += clause.pieces
+        else:
+            result.append(clause)
+    return result
+
+
+def _qualifies(binder: Clause, condition: Clause) -> bool:
+    if not condition.formulas:
+        return condition.hungry
+    named = {letter for formula in binder.formulas[:1] for letter in focus(formula.tokens)}
+    is_used = any(named & letters(formula.tokens) for formula in condition.formulas)
+    return is_used and condition.pieces[-1].tag not in _JOINING
 
 
 def _attach(found: list[Clause]) -> list[Clause]:

@@ -1,20 +1,17 @@
 """Reading one assuming clause: it declares symbols, defines them, and states formulas."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import dropwhile
 
 from derive import terms as t
 from derive.reader.formulas import (
-    Declaration,
     Defining,
     FormulaError,
     Kind,
     Name,
-    Parsed,
     close,
     read_definition,
-    read_function,
     read_hypothesis,
     read_membership,
     read_names,
@@ -25,11 +22,10 @@ from derive.reader.prose.notation import (
     focus,
     heads,
     is_equation,
-    is_name,
     letter_of,
     letters,
     sides,
-    spelled,
+    signature,
 )
 from derive.reader.prose.phrases import Attribute, Description, descriptions
 from derive.reader.prose.properties import (
@@ -38,32 +34,26 @@ from derive.reader.prose.properties import (
     NotUnderstoodError,
     Properties,
     Subject,
-    density,
-    feature,
 )
-from derive.reader.prose.scope import EVERYTHING, Held, Scope, Setting
+from derive.reader.prose.scope import EVERYTHING, Held, Setting
 from derive.reader.prose.sentences import Formula, Piece
 from derive.reader.prose.symbols import (
     Content,
     Nature,
-    declared_with,
     define,
     imply_count,
     imply_lengths,
     introduce,
     is_new,
-    member,
     term_of,
 )
-from derive.reader.prose.tags import FEATURES, NOUNS
+from derive.reader.prose.tags import NOUNS
+from derive.reader.prose.worded import DEFINING, INTRODUCING, WordReader
 from derive.reader.tokens import Token
-from derive.terms import OMEGA, Sym, Term
+from derive.terms import Sym
 
-_INTRODUCING = {"let", "define", "choose", "all", "exists"}
 _TESTING = {"for", "if", "case", "assume", "wlog", "on_event"}  # `x = 1` is about the x in scope
 _QUANTIFYING = {"all", "for", "exists"}
-_DEFINING = {"indicator", "event_that", *(f"{name}_of" for name in FEATURES)}
-_FUNCTIONS = ("mass", "cdf", "mgf")
 _KINDS: dict[str, Kind] = {
     "unsupported": "unsupported",
     "complex": "complex",
@@ -86,15 +76,7 @@ def read_clause(pieces: list[Piece], role: str, setting: Setting) -> Content:
 
 
 @dataclass
-class ClauseReader:
-    role: str
-    setting: Setting
-    content: Content = field(default_factory=Content)
-
-    @property
-    def scope(self) -> Scope:
-        return self.setting.scope
-
+class ClauseReader(WordReader):
     def read(self, description: Description) -> None:
         understood = description.complete
         defined = len(self.setting.listed)
@@ -117,6 +99,11 @@ class ClauseReader:
         if description.tags & {"density", "mass"}:
             said_again = ("continuous", "discrete")
             description.attributes = [a for a in description.attributes if a.tag not in said_again]
+        if "count" in description.tags:  # of something that may or may not be random
+            is_random = all(
+                heads(f.tokens) <= self.scope.random_letters for f in description.subjects
+            )
+            description.attributes = [Attribute("variable"), Attribute("nonnegative")] * is_random
         if description.only_defines:
             return self._define_new(description.subjects[0])
         if _is_unnamed_indicator(description):
@@ -124,7 +111,7 @@ class ClauseReader:
                 Attribute("bernoulli") if a.tag == "indicator" else a
                 for a in description.attributes
             ]
-        if description.tags & _DEFINING:
+        if description.tags & DEFINING:
             return self._define_by_words(description)
         if "class" in description.tags and not description.tags & {"event", "element"}:
             return self._declare_classes(description)
@@ -150,20 +137,8 @@ class ClauseReader:
         self._define(defining)
         return True
 
-    def _define_features(self, description: Description, found: list[Subject]) -> None:
-        """ "X has distribution function F" defines F."""
-        for attribute in list(description.attributes):
-            if attribute.tag in _FUNCTIONS and len(found) == 1 and found[0].index is None:
-                match read_names(sides(attribute.arguments[0])[0][0], self.scope.table):
-                    case [name] if len(name.parameters) == len(name.arguments) <= 1:
-                        points = name.arguments or (Sym("x", serial=1),)
-                        body = feature(attribute.tag, found[0].term, points[0])
-                        entry = declared_with(name, body, self.scope, points)
-                        define(entry, self.setting, self.content)
-                        description.attributes.remove(attribute)
-
     def _subjects(self, formula: Formula, description: Description) -> list[Subject]:
-        if formula.is_relation and not _is_signature(formula):
+        if formula.is_relation and not signature(formula.tokens):
             return self._relation(formula, description)
         try:
             names = read_names(formula.tokens, self.scope.table)
@@ -201,14 +176,6 @@ class ClauseReader:
                     replace(name, low=t.ONE, high=name.indices[0]), self.scope, self.content
                 )
 
-    def _mention(self, names: list[Name]) -> None:
-        """Unknown words introduce these, so what was known of a namesake no longer holds."""
-        for name in names:
-            old = self.scope.table.get(name.key)
-            if old is not None and not old.inferred and self.role in _INTRODUCING:
-                entry = introduce(name, Nature(), True, self.setting, self.content)
-                self.scope.table.add(replace(entry, inferred=True))
-
     def _nature(self, description: Description) -> Nature:
         tags = description.tags
         kind = next((kind for tag, kind in _KINDS.items() if tag in tags), None)
@@ -222,20 +189,9 @@ class ClauseReader:
             kind = "element"
         return Nature(kind, random, is_function and not random, member_of)
 
-    def _class(self, candidates: Sequence[Sequence[Token]]) -> Declaration | None:
-        for tokens in candidates:
-            try:
-                names = read_names(tokens, self.scope.table)
-            except FormulaError:
-                continue
-            entry = self.scope.table.get(names[0].key)
-            if entry is not None and entry.kind in ("class", "set"):
-                return entry
-        return None
-
     def _is_anew(self, description: Description, names: list[Name], nature: Nature) -> bool:
         """Whether the names stand for new symbols, where there are some by these names."""
-        if description.secondary or self.role not in _INTRODUCING:
+        if description.secondary or self.role not in INTRODUCING:
             return False
         entries = [self.scope.table.get(name.key) for name in names]
         symbols = [entry.symbol for entry in entries if entry is not None and not entry.inferred]
@@ -391,135 +347,6 @@ class ClauseReader:
         imply_lengths(defining, self.scope, self.content)
         define(defining.declaration, self.setting, self.content, chosen=chosen)
 
-    def _learn(self, parsed: Parsed) -> Term:
-        if parsed.doubts or parsed.readings:
-            self.content.unclear |= set(map(letter_of, parsed.term.symbols))
-        return self.scope.learn(parsed)
-
-    def _only_name(self, description: Description) -> Name:
-        match [n for f in description.subjects for n in read_names(f.tokens, self.scope.table)]:
-            case [name]:
-                return name
-        raise NotUnderstoodError
-
-    def _define_by_value(self, description: Description) -> bool:
-        """ "Let Y be X²", as against "let X be N(0, 1)"."""
-        if description.tags - {"is", "real", "function", "variable"} or self.role not in (
-            "let",
-            "define",
-        ):
-            return False
-        tokens = description.arguments("is")[0]
-        if spelled(tokens).startswith(("N(", "U(", "B(", "\\math", "\\text", "\\operatorname")):
-            return False
-        if "variable" in description.tags and is_name(tokens):
-            return False
-        body = self._learn(read_term(tokens, self.scope.table))
-        entry = declared_with(self._only_name(description), body, self.scope)
-        define(entry, self.setting, self.content)
-        return True
-
-    def _define_by_words(self, description: Description) -> bool:
-        """ "Let I be the indicator of A", "where F is the distribution function of X"."""
-        attribute = next(a for a in description.attributes if a.tag in _DEFINING)
-        kind = attribute.tag.removesuffix("_of")
-        if kind == "variance" and description.complete and "^" in description.subjects[0].text:
-            square = self._learn(read_term(description.subjects[0].tokens, self.scope.table))
-            self.content.formulas.append(
-                t.eq(self._described(kind, attribute.arguments[0], ()), square)
-            )
-            return True
-        name = self._only_name(description)
-        if not attribute.arguments or not description.complete:
-            self._mention([name])
-            raise NotUnderstoodError
-        tokens = attribute.arguments[0]
-        if kind == "density":
-            variable = self._random(tokens)
-            function = description.subjects[0].tokens
-            self.content.formulas.append(density(variable, function, self.scope))
-            return True
-        points = name.arguments or (Sym("x", serial=1),) if kind in _FUNCTIONS else ()
-        body = self._described(kind, tokens, points)
-        old = self.scope.table.get(name.key)
-        is_same = old is not None and old.value is None and (self.role == "where" or old.inferred)
-        if old is not None and is_same and not points and self.scope.about(old.symbol):
-            self.content.formulas.append(t.eq(term_of(old, name.parameters), body))
-            return True
-        define(declared_with(name, body, self.scope, points), self.setting, self.content)
-        return True
-
-    def _described(self, kind: str, tokens: Sequence[Token], points: tuple[Sym, ...]) -> Term:
-        if kind in ("indicator", "event_that"):
-            reader = read_hypothesis if sides(tokens)[1] else read_term
-            event = self._learn(reader(tokens, self.scope.table))
-            if event.sort != t.BOOL:
-                raise NotUnderstoodError
-            return event if kind == "event_that" else t.Indicator(event)
-        if kind in ("average", "sum") or "dots" in spelled(tokens):
-            return self._total(kind, tokens)
-        variable = self._random(tokens)
-        if points:
-            return feature(kind, variable, points[0])
-        if kind == "mean":
-            return t.expect(variable)
-        return t.variance(variable) if kind == "variance" else t.sqrt(t.variance(variable))
-
-    def _random(self, tokens: Sequence[Token]) -> Term:
-        variable = self._learn(read_term(tokens, self.scope.table))
-        if OMEGA not in self.scope.table.expand(variable).symbols:
-            raise NotUnderstoodError
-        return variable
-
-    def _total(self, kind: str, tokens: Sequence[Token]) -> Term:
-        match read_names(tokens, self.scope.table):
-            case [name] if name.low == t.ONE and name.high is not None and kind != "mean":
-                entry = self.scope.table.get(name.key)
-                if entry is not None and kind in ("average", "sum"):
-                    member = t.lam(name.indices[0], term_of(entry, name.parameters))
-                    total = t.Sum(t.ONE, name.high, member)
-                    return total if kind == "sum" else total / name.high
-        raise NotUnderstoodError
-
-    def _declare_classes(self, description: Description) -> bool:
-        tags = description.tags
-        finite = bool(tags & {"finite", "size"})
-        for formula in description.subjects:
-            for name in read_names(formula.tokens, self.scope.table):
-                anew = self.role in _INTRODUCING
-                nature = Nature("class" if finite else "set")
-                size = introduce(name, nature, anew, self.setting, self.content).symbol
-                if finite:
-                    self.content.formulas += [t.IsInt(size), size >= int("nonempty" in tags)]
-                for tokens in description.arguments("size"):
-                    value = self._learn(read_term(tokens, self.scope.table))
-                    self.content.formulas.append(t.eq(size, value))
-        known = {"finite", "size", "nonempty"} if finite else set()
-        return tags <= NOUNS | known
-
-    def _declare_extreme(self, description: Description, attribute: Attribute) -> bool:
-        """ "Let ĥ be a minimiser of R̂ over 𝓗." It is random if the function is."""
-        name = self._only_name(description)
-        domain = self._class(description.arguments("in", "values"))
-        if not attribute.arguments:
-            raise NotUnderstoodError
-        function = self._learn(read_function(attribute.arguments[0], self.scope.table))
-        if domain is None and "in" not in description.tags:
-            entries = filter(None, map(self.scope.table.of, function.symbols))
-            domain = next((over for entry in entries for over in entry.over if over), None)
-        if domain is None or not isinstance(function, t.Lam):
-            raise NotUnderstoodError
-        random = OMEGA in self.scope.table.expand(function).symbols
-        nature = Nature("element", random, member_of=domain)
-        anew = self.role in _INTRODUCING
-        best = term_of(introduce(name, nature, anew, self.setting, self.content), name.parameters)
-        other = t.fresh("h", [function, best])
-        pair = function(best), function(other)
-        better = pair[0] <= pair[1] if attribute.tag == "minimiser" else pair[0] >= pair[1]
-        beats_all = t.forall(other, member(other, domain) >> close(better))
-        self.content.formulas += [member(best, domain), beats_all]
-        return True
-
 
 def _is_unnamed_indicator(description: Description) -> bool:
     """Whatever an indicator variable indicates, it is 0 or 1."""
@@ -534,13 +361,6 @@ def _is_unnamed_indicator(description: Description) -> bool:
 def _is_value(held: Held) -> bool:
     formula = held.assumption.formula
     return isinstance(formula, t.Eq) and isinstance(formula.left, Sym) and not formula.right.symbols
-
-
-def _is_signature(formula: Formula) -> bool:
-    """`f: A → B` only names f."""
-    parts, signs = sides(formula.tokens)
-    is_arrow = len(signs) == 1 and signs[0].text in ("\\to", "\\rightarrow", "\\longrightarrow")
-    return is_arrow and any(token.text in (":", "\\colon") for token in parts[0])
 
 
 def _letters_of(description: Description) -> set[str]:

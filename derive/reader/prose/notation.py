@@ -110,6 +110,14 @@ def is_name(tokens: Sequence[Token]) -> bool:
     )
 
 
+def signature(tokens: Sequence[Token]) -> list[list[Token]]:
+    """A and B of `f: A → B`."""
+    parts, signs = sides(tokens)
+    is_arrow = len(signs) == 1 and signs[0].text in ("\\to", "\\rightarrow", "\\longrightarrow")
+    colons = [k for k, token in enumerate(parts[0]) if token.text in (":", "\\colon")]
+    return [parts[0][colons[0] + 1 :], parts[1]] if is_arrow and colons else []
+
+
 def is_approach(formula: "Formula") -> bool:
     """Whether it is like `n → ∞` or `x → 0`."""
     parts, signs = sides(formula.tokens)

@@ -163,6 +163,21 @@ class _Parser:
         elif tag == "and" or tag in PAUSES:
             if current.subjects and self._new_subject_follows():
                 self.found.append(Description(secondary=current.secondary))
+        elif (
+            tag == "by"
+            and current.subjects
+            and self._tag(1) == "formula"
+            and is_equation(self._next())
+        ):
+            current.has_verb = True
+        elif tag == "for" and self._tag(-1) == "formula" and not current.attributes:
+            current.has_verb = True  # "write M for the …"
+            current.complete &= self._tag(1) == "article"
+        elif tag == "count":
+            later = {piece.tag for piece in self.pieces[self.index + 1 :]}
+            if current.has_verb and later.isdisjoint({"hedge", "count"}):  # it may be a difference
+                current.attributes += [Attribute("gloss"), Attribute(tag)]
+            self._unknown()
         elif tag in _LINKS:
             current.has_verb |= bool(current.subjects) and tag in ("is", "has", "defined_as")
         elif (tag == "number" and current.has_verb and not _is_descriptive(self._next())) or (
@@ -384,6 +399,8 @@ class _Parser:
             current.attributes.append(Attribute("variable" if "integer" in rest else "neutral"))
         elif tag == "parameter" and not current.tags & LAWS:
             current.attributes.append(Attribute("gloss"))
+        elif tag == "average" and current.subjects:
+            current.attributes.append(Attribute("own_average"))
         elif tag == "converges" or (tag == "indicator" and current.subjects):
             current.attributes.append(Attribute(tag))
         elif not any(known.endswith("_" + tag) for known in current.tags):

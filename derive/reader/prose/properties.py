@@ -14,7 +14,7 @@ from derive.reader.formulas import (
     read_names,
     read_term,
 )
-from derive.reader.prose.notation import joined, letters, sides, spelled
+from derive.reader.prose.notation import joined, letters, sides, signature, spelled
 from derive.reader.prose.phrases import Attribute, Description
 from derive.reader.prose.scope import Scope
 from derive.reader.prose.symbols import member
@@ -135,6 +135,10 @@ class Properties:
                     found += [f for s in self.subjects for f in self._single(attribute, s)]
             except (FormulaError, NotUnderstoodError, t.SortError):
                 self.missed = True
+        try:
+            found += [f for subject in self.subjects for f in self._codomain(subject)]
+        except (FormulaError, t.SortError):
+            self.missed = True
         return list(dict.fromkeys(found))
 
     def _single(self, attribute: Attribute, subject: Subject) -> Iterator[Term]:
@@ -156,7 +160,7 @@ class Properties:
         if tag == "finite":
             return _finiteness(x)
         if tag in _BOUNDS:
-            return _BOUNDS[tag](x)
+            return self._where(subject, _BOUNDS[tag](x))
         sign, _, moment = tag.partition("_")
         if sign in SIGNS and moment:
             return _BOUNDS[sign](t.expect(x) if moment == "mean" else t.variance(x))
@@ -185,7 +189,7 @@ class Properties:
         x, table = subject.term, self.scope.table
         if tag in ("values", "in"):
             if subject.point is not None and tag == "in":
-                return self._whole_line(arguments[0])
+                return None  # its domain
             if "partition" in self.description.tags and spelled(arguments[0]) == "\\Omega":
                 return None
             owner = table.get(spelled(arguments[0]))
@@ -207,11 +211,6 @@ class Properties:
             case _, [Term() as value] if tag in _COMPARED:
                 return _COMPARED[tag](x, value)
         raise NotUnderstoodError
-
-    @staticmethod
-    def _whole_line(tokens: Tokens) -> None:
-        if spelled(tokens) != "\\mathbb{R}":
-            raise NotUnderstoodError
 
     def _value(self, tokens: Tokens, subject: Subject) -> Term | None:
         """The value in "mean μ" or "mean μ > 0", and None in "mean E[X] = μ", which says it all."""
@@ -310,8 +309,10 @@ class Properties:
 
     def _shape(self, tag: str, subject: Subject) -> Term:
         x = subject.point
-        if x is None or self._has_domain():
+        if x is None:
             raise NotUnderstoodError
+        if domain := self._domain(subject):
+            return self._monotone_on(domain, tag, subject, x)
         function = t.lam(x, subject.term)
         if tag == "continuous":
             return t.Tends(t.Near(x), function, subject.term)
@@ -320,12 +321,34 @@ class Properties:
         shape, reflected = _SHAPES[tag]
         return shape(t.lam(x, -subject.term) if reflected else function)
 
-    def _has_domain(self) -> bool:
-        """A shape on part of the line is not one that terms can state."""
-        domains = [spelled(tokens) for tokens in self.description.arguments("in")]
-        written = (spelled(subject.tokens).partition(":")[2] for subject in self.subjects)
-        domains += [text.split("\\to")[0].split("\\rightarrow")[0] for text in written if text]
-        return any(domain != "\\mathbb{R}" for domain in domains)
+    def _domain(self, subject: Subject) -> Tokens:
+        """That of a function, unless it is the whole line."""
+        found = [*self.description.arguments("in"), *signature(subject.tokens)[:1]]
+        return next((tokens for tokens in found if spelled(tokens) != "\\mathbb{R}"), ())
+
+    def _monotone_on(self, domain: Tokens, tag: str, subject: Subject, x: Sym) -> Term:
+        """Convexity and continuity on part of the line are not among what terms can state."""
+        shape, reflected = _SHAPES.get(tag, (t.Convex, False))
+        if shape is t.Convex:
+            raise NotUnderstoodError
+        y = t.fresh("y", [subject.term])
+        inside = [self.scope.learn(read_membership(z, domain, self.scope.table)) for z in (x, y)]
+        values = [subject.term, t.substitute(subject.term, {x: y})][:: -1 if reflected else 1]
+        relation = t.Lt if shape is t.Increasing else t.Le
+        return t.forall(y, t.implication([*inside, relation(x, y)], relation(*values)))
+
+    def _codomain(self, subject: Subject) -> Iterator[Term]:
+        """f: A → B maps A into B."""
+        sets, x, table = signature(subject.tokens), subject.point, self.scope.table
+        if x is not None and sets and spelled(sets[1]) != "\\mathbb{R}":
+            value = self.scope.learn(read_membership(subject.term, sets[1], table))
+            yield subject.each(self._where(subject, value))
+
+    def _where(self, subject: Subject, formula: Term) -> Term:
+        """What is said of a function holds on its domain."""
+        if subject.point is None or not (domain := self._domain(subject)):
+            return formula
+        return self.scope.learn(read_membership(subject.point, domain, self.scope.table)) >> formula
 
     def _convergence(self, attribute: Attribute, subject: Subject) -> Term:
         if not attribute.arguments:

@@ -25,6 +25,10 @@ class Lapsed(str):
     """A doubt that a symbol may still mean what it did in a scope that has ended."""
 
 
+class Rival(str):
+    """A doubt about a condition of only some conclusions, which a step's own condition settles."""
+
+
 class Ended(NamedTuple):
     """The scope of a theorem or a section that is over, and where that began."""
 
@@ -223,7 +227,10 @@ class Scope:
             letter = letter_of(symbol)
             passing = () if letter in restated else self.passing.get(letter, ())
             since = self.cleared.get(symbol, 0)
-            found.update(d for d in (*self.doubts.get(letter, ()), *passing) if d.time > since)
+            lasting = self.doubts.get(letter, ())
+            if letter in restated:
+                lasting = tuple(doubt for doubt in lasting if not isinstance(doubt.text, Rival))
+            found.update(doubt for doubt in (*lasting, *passing) if doubt.time > since)
         return stale + [doubt.text for doubt in sorted(found, key=lambda doubt: -doubt.time)]
 
     def end_paragraph(self) -> None:

@@ -141,6 +141,7 @@ class StepMaker:
         conditions = [a for a in stated if not scope.holds(a.formula)]
         restated = {letter_of(s) for a in stated for s in a.formula.symbols}
         symbols = formula.symbols.union(*(a.formula.symbols for a in conditions))
+        spoken = {s for a in conditions if len(a.formula.symbols) > 1 for s in a.formula.symbols}
         assumptions = scope.assumptions_for(symbols)
         conditions += self._implicit(ranges, formula, [*assumptions[-20:], *conditions])
         doubts = [
@@ -152,7 +153,7 @@ class StepMaker:
             not shared and any(b.level is not None for b in inner) and bool(expanded.symbols)
         )
         doubts += [self.setting.text] if is_unsure else []
-        doubts += self._unsaid(formula) + self._perhaps_more(formula)
+        doubts += self._unsaid(formula, spoken) + self._perhaps_more(formula)
         doubts += [self.output.caveat] if self.output.caveat and formula.symbols else []
         step = replace(
             step,
@@ -172,7 +173,7 @@ class StepMaker:
             hints=(*link.hints, *self._hints()),
             choices=scope.choices,
         )
-        usual = usual_readings(formula, self.setting)
+        usual = usual_readings(formula, self.setting, spoken)
         step = replace(step, readings=(*step.readings, *usual)) if usual else step
         if shared:
             self.earlier.append(expanded)
@@ -195,10 +196,14 @@ class StepMaker:
                 found.append(self.output.implicit.setdefault(guard, assumption))
         return found
 
-    def _unsaid(self, claim: Term) -> list[str]:
+    def _unsaid(self, claim: Term, spoken: set[Sym]) -> list[str]:
         """What a reader would take for granted of symbols that the text never introduces."""
         entries = [entry for entry in map(self.scope.table.of, claim.symbols) if entry is not None]
-        unknown = [e for e in entries if e.inferred and not self.scope.about(e.symbol)]
+        unknown = [
+            e
+            for e in entries
+            if e.inferred and not (self.scope.about(e.symbol) or e.symbol in spoken)
+        ]
         found = []
         if self.setting.tags & _JOINT and any(entry.random for entry in unknown):
             found.append(self.setting.text)

@@ -88,12 +88,23 @@ def introduce(
         serial=scope.serial_for(name.key),
     )
     content.introduced.append(entry)
+    if old is not None and old.symbol.signature == entry.symbol.signature:
+        _pass_on(old.symbol, entry.symbol, scope)
     scope.recent.add(entry.symbol)
     if nature.is_given or name.random or (old is not None and not old.inferred):
         scope.cleared[entry.symbol] = scope.clock
     if not nature.is_given and name.kind is None and name.text in COUNTING_LETTERS:
         scope.loose.add(entry.symbol)
     return entry
+
+
+def _pass_on(old: Sym, new: Sym, scope: Scope) -> None:
+    """M_X is the transform of whatever X now is."""
+    for entry in scope.dependents(old) if t.OUTCOME in old.domain and not old.subscripts else ():
+        if entry.value is not None and entry.key.endswith(f"_{old.name}"):
+            scope.table.add(
+                replace(entry, value=t.substitute(entry.value, {old: t.lam(OMEGA, new(OMEGA))}))
+            )
 
 
 def _fits(entry: Declaration, name: Name, nature: Nature) -> bool:

@@ -6,6 +6,7 @@ from derive import terms as t
 from derive.reader.model import Reading
 from derive.reader.prose.discrete import Values
 from derive.reader.prose.notation import letter_of
+from derive.reader.prose.properties import subscripts
 from derive.reader.prose.scope import Scope, Setting
 from derive.terms import OMEGA, Sym, Term
 from derive.terms.names import in_order
@@ -14,9 +15,10 @@ _VARIABLE, _FAMILY = "outcome>real", "real>outcome>real"
 _ROLES = {"mu": "mean", "sigma": "standard deviation"}
 
 
-def usual_readings(claim: Term, setting: Setting) -> list[Reading]:
+def usual_readings(claim: Term, setting: Setting, spoken: set[Sym]) -> list[Reading]:
+    """`spoken` are the symbols of which the step's own conditions say something."""
     scope = setting.scope
-    unknown = [symbol for symbol in in_order(claim.symbols) if _is_unknown(symbol, scope)]
+    unknown = [symbol for symbol in in_order(claim.symbols - spoken) if _is_unknown(symbol, scope)]
     if not unknown:
         return []
     usual = _Usual(claim, unknown, scope)
@@ -116,6 +118,10 @@ class _Usual:
                 twins = [x(OMEGA) for x in variables if x.name == family.name]
                 for twin in twins or [family(t.ONE, OMEGA)]:
                     each.append(t.SameLaw(t.lam(OMEGA, member), t.lam(OMEGA, twin)))
+                self.formulas += [
+                    t.InRange(j, t.ONE, ends[0])
+                    for j in in_order(set(subscripts(self.claim)) - ends[0].symbols)
+                ]
                 members = t.lams([i, OMEGA], member)
                 self.formulas.append(t.IndependentFamily(t.ONE, ends[0], members))
                 self.said.append(f"the {family.name}ᵢ are independent and identically distributed")

@@ -1,0 +1,83 @@
+"""What notes leave unsaid gives a condition or a doubt, and neither a proof nor an alarm."""
+
+import pytest
+
+from derive.checker import rounds
+from derive.checker.inquiry import Options
+from derive.checker.run import Checker
+
+
+def steps(text, **options):
+    return Checker(Options(**options), jobs=0).text(text).steps
+
+
+def needs(step):
+    return ["".join(map(str, need)) for need in step.needs]
+
+
+@pytest.mark.parametrize(
+    ("text", "need"),
+    [
+        (r"$$E[(X - \mu)^2] = \sigma^2$$", r"\mu is the mean of X"),
+        (r"$$E[\bar X_n] = \mu$$", r"\bar{X} is the mean of the Xᵢ"),
+        (
+            "**Lemma.** Let $c = 3a$ for a real $a$. Then $2c = 6a$. ∎\n\nA new paragraph follows.\n\nAlso $$c + a = 4a.$$",
+            "the symbols mean what they did from line 1",
+        ),
+    ],
+)
+def test_a_usual_meaning_is_a_condition(text, need):
+    step = steps(text)[-1]
+    assert step.verdict == "conditional"
+    assert needs(step)[0].startswith(need)
+
+
+def test_needs_are_few_and_plain():
+    (step,) = steps(r"Let $k > 0$. Then $$\frac{s^2}{(ks)^2} = \frac{1}{k^2}.$$")
+    assert needs(step) == ["s ≠ 0"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $x$ be real. We differentiate: $$\frac{d}{dx}(x^2 - 2x) = 2x - 2 = 0.$$",
+        r"Let $n \ge 1$ and $0 < \delta < 1$. Then $$e^{-2n} \le e^{-n} \le \delta.$$",
+        r"We have $$\frac{y}{2} + \frac{y}{2} = y \ge 2y.$$",
+        r"Let $X_1, \dots, X_n$ be random variables and fix $i$. Assume $E X_i \le 1$. "
+        r"Then $$E \sum_{j=1}^n X_j \le n.$$",
+    ],
+)
+def test_what_may_be_a_requirement_or_meant_for_a_range_is_no_alarm(text):
+    assert steps(text)[-1].verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $X \ge 0$ and $t > 0$. Then $$t \mathbf{1}\{x \ge t\} \le X.$$",
+        "**Lemma.** Let $X$ be a random variable. Then $E|X|^r \\ge 0$.\n\n"
+        "*Proof.* We have $$E|X|^r \\le E[X].$$ ∎",
+    ],
+)
+def test_an_undeclared_symbol_does_not_hide_a_slip(text):
+    assert steps(text)[-1].verdict == "refuted"
+
+
+@pytest.mark.parametrize(("ending", "verdict"), [("", "undecided"), ("This is absurd.", "proved")])
+def test_an_absurd_supposition_proves_only_where_that_is_the_aim(ending, verdict):
+    text = "**Lemma.** Let $x > 0$. Then $2x > 0$.\n\n*Proof.* Suppose $x < 0$. Then $$x > 5.$$"
+    text += f" {ending} ∎"
+    assert steps(text)[-1].verdict == verdict
+
+
+HARD = r"Let $0 < x < 1$. Then $$\ln(1 + x) \ge \frac{2x}{2 + x} + \frac{x^3}{50}.$$"
+EASY = "".join(f"\n\n$$ {k} + 1 = {k + 1} $$" for k in range(40))
+
+
+def test_a_long_document_gives_its_hard_steps_more_search(monkeypatch):
+    assert steps(HARD + EASY)[0].verdict == "proved"
+    monkeypatch.setattr(rounds, "FRUITLESS", 0)
+    monkeypatch.setattr(rounds, "LEAST_FRUITLESS", 0)
+    starved = steps(HARD + EASY)[0]
+    assert (starved.verdict, starved.notes[-1]) == ("undecided", (rounds.CUT_SHORT,))
+    assert steps(HARD + EASY, thorough=True)[0].verdict == "proved"
