@@ -14,7 +14,8 @@ from derive.workbench.forward import Fact
 
 WIDE = 45  # nodes in a row; past this its first term gets a row of its own
 _SIGNS = {"≤": r"\le", "≥": r"\ge"}
-_I, _H = Sym("i"), Sym("h")
+_I, _J, _H = Sym("i"), Sym("j"), Sym("h")
+_RANDOM = "random variable"
 
 
 def export(result: Fact | Bound | Bounds, format: str = "latex") -> str | bytes:
@@ -45,26 +46,38 @@ def _passage(fact: Fact, title: str = "") -> Passage:
 
 
 def _proof(fact: Fact) -> Iterator[str]:
+    ranges = " and ".join(f"${to_latex(within)}$" for within in fact.fixed)
+    # A short line is stated for each index, so that no fixed one stays in force after it.
+    is_short = len(fact.links) == 1 and not fact.choices and not fact.support
+    if fact.fixed and is_short:
+        yield from (f"Note that ${to_latex(each)}$ for all {ranges}." for each in fact.noted)
+        yield f"For all {ranges}, we have"
+        yield _display(fact)
+        return
     yield from (f"Fix ${to_latex(within)}$." for within in fact.fixed)
     yield from (f"Set ${to_latex(t.eq(symbol, value))}$." for symbol, value in fact.choices)
     for earlier in fact.support:
         yield from _proof(earlier)
     yield from (f"Note that ${to_latex(each)}$." for each in fact.noted)
     yield "Hence" if fact.support else "We have"
+    yield _display(fact)
+
+
+def _display(fact: Fact) -> str:
     if not all(isinstance(link.written, t.Relation) for link in fact.links) or not fact.links:
-        yield f"$${to_latex(fact.statement)}.$$"
-        return
+        return f"$${to_latex(fact.statement)}.$$"
     links = fact.rows()
     first = links[0][0]
     is_wide = first is not None and first.size + max(link[2].size for link in links) > WIDE
     opening = r"&\quad " if is_wide else "&"
+    stops = [""] * (len(links) - 1) + ["."]
     rows = [
-        rf"{opening}{_SIGNS.get(sign, sign)} {to_latex(right)} && \text{{({reason})}}"
-        for _, sign, right, reason in links
+        rf"{opening}{_SIGNS.get(sign, sign)} {to_latex(right)}{stop} && \text{{({reason})}}"
+        for (_, sign, right, reason), stop in zip(links, stops, strict=True)
     ]
     start = "" if first is None else to_latex(first)
     rows = [f"&{start}", *rows] if is_wide else [f"{start} {rows[0]}", *rows[1:]]
-    yield "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
+    return "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
 
 
 def _hypotheses(hypotheses: Sequence[Term], claim: Term) -> Iterator[str]:
@@ -72,7 +85,7 @@ def _hypotheses(hypotheses: Sequence[Term], claim: Term) -> Iterator[str]:
     formulas = [*hypotheses, claim]
     symbols = sorted({s for each in formulas for s in each.symbols}, key=lambda s: s.name)
     said: set[Term] = set()
-    reals = []
+    reals, positive = [], []
     for symbol in (each for each in symbols if not each.domain):
         if name := class_name(symbol):
             yield f"Let ${name}$ be a finite{' non-empty' * ((symbol >= 1) in hypotheses)} set."
@@ -80,11 +93,22 @@ def _hypotheses(hypotheses: Sequence[Term], claim: Term) -> Iterator[str]:
         elif {t.IsInt(symbol), symbol >= 1} <= set(hypotheses):
             yield f"Let ${to_latex(symbol)}$ be a positive integer."
             said |= {t.IsInt(symbol), symbol >= 1}
+        elif (symbol > 0) in hypotheses:
+            positive.append(to_latex(symbol))
+            said.add(symbol > 0)
         elif not any(isinstance(h, t.InRange) and h.index == symbol for h in hypotheses):
             reals.append(to_latex(symbol))
     if reals:
         yield f"Let ${', '.join(reals)}$ be {'real numbers' if reals[1:] else 'a real number'}."
-    for symbol in (each for each in symbols if each.domain):
+    if positive:
+        yield f"Let {' and '.join(f'${name} > 0$' for name in positive)}."
+    plain = [each for each in symbols if each.signature == "outcome>real"]
+    if plain[1:]:
+        independence = _mutual_independence(plain, hypotheses)
+        names = ", ".join(each.name for each in plain)
+        yield f"Let ${names}$ be {'independent ' * bool(independence)}random variables."
+        said |= independence
+    for symbol in (each for each in symbols if each.domain and not (plain[1:] and each in plain)):
         sentence, meant = _declaration(symbol, formulas)
         yield sentence
         said |= meant
@@ -96,10 +120,24 @@ def _hypotheses(hypotheses: Sequence[Term], claim: Term) -> Iterator[str]:
         )
 
 
+def _mutual_independence(variables: Sequence[Sym], hypotheses: Sequence[Term]) -> set[Term]:
+    """The hypotheses that make each variable independent of all the others, if there are such."""
+    found = {
+        each
+        for each in hypotheses
+        if isinstance(each, t.Independent) and each.symbols == set(variables)
+        if all(
+            isinstance(part, t.Independent | t.Lam | t.Pair | t.App | t.Bound)
+            for part in each.walk()
+        )
+    }
+    return found if len(found) >= len(variables) or len(variables) == 2 else set()
+
+
 def _declaration(symbol: Sym, formulas: Sequence[Term]) -> tuple[str, set[Term]]:
     """The sentence, and the hypotheses that it states."""
     is_random = t.OUTCOME in symbol.domain
-    noun = "random variable" if is_random else "real number"
+    noun = _RANDOM if is_random else "real number"
     noun = "event" if symbol.signature.endswith(t.BOOL) else noun
     if symbol.domain == (t.OUTCOME,):
         return f"Let ${symbol.name}$ be {'an' if noun == 'event' else 'a'} {noun}.", set()
@@ -111,6 +149,7 @@ def _declaration(symbol: Sym, formulas: Sequence[Term]) -> tuple[str, set[Term]]
     ]
     size = next((each for each in ranges if class_name(each)), None)
     count = next((each for each in ranges if not class_name(each) and not each.loose), None)
+    count = t.INFINITY if t.INFINITY in ranges else count
     places = [_H] * (len(symbol.domain) - symbol.subscripts - is_random) + [OMEGA] * is_random
     if symbol.domain == (t.REAL,) and not symbol.subscripts:
         if size is None:
@@ -125,10 +164,8 @@ def _declaration(symbol: Sym, formulas: Sequence[Term]) -> tuple[str, set[Term]]
     def for_all(formula: Term) -> Term:
         return t.for_each(_H, 1, size, formula) if _H in places and size is not None else formula
 
-    independent = for_all(t.IndependentFamily(t.ONE, count, t.lam(_I, t.lam(OMEGA, member(_I)))))
-    same = t.SameLaw(t.lam(OMEGA, member(_I)), t.lam(OMEGA, member(t.ONE)))
-    alike = for_all(t.for_each(_I, 1, count, same))
-    words = {independent: "independent", alike: "identically distributed"}
+    known = _adjectives(t.lam(_I, t.lam(OMEGA, member(_I))), count) if noun == _RANDOM else {}
+    words = {for_all(formula): word for formula, word in known.items()}
     meant = {formula for formula in words if formula in formulas}
     adjectives = ", ".join(word for formula, word in words.items() if formula in meant)
     last = member(t.TWO) if count == t.INFINITY else member(count)
@@ -138,6 +175,24 @@ def _declaration(symbol: Sym, formulas: Sequence[Term]) -> tuple[str, set[Term]]
         opening = rf"For each $h \in {class_name(size)}$, let"
     members = dots(to_latex(member(t.ONE)), to_latex(last))
     return f"{opening} ${members}$ be {f'{adjectives} {noun}s'.strip()}.", meant
+
+
+def _adjectives(family: t.Lam, count: Term) -> dict[Term, str]:
+    """What one word can say of a family of random variables."""
+
+    def pairwise(formula: Term) -> Term:
+        return t.for_each(_I, 1, count, t.for_each(_J, 1, count, t.ne(_I, _J) >> formula))
+
+    independent: Term = t.IndependentFamily(t.ONE, _J if count == t.INFINITY else count, family)
+    if count == t.INFINITY:
+        independent = t.for_each(_J, 1, count, independent)
+    pair = family(_I), family(_J)
+    return {
+        independent: "independent",
+        pairwise(t.Independent(*pair)): "pairwise independent",
+        pairwise(t.eq(t.Covariance(*pair), 0)): "uncorrelated",
+        t.for_each(_I, 1, count, t.SameLaw(family(_I), family(t.ONE))): "identically distributed",
+    }
 
 
 def _phrase(formula: Term) -> str:
@@ -153,6 +208,9 @@ def _phrase(formula: Term) -> str:
     if isinstance(formula, t.SubGaussian):
         variable, proxy = to_latex(formula.variable(OMEGA)), to_latex(formula.proxy)
         return f"${variable}$ is sub-Gaussian with variance proxy ${proxy}${scope}"
+    if isinstance(formula, t.Independent):
+        one, other = (to_latex(each(OMEGA)) for each in (formula.first, formula.second))
+        return f"${one}$ and ${other}$ are independent{scope}"
     if isinstance(formula, t.AlmostSurely):
         return f"${to_latex(t.apply(formula.args[0], [OMEGA]))}${scope}"
     return f"${to_latex(formula)}${scope}"

@@ -1,5 +1,7 @@
 """Tail bounds from a mean, a variance or a higher moment. None means that one does not apply."""
 
+from dataclasses import replace
+
 from derive import terms as t
 from derive.kernel import logic
 from derive.prover.rules import mp
@@ -47,7 +49,9 @@ def _from(tail: Tail, instance: Fact) -> Fact:
     """The event is compared with the instance's on a line of its own, which is quicker too."""
     chain = instance.given.start(tail.probability)
     if tail.centre is None and tail.probability != instance.first:
-        return chain.at_most(instance.first).then(instance)
+        is_same = type(instance.first.args[0].args[0]) is type(tail.probability.args[0].args[0])
+        is_same &= not any(isinstance(part, t.Abs | t.Pow) for part in instance.first.walk())
+        return (chain.equals if is_same else chain.at_most)(instance.first).then(instance)
     return chain.at_most(instance.last, instance)
 
 
@@ -80,13 +84,18 @@ def root(variance: Term) -> Term:
 
 
 def _by_variance(tail: Tail, name: str) -> Fact | None:
-    """Chebyshev or Cantelli at the true variance, which is then worked out or bounded."""
+    """Chebyshev or Cantelli. A variance that is not given is then worked out or bounded."""
     if (known := _spread(tail)) is None:
         return None
     spread = t.variance(tail.variable)
-    instance = known.given.apply(
-        name, X=tail.variable, mu=tail.mean, sigma=t.sqrt(spread), t=tail.deviation
-    )
+    values = {"X": tail.variable, "mu": tail.mean, "t": tail.deviation}
+    if isinstance(known.statement, t.Eq) and tail.count is None:
+        instance = provided(known.given, known.last >= 0).apply(
+            name, sigma=root(known.last), **values
+        )
+        chain = _from(tail, instance).simplify()
+        return chain if tail.law is None else replace(chain, support=(known,))
+    instance = known.given.apply(name, sigma=t.sqrt(spread), **values)
     chain = _from(tail, instance)
     step = chain.equals if isinstance(known.statement, t.Eq) else chain.at_most
     return step(neat(t.replace(instance.last, {spread: known.last})), known)
@@ -104,6 +113,8 @@ def _spread(tail: Tail) -> Fact | None:
     if tail.variance is not None:
         is_exact = value_of(each, own) is not None
         member = each.have(t.eq(own, tail.variance) if is_exact else own <= tail.variance)
+        if tail.law is not None:
+            member = replace(member, links=(Link(member.statement, "from the law"),))
     elif low is not None and high is not None:
         instance = each.apply("popoviciu", X=tail.member, a=low, b=high)
         member = each.start(own).at_most(neat(instance.last), instance)

@@ -242,6 +242,7 @@ def read_tail(given: Given, probability: Term) -> Tail:
     variable = member = rescaled(pairs, scale) if pairs[1:] else _signed(first, direction)
     if len(pairs) == 1 and isinstance(first, t.Sum) and first.low == t.ONE:
         count, scale = first.high, scale * first.high
+        given = provided(given, t.IsInt(count), count >= 1)
         member = _signed(first.function(INDEX), direction)
         variable = 1 / count * t.Sum(t.ONE, count, t.lam(INDEX, member))
     level = neat(-constant / scale)
