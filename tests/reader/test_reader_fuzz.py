@@ -20,7 +20,7 @@ Let let where if then for and Proof. Lemma X x = < , .
 PIECES = [*MARKUP.split(), " ", " ", "\n", "\n\n", "\n    ", "\n# ", "\ufeff"]
 DOCUMENTS = {
     "latex": r"""\newcommand{\f}[2][a]{#1 + #2} \def\g#1{\left(#1\right)}
-\section{Tails} \begin{lemma}[Two moments]\label{k} Let $X_1, \dots, X_n$ be i.i.d.\ with mean $\mu$.
+\section{Tails} \begin{lemma}[Tails]\label{k} Let $X_1, \dots, X_n$ be i.i.d.\ with mean $\mu$.
 For all $t > 0$, \[ \P(|X_1 - \mu| \ge t) \le \f{t} \quad \text{if $t < 1$}. \] \end{lemma}
 \begin{proof} Put $S = \sum_x x \P(X_1 = x)$. % derive: Let $c > 0$.
 \begin{align} \E S &= \g{\E X_1} && \text{(by \ref{k})} \\ &\le c \tag{1} \end{align}

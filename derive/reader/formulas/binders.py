@@ -28,6 +28,7 @@ from derive.reader.formulas.nodes import (
     find,
     has,
     mentions,
+    source,
     split,
     splits_at_semicolon,
 )
@@ -86,6 +87,8 @@ def binder(parser: "Parser", node: Node) -> Term:
         return integrals.integral(parser, node)
     if name in EXTREMA and node.sub is None and (term := _of_list(parser, node)) is not None:
         return term
+    if name == r"\sum" and node.bare and _binds_two(parser, parser.peek()):
+        return binder(parser, parser.take())
     node = _with_index(parser, node)
     below = node.sub or extents.implicit_index(parser, node)
     if name.startswith("lim"):
@@ -112,9 +115,22 @@ def binder(parser: "Parser", node: Node) -> Term:
     return term
 
 
+def _binds_two(parser: "Parser", node: Node | None) -> bool:
+    """Whether this is the second sign of ΣΣ, with both indices under it."""
+    if node is None or node.text != r"\sum" or node.sub is None:
+        return False
+    return len(domains.variables_of(parser, node.sub, parser.nodes[parser.at + 1 :])) == 2
+
+
 def _with_index(parser: "Parser", node: Node) -> Node:
-    """Σ from 1 to n, with no letter, is over the index of what follows. "all x" is x."""
+    """The usual form of limits that are written as i = 1..n, from 1 to n, or "all x"."""
     below = node.sub or ()
+    if node.sup and has(node.sup[1:2], ("=",)) and source(node.sup[:2]) == source(below[:2]):
+        return replace(node, sup=node.sup[2:])
+    ends = split(below, (":", v.DOTS))
+    is_span = len(ends) == 2 and has(ends[0][1:2], ("=",)) and not has(below, (",",))
+    if is_span and ends[1] and node.sup is None and not has(ends[1], v.RELATIONS):
+        return replace(node, sub=ends[0], sup=ends[1])
     if len(below) > 1 and v.phrase_key(below[0].note) in ("all", "for all", "alle"):
         return replace(node, sub=below[1:])
     if not node.sup or not below or below[0].kind != "number" or has(below, v.RELATIONS):

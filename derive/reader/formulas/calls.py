@@ -18,6 +18,7 @@ VECTOR_STYLES = (r"\mathbf", r"\vec")
 _FUNCTION_LETTERS = v.words(r"f g F \phi \psi \Psi \ell \Lambda")
 _FACTOR_LETTERS = v.words(r"a b c d i j k m n s t x y \lambda \epsilon \delta \eta \alpha C N T")
 _NOT_IN_ARGUMENTS = v.RELATIONS | v.SET_OPERATIONS - {v.AND, v.OR} | {v.DOTS, v.MID, ":"}
+_NOT_IN_BRACES = _NOT_IN_ARGUMENTS | {","}
 
 
 def opens(node: Node | None) -> bool:
@@ -33,6 +34,9 @@ def take_brackets(
 ) -> Node | None:
     """Take the bracket after a name if it holds arguments. That of X(ω) comes back empty."""
     brackets = parser.peek()
+    if brackets is not None and brackets.text == r"\{" and not has(brackets.items, _NOT_IN_BRACES):
+        is_function = names_function(node) if entry is None else entry.arity == 1
+        return parser.take() if is_function and brackets.items else None
     if brackets is None or not opens(brackets):
         return None
     of_outcome = entry is not None and not entry.arity and source(brackets.items) == parser.outcome

@@ -61,6 +61,8 @@ class _Commands(Lexer):
             return self.prose(start, own_row=text == r"\intertext")
         if text[1:] in v.OPERATOR_NAMES or text == r"\arg":
             return [self.word(text[1:], start)]
+        if text == r"\unicode" and self.raw().upper() in ("X1D7D9", "120793"):
+            return [self.node("word", v.INDICATOR, start)]
         if text == r"\cancelto":
             self.argument()
         if text in v.WRAPPERS or text == r"\cancelto":
@@ -248,6 +250,8 @@ class _Commands(Lexer):
             under, over = self.optional(), self.paired(self.argument())
             sign = {r"\xrightarrow": r"\to", r"\xRightarrow": v.IMPLIES}.get(command, "=")
             nodes = [self.node("sign", sign, start)]
+        doubled = nodes[:-1] if all(node.text == r"\sum" for node in nodes) else []
+        nodes = nodes[len(doubled) :]
         if len(nodes) != 1 or not (nodes[0].kind == "word" or nodes[0].text in TAKES_SCRIPTS):
             return [self.bad(start, "it is understood only on a relation or an operator")]
         whole, base = self.node("sign", "", start), nodes[0]
@@ -255,7 +259,7 @@ class _Commands(Lexer):
         base.first, base.last, base.note = whole.first, whole.last, v.STACKED
         if base.text == "=" and _DEFINING.search(source(base.sup or ())):
             base.text = ":="
-        return nodes
+        return [*doubled, base]
 
     def environment(self, name: str, start: int, previous: Node | None) -> list[Node]:
         kind = name.rstrip("*")

@@ -7,7 +7,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derive.reader.formulas import binders, calls, events, extents, indicators, opaque, probability
+from derive.reader.formulas import (
+    binders,
+    calls,
+    events,
+    extents,
+    indicators,
+    opaque,
+    probability,
+    sets,
+)
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.declarations import family_key
 from derive.reader.formulas.inference import INDEX_LETTERS, base_letter
@@ -233,14 +242,25 @@ def _moment(parser: "Parser", node: Node) -> Term | None:
 
 
 def _capital_sigma(parser: "Parser", node: Node) -> Term | None:
-    """Σ before an indexed term is a sum."""
-    sign = replace(node, kind="sign", text=r"\sum")
+    """Σ before an indexed term is a sum, and Πᵢ a product."""
+    sign = replace(node, kind="sign", text=r"\sum" if node.text == r"\Sigma" else r"\prod")
+    if node.text == r"\Pi" and node.sub is None:
+        return None
     if (node.sup is not None and node.sub is None) or not parser.starts_factor():
         return None
     index = extents.implicit_index(parser, sign)
     if not index or (node.sub is not None and source(node.sub) != index[0].text):
         return None
     return binders.binder(parser, sign)
+
+
+def _cardinality(parser: "Parser", node: Node) -> Term | None:
+    if not node.bare or not _operand(parser):
+        return None
+    brackets = parser.take()
+    size = sets.size(parser, brackets.items, brackets)
+    unknown = [node, brackets.stripped()]
+    return parser.scripted(opaque.term(parser, unknown) if size is None else size, brackets)
 
 
 def _correlation(parser: "Parser", node: Node) -> Term | None:
@@ -371,6 +391,10 @@ LETTERS: dict[str, Callable[["Parser", Node], Term | None]] = {
     r"\sigma": _variance,
     r"\mu": _moment,
     r"\Sigma": _capital_sigma,
+    r"\Pi": _capital_sigma,
+    r"\mathcal{I}": _indicator,
+    r"\mathrm{card}": _cardinality,
+    r"\mathrm{Card}": _cardinality,
     r"\rho": _correlation,
     "I": _indicator,
     r"\chi": _indicator,

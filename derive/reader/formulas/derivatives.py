@@ -90,6 +90,17 @@ def fraction(parser: "Parser", node: Node) -> Term | None:
     return parser.scripted(_derivative(body, variable, int(order), point, node), node)
 
 
+def subscripted(parser: "Parser", sign: Node) -> Term:
+    """∂ₜ is ∂/∂t."""
+    plain = sign.stripped()
+    parts = [[plain], [plain, *(sign.sub or ())]]
+    quotient = replace(plain, kind="command", text=r"\frac", parts=parts)
+    term = fraction(parser, quotient) if only(sign.sub, "letter") and not sign.sup else None
+    if term is None:
+        raise sign.unsupported("operations of this kind")
+    return term
+
+
 def _unknown(parser: "Parser", node: Node) -> Term:
     operand = extents.take_operand(parser, node, ()) if len(node.parts[0]) == 1 else ()
     if len(node.parts[0]) == 1 and not operand:

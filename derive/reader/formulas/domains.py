@@ -172,7 +172,7 @@ def _class_of(parser: "Parser", head: Head, body: Nodes) -> Declaration | None:
         if sets.tuple_of(head.below[:1]):
             return None
         return sets.class_named_in(parser, head.below, finite)
-    if head.above is not None or has(head.below, ("=", *v.ORDERS)):
+    if head.above is not None or has(split(head.below, (":",))[0], ("=", *v.ORDERS)):
         return None
     names = [letter.text for letter in head.letters]
     nodes = list(walk(body))
@@ -187,7 +187,9 @@ def _class_of(parser: "Parser", head: Head, body: Nodes) -> Declaration | None:
         if owners and (called or mentions(node.sub or (), names)):
             parser.rely_on("missing limits are those with which the family was introduced")
             return owners[-1]
-    return None
+    if names != ["h"] or not mentions(parser.statement, (sets.HYPOTHESES,)):
+        return None
+    return sets.named_class(parser, [replace(head.letters[0], text=sets.HYPOTHESES)], finite)
 
 
 def _kind(

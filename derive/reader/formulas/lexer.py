@@ -28,6 +28,7 @@ _COMPOUNDS = {
     ("-", ">"): r"\to",
     (r"\perp", r"\perp"): r"\perp",
 }
+_FIRST_HAN = "\u3400"
 _INFIX_FRACTIONS = v.words(r"\over \choose")
 _BIG_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 # A function without its backslash, run together with a letter or two: xlnx, VarX.
@@ -142,9 +143,13 @@ class Lexer(ABC):
 
     def letters(self, start: int) -> list[Node]:
         texts, end = self.texts, self.at
-        while len(texts[end]) == 1 and texts[end].isalpha():
+        foreign = _is_foreign(texts[start])
+        while len(texts[end]) == 1 and texts[end].isalpha() and _is_foreign(texts[end]) == foreign:
             end += 1
         run = "".join(texts[start:end])
+        if foreign and (len(run) > 1 or run >= _FIRST_HAN):
+            self.at = end
+            return [replace(self.node("text", v.PHRASES.get(run, "text"), start), note=run)]
         if run in v.PLAIN_WORDS and self.is_spaced(start, end):
             self.at = end
             words = self.node("text", v.PHRASES.get(run, "text"), start)
@@ -217,6 +222,8 @@ class Lexer(ABC):
         if not nodes and ahead == "_":
             return [self.bad(start, "a script before a symbol is not understood")]
         if not nodes or ahead not in ("^", "_", "'"):
+            return nodes
+        if len(nodes) > 1 and all(node.text == r"\sum" for node in nodes):
             return nodes
         taken = nodes[0].sub if ahead == "_" else nodes[0].sup
         return nodes if len(nodes) == 1 and taken is None else [self.enclose(nodes, start)]
@@ -319,6 +326,11 @@ class Lexer(ABC):
     @abstractmethod
     def styled(self, font: str, start: int) -> list[Node]:
         """The argument at the cursor, in this font."""
+
+
+def _is_foreign(letter: str) -> bool:
+    """Cyrillic and Chinese, which are typed in a formula only as words."""
+    return letter >= _FIRST_HAN or "а" <= letter.lower() <= "ё"
 
 
 def _is_thousand(texts: Sequence[str]) -> bool:

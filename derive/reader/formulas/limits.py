@@ -90,7 +90,8 @@ def varying(
         body = parser.capture(variable, read(), likely=True)
     if variable not in body.symbols and any(symbol.domain for symbol in body.symbols):
         raise letter.error("it is not known how the term depends on this variable")
-    if variable not in body.symbols and body.symbols:
+    named = any(symbol.name.startswith(f"{letter.text}_") for symbol in body.symbols)
+    if named or (variable not in body.symbols and body.symbols):
         parser.doubt(f"the term may depend on {letter.text} in a way that is not written")
     return variable, body
 

@@ -86,6 +86,12 @@ def formula(parser: "Parser", nodes: Nodes, near: Node, mode: str | None = None)
     parser.count(near, sum(node.text in _STATED or node.text in (",", ";") for node in nodes))
     if nodes[0].text in v.QUANTIFIERS:
         return _quantified(parser, nodes[0], *_head_and_body(nodes))
+    if (
+        nodes[0].text in (r"\bigcup", r"\bigcap")
+        and has(nodes, v.ORDERS)
+        and parser.touched is not None
+    ):
+        return parser.event([nodes[0], bracket(nodes[1:], nodes[0])], near)  # ⋃ Xᵢ > a
     if (term := _with_suffix(parser, nodes, mode)) is not None:
         return term
     # A quantifier in the middle covers all that follows it.

@@ -22,7 +22,20 @@ from derive.reader.formulas.nodes import (
 )
 from derive.reader.formulas.results import UnsupportedError
 from derive.reader.formulas.spelling import is_variable, plain_letter, spelling
-from derive.terms import OMEGA, OUTCOME, REAL, Sym, Term, arrow, lam, lams, substitute
+from derive.terms import (
+    OMEGA,
+    OUTCOME,
+    REAL,
+    App,
+    CondExpect,
+    Expect,
+    Sym,
+    Term,
+    arrow,
+    lam,
+    lams,
+    substitute,
+)
 
 if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
@@ -38,6 +51,8 @@ def subscripted(parser: "Parser", node: Node, sub: Nodes, read: Callable[[], Ter
     names = {letter.text for letter in letters}
     bracketed = start < len(parser.nodes) and parser.nodes[start].kind == "group"
     first = list(walk(parser.nodes[start : start + 1 if bracketed else None]))
+    if (bar := find(sub, (v.MID,))) and node.text != v.PROBABILITY and not has(sub, _DRAWING):
+        return _given(parser, node, sub[:bar], sub[bar + 1 :], read)
     term: Term | None
     if _is_measure(parser, sub, first):
         with suppress(UnsupportedError):
@@ -56,11 +71,36 @@ def subscripted(parser: "Parser", node: Node, sub: Nodes, read: Callable[[], Ter
         term, others = None, True
     operand = parser.nodes[start : parser.at]
     # An inner E_y leaves the outer x random.
-    nested = any(item.sub and item.text in probability.AVERAGES for item in walk(operand))
+    averages = (item for item in walk(operand) if item.text in probability.AVERAGES)
+    nested = any(item.sub and not has(item.sub, (v.MID,)) for item in averages)
     if term is None or others or nested:
         return opaque.term(parser, [node, *operand], random=others)
     parser.doubt(f"the subscript of {source([node])} is taken to name all that is random")
     return parser.power(term, node.sup, node)
+
+
+def _given(
+    parser: "Parser", node: Node, drawn: Nodes, given: Nodes, read: Callable[[], Term]
+) -> Term:
+    """E_{X|Y} is the mean given Y, if nothing else is random."""
+    start, term = parser.at, read()
+    names = {item.text for item in (*drawn, *given)}
+    is_plain = bool(given) and not has(given, v.RELATIONS) and node.sup is None
+    if (
+        isinstance(term, Expect)
+        and is_plain
+        and all(x.name in names for x in _random_symbols(parser, term))
+    ):
+        return probability.conditional_mean(parser, given, node)(term.variable(OMEGA))
+    return opaque.term(parser, [node, *parser.nodes[start : parser.at]], random=True)
+
+
+def _averaged(term: Term) -> set[Sym]:
+    """The random symbols of a term, without those that a conditional mean has integrated out."""
+    if isinstance(term, CondExpect):
+        return _averaged(term.args[1])
+    own = {term.head} if isinstance(term, App) and OUTCOME in term.head.domain else set()
+    return own.union(*map(_averaged, term.args))
 
 
 def _is_measure(parser: "Parser", sub: Nodes, operand: Nodes) -> bool:
@@ -144,7 +184,7 @@ def _over_named(
             if mentions([node], names & _USUALLY_DRAWN):
                 parser.inference.learn("random", name.key)
     term = read()
-    written = {symbol for symbol in term.symbols if OUTCOME in symbol.domain}
+    written = _averaged(term)
     others = any(symbol.name not in covered for symbol in written)
     # Two laws for one letter are two measures.
     agreed = all(parser.laws.setdefault(name, source(sub)) == source(sub) for name in names)

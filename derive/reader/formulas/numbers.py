@@ -9,7 +9,7 @@ from math import gcd
 from typing import TYPE_CHECKING
 
 from derive.reader.formulas import opaque
-from derive.reader.formulas.nodes import Node, Nodes
+from derive.reader.formulas.nodes import Node, Nodes, has, source
 from derive.reader.formulas.vocabulary import DOTS
 from derive.terms import Div, Mul, Neg, Num, Pow, Term, conjunction
 
@@ -39,6 +39,8 @@ def numeral(parser: "Parser", node: Node) -> Term:
         text, last = f"{text},{digits.text}", digits
     if len(text) > MAX_DIGITS:
         raise node.error(f"a number has at most {MAX_DIGITS} digits")
+    if (repeating := _repeating(parser, text)) is not None:
+        return repeating
     ahead = parser.peek()
     if text.isdigit() and (ahead is None or ahead.text not in ("e", "E", _PERCENT)):
         return parser.scripted(_whole(text), last)
@@ -51,6 +53,21 @@ def numeral(parser: "Parser", node: Node) -> Term:
     if last.bare and parser.accept(_PERCENT):
         return Num(value / 100, text + _PERCENT)
     return parser.scripted(Num(value, None if text.isdigit() else text), last)
+
+
+def _repeating(parser: "Parser", text: str) -> Term | None:
+    """A decimal whose last digits are under a bar, or 0.(3)."""
+    has_stop = text.isdigit() and has(parser.nodes[parser.at : parser.at + 1], (".",))
+    bar = parser.peek(has_stop)
+    marks = (r"\bar", "(") if has_stop and text == "0" else (r"\bar",)
+    if bar is None or bar.text not in marks or not bar.bare or not (has_stop or "." in text):
+        return None
+    period = source(bar.items or [node for part in bar.parts for node in part])
+    if not period.isdigit() or len(period) > MAX_DIGITS or not _DECIMAL.fullmatch(text):
+        return None
+    parser.at += 1 + has_stop
+    shift = 10 ** len(text.partition(".")[2])
+    return Num(Fraction(text) + Fraction(int(period), shift * (10 ** len(period) - 1)))
 
 
 @lru_cache(maxsize=1024)

@@ -350,9 +350,11 @@ class Parser(Context):
         if node.text in (r"\neg", v.COMPLEMENT):
             self.events = True
             return Not(self.boolean(self.factor(), node))
+        if node.text == r"\partial":
+            return derivatives.subscripted(self, node)
         if node.text == r"\#":
             counted = self.take()
-            count = sets.counted(self, [counted], node)
+            count = sets.size(self, [counted], counted)
             return opaque.term(self, [node, counted]) if count is None else count
         if node.text in (r"\infty", r"\emptyset"):
             return INFINITY if node.text == r"\infty" else FALSE

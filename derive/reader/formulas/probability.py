@@ -102,12 +102,17 @@ def _applied(parser: "Parser", node: Node, name: str) -> Term:
         first, second = (variable(parser, piece, node) for piece in split(content))
         term = Covariance(lam(OMEGA, first), lam(OMEGA, second))
         term = term if name == "Cov" else term / sqrt(variance(first) * variance(second))
-    elif name == v.EXPECTATION and len(parts := split(content, (";",))) == 2:
+    elif name == v.EXPECTATION and len(parts := split(content, _before_event(content))) == 2:
         part = Indicator(event(parser, parts[1], node))
         term = expect(variable(parser, parts[0], node) * part)
     else:
         term = _moment(name, variable(parser, content, node))
     return parser.scripted(term, brackets)
+
+
+def _before_event(content: Nodes) -> tuple[str, ...]:
+    """The signs that may part X from the event in E[X; X > a]."""
+    return (";", ",") if has(content, v.ORDERS) else (";",)
 
 
 def _is_complemented(parser: "Parser", brackets: Node) -> bool:
@@ -152,15 +157,21 @@ def _is_factor(parser: "Parser", brackets: Node) -> bool:
     if brackets.sup is not None:
         if not summed and brackets.text == "[":
             return False
-        inside = summed and brackets.text == "("
+        inside = summed and brackets.text == "(" and not _is_also_inside(parser, brackets)
         other = f"the exponent is {'outside' if inside else 'inside'} the expectation"
         return inside != parser.choose(brackets, other)
     following = parser.peek(1)
-    if not summed or brackets.text != "(" or following is None or following.text != "(":
+    if not summed or following is None or following.text != brackets.text:
         return False
     if following.gap >= v.THIN or not any(is_variable(parser, item) for item in following.items):
         return False
     return not parser.choose(brackets, "the second bracket is outside the expectation")
+
+
+def _is_also_inside(parser: "Parser", power: Node) -> bool:
+    """In E[(X + Y)²] − E(X + Y)², the second is the square of the mean."""
+    text = source([power])
+    return any(node.kind == "group" and source(node.items) == text for node in parser.nodes)
 
 
 def _without_brackets(parser: "Parser", node: Node, name: str) -> Term:
@@ -231,7 +242,7 @@ def _probability(
         if condition is None:
             return prob(body)
         if not _is_condition_an_event(parser, condition):
-            return _conditional_mean(parser, condition, node)(Indicator(body))
+            return conditional_mean(parser, condition, node)(Indicator(body))
         return CondProb(lam(OMEGA, body), lam(OMEGA, event(parser, condition, node)))
     # P[W] is an expectation, and P(x) a mass function.
     if brackets.text == "[" and condition is None and not has(content, (",",)):
@@ -245,7 +256,7 @@ def _probability(
 def _conditional_moment(
     parser: "Parser", node: Node, name: str, content: Nodes, condition: Nodes
 ) -> Term:
-    mean = _conditional_mean(parser, condition, node)
+    mean = conditional_mean(parser, condition, node)
     if name in ("Cov", "Corr"):
         first, second = (variable(parser, piece, node) for piece in split(content))
         if name == "Corr":
@@ -258,7 +269,7 @@ def _conditional_moment(
     return spread if name == "Var" else sqrt(spread)
 
 
-def _conditional_mean(parser: "Parser", condition: Nodes, node: Node) -> Callable[[Term], Term]:
+def conditional_mean(parser: "Parser", condition: Nodes, node: Node) -> Callable[[Term], Term]:
     if _is_condition_an_event(parser, condition):
         given = event(parser, condition, node)
         if has(condition, ("=",)):

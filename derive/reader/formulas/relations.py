@@ -84,6 +84,8 @@ def relate(
         subject = parser.number(left, sign)
         signed = (parser.number(sets.with_sign(right, x), sign) for x in "+-")
         return disjunction(Eq(subject, value) for value in signed)
+    if text == r"\sim" and sign.bare and all(map(_is_numeric, right)):
+        return relate(parser, left, replace(sign, text=r"\approx"), right)
     if text in (r"\in", r"\sim"):
         return _about(parser, _subject(parser, left, sign), sign, right)
     if text == r"\perp":
@@ -98,6 +100,10 @@ def relate(
         return shown(parser.number(left, sign))
     events = _are_events(left, sign, right)
     return compare(parser, parser.side(left, sign, events), sign, parser.side(right, sign, events))
+
+
+def _is_numeric(node: Node) -> bool:
+    return node.kind == "number" or node.text in (*v.TIMES, ",", r"\%")
 
 
 def _is_in_law(parser: "Parser", sign: Node) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from derive.reader.formulas import vocabulary as v
+from derive.reader.formulas.inference import base_letter
 from derive.reader.formulas.lists import is_decimal_comma
 from derive.reader.formulas.nodes import Node, Nodes, cut, has, only, source, split, trimmed, walk
 
@@ -15,6 +16,13 @@ _LABEL = re.compile(
     r"[a-h]|[ivx]+|[IVX]+|(\*|\\d?dagger|\\diamond|\\triangle|\\#)+|\d+(\.\d+)*[a-z']?"
 )
 _WORD = re.compile(r"\\mathrm\{[^\W\d_]{5,}\}")
+_IN_REMARKS = v.LINKS | {"text", v.FORALL}
+_TAKE_EVENTS = v.words(r"P p I 1 E D \chi \delta \mu \nu")
+_NAMED_REASON = re.compile(
+    r"(?!\s*(for|if|when|where|and|so|hence|thus|which)\b).*"
+    r"(markov|cheby|jensen|chernoff|hoeffding|inequality|linearity|independence|lemma|theorem)",
+    re.IGNORECASE,
+)
 _LEADS = {v.FORALL: "for all", v.EXISTS: "for some"}
 _RANGE_SIGNS = v.ORDERS | {r"\in", r"\ne", r"\to"}
 _LINKING = v.words("hence so thus then therefore but that donc also quindi ossia")
@@ -58,13 +66,31 @@ def pieces_of(row: Nodes) -> list[Piece]:
 def _may_part(node: Node) -> bool:
     if node.gap >= v.THIN or node.kind == "text" or node.text in _MAY_PART:
         return True
-    return node.gap > 0 and node.text in ("(", "[")
+    return node.text in ("(", "[") and (node.gap > 0 or has(node.items, _IN_REMARKS))
+
+
+def _is_numbering(row: Nodes, at: int) -> bool:
+    """The (1) or (ii) in front of a statement."""
+    node = row[at]
+    if node.text not in ("(", "text"):
+        return False
+    rest = [item for item in row[at + 1 : at + _LOOKAHEAD] if item.text != "&"]
+    if not rest or rest[0].text in v.AWAITING - v.BINDERS:
+        return False
+    if node.text == "text":
+        label, is_apart = node.note.strip(), True
+    else:
+        label, is_apart = source([node]), row[at + 1].gap >= v.WIDE or row[at + 1].text == "&"
+    starts = not at or row[at - 1].text in _PUNCTUATION
+    numbers = label.endswith(")") and _LABEL.fullmatch(label.strip("()")) is not None
+    return starts and is_apart and numbers and has(rest, v.LINKS)
 
 
 class _Row:
     """The nodes without their `&`. Those in `apart` follow a wide space, or start a new column."""
 
     def __init__(self, row: Nodes) -> None:
+        row = [node for at, node in enumerate(row) if not _is_numbering(row, at)]
         self.nodes = [node for node in row if node.text != "&"]
         self.apart = {node for node in self.nodes if node.gap >= v.WIDE}
         columns, stated = 0, False
@@ -104,7 +130,7 @@ class _Row:
                 pieces.append(Piece(lead=piece.lead if more else None))
             elif node.text == ":" and piece.qualifies:
                 pieces.append(Piece())
-            elif self.starts_statement(node, piece):
+            elif self.starts_statement(node, piece) or self.ends_quantifier(at, piece):
                 pieces.append(Piece([node]))
             else:
                 piece.nodes.append(node)
@@ -121,12 +147,22 @@ class _Row:
             return False
         return piece.lead is not None or has(piece.nodes, v.LINKS)
 
+    def ends_quantifier(self, at: int, piece: Piece) -> bool:
+        """In ∀t > 0 f(t) ≤ 1, a small space is all that parts the range from the statement."""
+        node = self.nodes[at]
+        if piece.lead is None or piece.lead.text != v.FORALL or node.gap < v.THIN:
+            return False
+        is_operand = node.text not in v.AWAITING - v.BINDERS and has(self.after(at), v.LINKS)
+        return is_operand and piece.is_complete and is_range(piece.nodes)
+
     def starts_comment(self, at: int) -> bool:
         """A comment runs to the end of the row, whatever formulas it has in it."""
         node = self.nodes[at]
         if node.kind == "text":
             label = not at and node.note.strip().endswith((")", "]")) and len(self.nodes) > 1
-            return bool(REASON.match(node.note)) and not label
+            is_beside = node in self.apart and has(self.nodes[:at], v.LINKS)
+            named = is_beside and _NAMED_REASON.match(node.note) and ":" not in node.note
+            return bool(named or REASON.match(node.note)) and not label
         if node.text == r"\because" or (at and node in self.apart and self.is_aside(at)):
             return True
         if node.text not in ("(", "[") or not at:
@@ -135,6 +171,8 @@ class _Row:
             return False
         if node.gap >= v.THIN and any(_is_word(item) for item in node.items):
             return True
+        if node.items and node.items[0].kind == "text" and not node.items[0].note.isascii():
+            return bool(REASON.match(node.items[0].note)) or node.gap > 0
         worded = has(node.items, ("text", r"\because")) and (node in self.apart or node.gap > 0)
         numbered = source(node.items).strip("*").isdigit() or not source(node.items).strip("*")
         return worded or (numbered and node in self.apart)
@@ -154,8 +192,10 @@ class _Row:
 
     def is_bracketed_condition(self, at: int) -> bool:
         node = self.nodes[at]
-        if not at or node.text != "(" or not (node in self.apart or node.gap >= v.THIN):
+        if not at or node.text != "(":
             return False
+        if not (node in self.apart or node.gap >= v.THIN):
+            return not trimmed(self.after(at)) and _is_proviso(self.nodes[at - 1], node)
         return has(node.items, v.LINKS | v.QUANTIFIERS) and not has(
             self.after(at), v.AWAITING - {","}
         )
@@ -199,6 +239,15 @@ class _Row:
             return not _shares_bounds(piece.nodes, following)
         listing = rest[0].kind == "number" or v.DOTS in (rest[0].text, piece.nodes[-1].text)
         return not listing and has(rest, v.LINKS)
+
+
+def _is_proviso(before: Node, brackets: Node) -> bool:
+    """(t > 0) or (n → ∞) right after a term. That of P(t > 0) or 1(t > 0) is an argument."""
+    items = brackets.items
+    if has(items[:1], (v.FORALL,)) or (is_range(items) and has(items, v.ARROWS)):
+        return before.kind != "word" and before.text != "P"
+    takes_event = before.kind in ("word", "text") or base_letter(before.text) in _TAKE_EVENTS
+    return is_range(items) and not takes_event and not any(x.text.isupper() for x in items)
 
 
 def _is_word(node: Node) -> bool:

@@ -60,7 +60,7 @@ Membership = Callable[[Term], Term]
 NUMBER_SETS = {
     f"{font}{{{letter}}}": letter for font in (r"\mathbb", r"\mathbf") for letter in "RNZ"
 }
-_HYPOTHESES = r"\mathcal{H}"
+HYPOTHESES = r"\mathcal{H}"
 
 
 def membership(parser: "Parser", nodes: Nodes, near: Node) -> Membership:
@@ -347,7 +347,7 @@ def size(parser: "Parser", nodes: Nodes, bars: Node) -> Term | None:
     """|𝓗|, or None where the bars are an absolute value."""
     node = only(nodes, "letter")
     if node is not None and parser.table.plain and node.text == "H" and node.bare:
-        node = replace(node, text=_HYPOTHESES)
+        node = replace(node, text=HYPOTHESES)
     if node is not None and (owner := named_class(parser, [node], r"\mathcal" in node.text)):
         return owner.symbol
     if (owner := superclass(parser, nodes)) is not None:

@@ -63,7 +63,7 @@ SYNONYMS = synonyms(
         r"\int": r"\intop ∫",
         r"\infty": r"\infin ∞",
         r"\partial": "∂",
-        r"\sqrt": "√",
+        r"\sqrt": r"√ \surd",
         r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
         r"\binom": r"\dbinom \tbinom",
         r"\cdot": r"\cdotp \centerdot \bullet · ⋅ ∙ •",

@@ -143,9 +143,11 @@ class Claimer:
             return
         statement = formula.statement
         is_adjacent = formula.displayed if index == 0 else pieces[index - 1].tag == "formula"
-        follows = formula.displayed or "formula" in {
-            p.tag for p in pieces[max(index - 3, 0) : index]
-        }
+        follows = (
+            formula.displayed
+            or index == 0
+            or "formula" in {p.tag for p in pieces[max(index - 3, 0) : index]}
+        )
         previous = output.previous if (statement.continues and follows) or is_adjacent else None
         if _introduces(formula, scope):
             put_in_force(read_clause([formula], "where", self.setting), "where", self.setting)

@@ -13,6 +13,7 @@ _BARE_SIGNS = set("=<>≤≥≈")
 _DOTS = re.compile(r"\s*[,，、]?\s*(?:…|\.\s?\.\s?\.)\s*[,，、]?\s*")
 _ONLY_DOTS = re.compile(r",?(\\[lc]?dots[a-z]?|\.\.\.|…),?")
 _LONGEST = 80  # tokens of a list
+_LONGEST_CUT = 2000
 _COMMAS = {",", "，", "、", "", "and"}
 
 
@@ -26,9 +27,22 @@ def whole_formulas(items: Iterable[Item]) -> list[Item]:
                 offset = sign.span.start + max(sign.span.text.find(sign.text.strip()), 0)
                 tokens = [*left.tokens, Token(sign.text.strip(), offset), *item.tokens]
                 found[-2:] = [Math(replace(left.span, end=item.span.end), tokens)]
+            case [Math(display=False) as left, Text(text=" ")], Math(display=False) if _is_cut(
+                left, item
+            ):
+                found[-2:] = [
+                    Math(replace(left.span, end=item.span.end), left.tokens + item.tokens)
+                ]
             case _:
                 found.append(item)
     return found
+
+
+def _is_cut(left: Math, right: Math) -> bool:
+    """Whether one formula is cut in two at a sign, so that a line can break there."""
+    ends = [left.tokens[-1], right.tokens[0]]
+    has_sign = bool(sides(ends[:1])[1] or sides(ends[1:])[1]) or "+" in spelled(ends)
+    return has_sign and left.span.source is right.span.source and len(left.tokens) < _LONGEST_CUT
 
 
 def _with_lists_inside(items: Iterable[Item]) -> list[Item]:

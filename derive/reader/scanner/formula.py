@@ -1,5 +1,6 @@
 """Read one formula to its closing delimiter: expand macros, and drop what only affects looks."""
 
+import html
 import re
 from dataclasses import dataclass, field
 
@@ -62,9 +63,11 @@ _STOPS = (
     | _KERNS
     | _TRANSPARENT
     | _NEVER_IN_MATH
-    | {*INVISIBLE, *_MARKDOWN_ESCAPES, "$"}
+    | {*INVISIBLE, *_MARKDOWN_ESCAPES, "$", "&"}
     | commands("label tag eqno footnote par \\ ) ] right")
 )
+_ENTITY = re.compile(r"(?:lt|gt|amp);")
+_DOUBLED = re.compile(r"[,;!%}]|\{(?=[^$]{0,2000}?\\\\\})")
 _LENGTH = re.compile(r"-?[\d.]*\s*(?:pt|em|ex|mm|cm|in|mu|bp|\\[a-z]*(?:skip|jot|amount)[a-z]*)")
 _PROSE = re.compile(r"\s*(?:#|\*\*|[A-Z][a-z]+[ ,]|[^\W\d_]{3,},? [^\W\d_]{2,}|[\u4e00-\u9fff])")
 
@@ -190,6 +193,12 @@ class _Reader:
             self._skip_length()
         elif text == PARAGRAPH:
             out.append(Token(" ", token.offset))
+        elif text == "\\\\" and (escaped := self._doubled_backslash()):
+            out.append(Token(escaped, token.offset))
+        elif text == "&":
+            entity = None if cursor.pending else _ENTITY.match(cursor.text, cursor.position)
+            cursor.position = entity.end() if entity else cursor.position
+            out.append(Token(html.unescape(f"&{entity[0]}") if entity else text, token.offset))
         elif text == "\\\\":
             out.append(token)
             self._skip_row_spacing()
@@ -205,6 +214,17 @@ class _Reader:
             out.append(token)
             if text in DISPLAYS:
                 _skip_layout(cursor, DISPLAYS[text])
+
+    def _doubled_backslash(self) -> str:
+        """Markdown eats one backslash, so its authors write two before a brace or a space."""
+        cursor = self.cursor
+        if cursor.pattern is LATEX or cursor.pending:
+            return ""
+        found = _DOUBLED.match(cursor.text, cursor.position, cursor.end)
+        if found is None or (found[0] == "}" and all(t.text != "\\{" for t in self.out[-2000:])):
+            return ""
+        cursor.position = found.end()
+        return "\\" + found[0]
 
     def _after_lone_bar(self) -> bool:
         recent = [token.text for token in self.out[-4:] if token.text != " "]

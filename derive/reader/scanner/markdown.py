@@ -12,7 +12,7 @@ from derive.reader.scanner import markers
 from derive.reader.scanner.configuration import read_settings
 from derive.reader.scanner.context import Context
 from derive.reader.scanner.cursor import MARKDOWN, QUOTED_MARKDOWN, Cursor
-from derive.reader.scanner.formula import read_formula
+from derive.reader.scanner.formula import Formula, read_formula
 from derive.reader.scanner.latex import LatexWalker
 from derive.reader.tokens import Token
 
@@ -75,7 +75,7 @@ class MarkdownWalker(LatexWalker):
         self._line_read = -1
         self._content_start = -1
         self._after_blank = True
-        self._in_list = False
+        self._in_list = self._in_table = False
         self._quote_start: int | None = None
         self._fences: list[str] = []
         self._admonitions: list[int] = []
@@ -138,6 +138,7 @@ class MarkdownWalker(LatexWalker):
     def _line(self, line: re.Match[str]) -> None:
         cursor, start = self.cursor, line.start()
         cursor.position = line.end()
+        self._in_table = cursor.text.startswith("|", line.end("indent"))
         if not line["quote"] and (line["blank"] is not None or self._after_blank):
             self._leave_quote(start)
         elif line["quote"] and self._quote_start is None:
@@ -271,6 +272,13 @@ class MarkdownWalker(LatexWalker):
         inner = Cursor(self.source, self.cursor.pattern, first, last)
         if formula := read_formula(inner, self.macros, "", ""):
             self.add_formula(formula, start, display)
+
+    def add_formula(self, formula: Formula, start: int, display: bool) -> None:
+        if self._in_table:  # where a bar has to be escaped
+            formula.tokens = [
+                Token("|", t.offset) if t.text == "\\|" else t for t in formula.tokens
+            ]
+        super().add_formula(formula, start, display)
 
     def math(self, opener: str, start: int) -> None:
         cursor = self.cursor

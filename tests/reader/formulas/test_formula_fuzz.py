@@ -40,7 +40,7 @@ SEEDS = [
     r"1 - x + x^2 - \dots = \underbrace{p + \dots + p}_k \approx 0,5 \le a_1 \le \dots \le a_n",
     r"E X = \sum_{x : x > a} x P(X = x) + \sum_{\omega \in A} X(\omega) p(\omega) = \sum_i x_i p_i",
     r"\sum_x x \sum_{y \in R_Y} f_{X,Y}(x, y) \le \int_a^b x \, dF(x) = [u = x] = \int_0^1 dx \, x",
-    r"X = \begin{cases} 1 & \text{w.p. } p \\ 0 & \text{else} \end{cases} \in L^2(\Omega) \quad (a)",
+    r"X = \begin{cases} 1 & \text{w.p. } p \\ 0 & \text{else} \end{cases} \in L^2 \quad (a)",
     r"E_\theta[X_i] \le D^m(\{S : X \in a \pm b\}) + \#\{i : X_i > 0\} + (2k)!! \sigma_X {}_nC_k",
     r"\sum_{(i, j) \in T} \|X\|_p \le P(A / B) + \Sigma a_i + \sum_1^n n^{\underline{k}} M_X'(t)",
     r"\{U_i(h)\}_{i=1}^n, u_1, u_2, \dots, f : [0, 1] \to \mathbb{R}",

@@ -24,6 +24,11 @@ def parts(term, kind):
         r"a &= b && \triangleright \text{expand} \\ &\le c",
         r"a &= b ~~~~ (Jensen) \\ &\le c \ \ by \ convexity",
         r"a &= b \\ &\vdots \\ &\le c",
+        r"(1) \quad a = b, \\ \text{(ii)}\ b \le c",
+        r"a = b \le c (c > 0)",
+        r"\forall c > 0 \; a = b \le c",
+        r"即 a &= b (由对称性) \\ &\le c \quad 凸性",
+        r"a &= b && \text{Jensen with } x = 2 \\ &\le c",
         r"a = \dots = b \le \cdots \le c",
         r"a =_{\text{def}} b \le^{\text{Jensen}} c",
         r"\begin{aligned}[] a &= b \\ &\le c \end{aligned}",
@@ -156,3 +161,16 @@ def test_square_brackets_define_an_event_for_the_usual_letters():
 def test_the_variance_of_a_member_defines_no_function():
     (_, step) = read_text(r"We have $$D[X_n] = c.$$ So $$D[X_1 + X_2] = 2c.$$").steps
     assert isinstance(step.claim.left, t.Variance)
+
+
+@pytest.mark.parametrize(
+    "text", [r"$2a =$ $a$ $+ a$ $\le$ $b$", "$2a$\n\n$= a + a$ (clearly)\n\n$\\le b$"]
+)
+def test_a_chain_that_is_typed_in_pieces(text):
+    claims = [step.claim for step in read_text(text).steps]
+    assert claims == [read_formula("2a = a + a"), read_formula(r"a + a \le b")]
+
+
+def test_a_bar_is_escaped_in_a_table():
+    (step,) = read_text(r"| rule | $P(\|X\| > 1) \le 1$ |").steps
+    assert step.claim == read_formula(r"P(|X| > 1) \le 1", Declarations())
