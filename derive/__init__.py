@@ -21,7 +21,7 @@ _HOMES = {
     "StepError": "derive.workbench.setting",
     "bound": "derive.workbench.bounds",
     "implies": "derive.workbench.modes",
-    "export": "derive.render.derivations",
+    "export": "derive.render.results",
     "plot": "derive.render.plots",
 }
 __all__ = list(_HOMES)

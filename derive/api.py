@@ -11,6 +11,7 @@ from derive.errors import InputError
 from derive.reader.items import Format
 from derive.render.check_data import as_data
 from derive.render.check_text import as_text
+from derive.workbench.setting import as_latex, listed
 
 
 class Checked(Report):
@@ -32,7 +33,7 @@ class Checked(Report):
 def check(
     *paths: str | PathLike[str],
     formula: Any = None,
-    given: str | Sequence[str] = (),
+    given: object = (),
     text: str | None = None,
     format: Format = "markdown",
     library: bool = False,
@@ -49,7 +50,7 @@ def check(
     """
     if bool(paths) + (formula is not None) + (text is not None) != 1:
         raise InputError("give one of: paths, text=, formula=")
-    if given and formula is None:
+    if listed(given) and formula is None:
         raise InputError("given= goes with formula=")
     if digits < 1 or not timeout > 0 or (jobs or 0) < 0:
         raise InputError("digits and timeout must be positive, and jobs not negative")
@@ -58,19 +59,10 @@ def check(
         if text is not None:
             report = checker.text(text, format)
         elif formula is not None:
-            report = checker.formula(_latex(formula), [given] if isinstance(given, str) else given)
+            report = checker.formula(as_latex(formula), [as_latex(each) for each in listed(given)])
         else:
             report = checker.files(map(str, paths), None if root is None else str(root))
     return Checked(report.files)
-
-
-def _latex(formula: Any) -> str:
-    if isinstance(formula, str):
-        return formula
-    from derive.terms.latex import to_latex
-    from derive.terms.sympy_bridge import from_sympy
-
-    return to_latex(from_sympy(formula))
 
 
 def load_ipython_extension(shell: Any) -> None:

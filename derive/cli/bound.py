@@ -12,9 +12,12 @@ from derive.render.escape import printable
 @click.command()
 @click.argument("probability")
 @options.given("Hypotheses, in words and LaTeX: 'Let $X$ have variance $4$.'")
+@options.fragment
 @options.formats(*options.DOCUMENTS)
 @options.output
-def bound(probability: str, given: tuple[str, ...], format: str, output: Path | None) -> None:
+def bound(
+    probability: str, given: tuple[str, ...], fragment: bool, format: str, output: Path | None
+) -> None:
     r"""Derive tail bounds from hypotheses, with proofs and sizes.
 
     PROBABILITY is a tail in LaTeX, such as 'P(X \ge t)'.
@@ -27,6 +30,6 @@ def bound(probability: str, given: tuple[str, ...], format: str, output: Path | 
     elif format == "text":
         emit(printable(repr(found)), output)
     else:
-        from derive.render.derivations import export
+        from derive.render.results import export
 
-        emit(export(found, format), output)
+        emit(export(found, options.document(format, fragment)), output)

@@ -26,8 +26,8 @@ def compare(values: tuple[str, ...], digits: int, format: str, output: Path | No
 
 
 def table(result: "Comparison | Difference", format: str) -> str:
-    from derive.render.sizes import table_markdown, table_text
+    from derive.render.sizes import table_markdown
 
     if format == "json":
         return as_json(result.as_json())
-    return table_markdown(result) if format == "markdown" else table_text(result)
+    return table_markdown(result) if format == "markdown" else str(result)

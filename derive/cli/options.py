@@ -30,5 +30,12 @@ def flag(*names: str, help: str) -> Decorator:
     return click.option(*names, is_flag=True, help=help)
 
 
+fragment = flag("--fragment", help="LaTeX without a preamble, to paste.")
+
+
+def document(format: str, is_fragment: bool) -> str:
+    return "fragment" if is_fragment and format == "latex" else format
+
+
 def given(help: str) -> Decorator:
     return click.option("--given", multiple=True, metavar="TEXT", help=help)

@@ -15,7 +15,7 @@ from derive.cli.progress import progress_bar
 @click.option(
     "--reasons/--no-reasons", default=True, help="Check the proofs, to give each line its reason."
 )
-@options.flag("--fragment", help="LaTeX without a preamble, to paste.")
+@options.fragment
 @options.formats(*options.DOCUMENTS)
 @options.output
 def show(

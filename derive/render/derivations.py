@@ -1,47 +1,28 @@
-"""Derived facts as documents that `derive check` reads. Nothing is copied from a user's text."""
+"""Derived facts as theorems that `derive check` reads. Nothing is copied from a user's text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from derive import terms as t
 from derive.errors import InputError
-from derive.render import export as documents
-from derive.render.export import Part, Passage
+from derive.render.export import Passage
 from derive.terms import OMEGA, Sym, Term
 from derive.terms.latex import to_latex
 from derive.terms.names import class_name
-from derive.workbench.bounds import Bound, Bounds
 from derive.workbench.forward import Fact
 
 WIDE = 45  # nodes in a row; past this its first term gets a row of its own
+WIDEST = 70  # nodes in a statement; past this it is broken too
 _SIGNS = {"≤": r"\le", "≥": r"\ge"}
 _I, _J, _H = Sym("i"), Sym("j"), Sym("h")
 _RANDOM = "random variable"
 
 
-def export(result: Fact | Bound | Bounds, format: str = "latex") -> str | bytes:
-    """A whole document: `latex`, `markdown`, `html` or `pdf`; or a `fragment` of LaTeX."""
-    if isinstance(result, Fact):
-        parts: list[Part] = [_passage(result)]
-    else:
-        found = [result] if isinstance(result, Bound) else list(result)
-        if not found:
-            raise InputError(f"there is nothing to export. {result!r}")
-        parts = [_passage(each.fact, each.title) for each in found]
-    match format:
-        case "latex" | "fragment":
-            return documents.as_latex(parts, whole=format == "latex")
-        case "markdown":
-            return documents.as_markdown(parts)
-        case "html":
-            return documents.as_html(parts, "Derivation")
-        case "pdf":
-            return documents.as_pdf(documents.as_latex(parts))
-    raise InputError("the formats are latex, fragment, markdown, html and pdf")
-
-
-def _passage(fact: Fact, title: str = "") -> Passage:
-    stated = [*_hypotheses(fact.given.hypotheses, fact.statement)]
-    statement = "\n".join([*stated, f"Then\n$${to_latex(fact.statement)}.$$"])
+def passage(fact: Fact, title: str = "") -> Passage:
+    stated = [*declared(fact.given.hypotheses, fact.statement)]
+    claim = f"$${to_latex(fact.statement)}.$$"
+    if isinstance(fact.statement, t.Relation) and fact.statement.size > WIDEST:
+        claim = _chain([(fact.first, fact.sign, fact.last, "")])
+    statement = "\n".join([*stated, f"Then\n{claim}"])
     return Passage(statement, "\n".join(_proof(fact)), title)
 
 
@@ -50,7 +31,7 @@ def _proof(fact: Fact) -> Iterator[str]:
     # A short line is stated for each index, so that no fixed one stays in force after it.
     is_short = len(fact.links) == 1 and not fact.choices and not fact.support
     if fact.fixed and is_short:
-        yield from (f"Note that ${to_latex(each)}$ for all {ranges}." for each in fact.noted)
+        yield from (f"Note that {_phrase(each)} for all {ranges}." for each in fact.noted)
         yield f"For all {ranges}, we have"
         yield _display(fact)
         return
@@ -58,7 +39,7 @@ def _proof(fact: Fact) -> Iterator[str]:
     yield from (f"Set ${to_latex(t.eq(symbol, value))}$." for symbol, value in fact.choices)
     for earlier in fact.support:
         yield from _proof(earlier)
-    yield from (f"Note that ${to_latex(each)}$." for each in fact.noted)
+    yield from (f"Note that {_phrase(each)}." for each in fact.noted)
     yield "Hence" if fact.support else "We have"
     yield _display(fact)
 
@@ -66,21 +47,34 @@ def _proof(fact: Fact) -> Iterator[str]:
 def _display(fact: Fact) -> str:
     if not all(isinstance(link.written, t.Relation) for link in fact.links) or not fact.links:
         return f"$${to_latex(fact.statement)}.$$"
-    links = fact.rows()
+    return _chain(fact.rows())
+
+
+def _chain(links: Sequence[tuple[Term | None, str, Term, str]]) -> str:
     first = links[0][0]
     is_wide = first is not None and first.size + max(link[2].size for link in links) > WIDE
-    opening = r"&\quad " if is_wide else "&"
-    stops = [""] * (len(links) - 1) + ["."]
     rows = [
-        rf"{opening}{_SIGNS.get(sign, sign)} {to_latex(right)}{stop} && \text{{({reason})}}"
-        for (_, sign, right, reason), stop in zip(links, stops, strict=True)
+        ("&\\quad " if is_wide else "&") + f"{_SIGNS.get(sign, sign)} {_broken(right)}"
+        for _, sign, right, _ in links
+    ]
+    rows[-1] += "."
+    rows = [
+        row + rf" && \text{{({reason})}}" * bool(reason)
+        for row, (*_, reason) in zip(rows, links, strict=True)
     ]
     start = "" if first is None else to_latex(first)
     rows = [f"&{start}", *rows] if is_wide else [f"{start} {rows[0]}", *rows[1:]]
     return "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
 
 
-def _hypotheses(hypotheses: Sequence[Term], claim: Term) -> Iterator[str]:
+def _broken(term: Term) -> str:
+    """A long sum goes on in a new row."""
+    if isinstance(term, t.Add) and term.size > WIDE and not isinstance(term.right, t.Neg):
+        return f"{_broken(term.left)} \\\\\n&\\qquad + {to_latex(term.right)}"
+    return to_latex(term)
+
+
+def declared(hypotheses: Sequence[Term], claim: Term) -> Iterator[str]:
     """Declarations of all the symbols, and then what these leave unsaid."""
     formulas = [*hypotheses, claim]
     symbols = sorted({s for each in formulas for s in each.symbols}, key=lambda s: s.name)
@@ -122,7 +116,7 @@ def _hypotheses(hypotheses: Sequence[Term], claim: Term) -> Iterator[str]:
 
 def _mutual_independence(variables: Sequence[Sym], hypotheses: Sequence[Term]) -> set[Term]:
     """The hypotheses that make each variable independent of all the others, if there are such."""
-    found = {
+    found: set[Term] = {
         each
         for each in hypotheses
         if isinstance(each, t.Independent) and each.symbols == set(variables)
@@ -164,7 +158,7 @@ def _declaration(symbol: Sym, formulas: Sequence[Term]) -> tuple[str, set[Term]]
     def for_all(formula: Term) -> Term:
         return t.for_each(_H, 1, size, formula) if _H in places and size is not None else formula
 
-    known = _adjectives(t.lam(_I, t.lam(OMEGA, member(_I))), count) if noun == _RANDOM else {}
+    known = _adjectives(lambda i: t.lam(OMEGA, member(i)), count) if noun == _RANDOM else {}
     words = {for_all(formula): word for formula, word in known.items()}
     meant = {formula for formula in words if formula in formulas}
     adjectives = ", ".join(word for formula, word in words.items() if formula in meant)
@@ -177,21 +171,22 @@ def _declaration(symbol: Sym, formulas: Sequence[Term]) -> tuple[str, set[Term]]
     return f"{opening} ${members}$ be {f'{adjectives} {noun}s'.strip()}.", meant
 
 
-def _adjectives(family: t.Lam, count: Term) -> dict[Term, str]:
+def _adjectives(member: Callable[[Term], t.Lam], count: Term) -> dict[Term, str]:
     """What one word can say of a family of random variables."""
 
     def pairwise(formula: Term) -> Term:
         return t.for_each(_I, 1, count, t.for_each(_J, 1, count, t.ne(_I, _J) >> formula))
 
+    family = t.lam(_I, member(_I))
     independent: Term = t.IndependentFamily(t.ONE, _J if count == t.INFINITY else count, family)
     if count == t.INFINITY:
         independent = t.for_each(_J, 1, count, independent)
-    pair = family(_I), family(_J)
+    pair = member(_I), member(_J)
     return {
         independent: "independent",
         pairwise(t.Independent(*pair)): "pairwise independent",
         pairwise(t.eq(t.Covariance(*pair), 0)): "uncorrelated",
-        t.for_each(_I, 1, count, t.SameLaw(family(_I), family(t.ONE))): "identically distributed",
+        t.for_each(_I, 1, count, t.SameLaw(member(_I), member(t.ONE))): "identically distributed",
     }
 
 

@@ -56,6 +56,20 @@ class Passage:
 Part = Chapter | Passage | str  # a str is Markdown
 
 
+def document(parts: Sequence[Part], format: str) -> str | bytes:
+    match format:
+        case "latex" | "fragment":
+            return as_latex(parts, whole=format == "latex")
+        case "markdown":
+            return as_markdown(parts)
+        case "html":
+            titles = [part.title for part in parts if isinstance(part, Passage) and part.title]
+            return as_html(parts, titles[0] if len(titles) == 1 else "Derivation")
+        case "pdf":
+            return as_pdf(as_latex(parts))
+    raise InputError("the formats are latex, fragment, markdown, html and pdf")
+
+
 def as_markdown(parts: Sequence[Part]) -> str:
     return "\n\n".join(map(_markdown, parts)) + "\n"
 

@@ -59,20 +59,20 @@ class Shown:
         return "\n\n".join("\n".join(_theorem(entry, self.proof)) for entry in self.entries)
 
     def as_markdown(self) -> str:
-        return export.as_markdown(self._parts())
+        return export.as_markdown(self.parts())
 
     def as_latex(self, whole: bool | None = None) -> str:
         """A whole document, except for one statement on its own."""
         whole = (self.proof or self.name is None) if whole is None else whole
-        return export.as_latex(self._parts(), TITLE if self.name is None else None, whole)
+        return export.as_latex(self.parts(), TITLE if self.name is None else None, whole)
 
     def as_html(self) -> str:
-        return export.as_html(self._parts(), self.name or TITLE)
+        return export.as_html(self.parts(), self.name or TITLE)
 
     def as_pdf(self) -> bytes:
         return export.as_pdf(self.as_latex(whole=True))
 
-    def _parts(self) -> list[Part]:
+    def parts(self) -> list[Part]:
         parts: list[Part] = [_passage(entry, self.proof) for entry in self.entries]
         if self.name is None:
             parts = list(_book(self.proof))

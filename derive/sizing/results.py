@@ -1,4 +1,4 @@
-"""What `size`, `compare` and `ab` return. In a notebook each shows as mathematics or a table."""
+"""What `size`, `compare` and `ab` return. Each prints as text, and displays in a notebook."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ from html import escape
 from typing import Any
 
 from derive.sizing.syntax import sympy_text
+from derive.sizing.values import COUNTS
 from derive.terms import Le, Lt, Sym, Term
 from derive.terms.latex import to_latex
 from derive.terms.sympy_bridge import plain_name
@@ -21,7 +22,7 @@ class Sufficient:
     waste: float | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Size:
     """A solved bound, which holds above the boundary if `above`, and else below it.
 
@@ -39,9 +40,9 @@ class Size:
     assumptions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     # What a proof needs: hypotheses on the parameters, and a point at which the formula was tested.
-    conditions: tuple[Term, ...] = field(default=(), repr=False)
-    sample: dict[Sym, Fraction] = field(default_factory=dict, repr=False)
-    steps: tuple[tuple[Term, Term], ...] = field(default=(), repr=False)
+    conditions: tuple[Term, ...] = ()
+    sample: dict[Sym, Fraction] = field(default_factory=dict)
+    steps: tuple[tuple[Term, Term], ...] = ()
 
     @property
     def unknown(self) -> str:
@@ -92,6 +93,9 @@ class Size:
             "notes": list(self.notes),
         }
 
+    def __repr__(self) -> str:
+        return _size_text(self)
+
     def _repr_html_(self) -> str:
         mathematics = f"<p>$${escape(self.as_latex())}$$</p>" if self.as_latex() else ""
         remarks = [self.reason] if self.reason else []
@@ -111,7 +115,7 @@ class Row:
     true_risk: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparison:
     """`unknown` is n, delta or epsilon."""
 
@@ -138,6 +142,9 @@ class Comparison:
             "warnings": list(self.warnings),
         }
 
+    def __repr__(self) -> str:
+        return _table_text(self)
+
     def _repr_html_(self) -> str:
         return _table(self.setting, self.table()) + _list(self.warnings)
 
@@ -154,7 +161,7 @@ class Method:
     assumes: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Difference:
     setting: str
     methods: tuple[Method, ...]
@@ -174,8 +181,46 @@ class Difference:
             "setting": self.setting,
         }
 
+    def __repr__(self) -> str:
+        return _table_text(self)
+
     def _repr_html_(self) -> str:
         return _table(self.setting, self.table()) + _list(self.warnings)
+
+
+def _size_text(size: Size) -> str:
+    lines = [] if size.bound is None else [("bound", str(size.bound))]
+    if size.boundary is not None:
+        lines.append(("formula", str(size.beyond(size.boundary))))
+    elif size.bound is not None:
+        lines.append(("formula", "no closed form was found"))
+    lines.append(("value", _value(size) if size.value is not None else size.reason or ""))
+    if simple := size.sufficient:
+        cost = "" if simple.waste is None else f": {simple.value}, which wastes {simple.waste:.0%}"
+        lines.append(("simpler", f"{size.beyond(simple.boundary)} is enough{cost}"))
+    lines += [("note", note) for note in size.notes]
+    lines += [("" if place else "assumes", line) for place, line in enumerate(size.assumptions)]
+    return "\n".join(f"{label:9}{text}" for label, text in lines)
+
+
+def _value(size: Size) -> str:
+    if size.unknown in COUNTS:
+        before = "" if size.value == "1" else ", and fails just before"
+        return f"{size.symbol} = {size.value}   (certified: holds from here on{before})"
+    sign, way = ("≥", "up") if size.above else ("≤", "down")
+    return f"{size.symbol} {sign} {size.value}   (rounded {way})"
+
+
+def _table_text(result: Comparison | Difference) -> str:
+    rows = result.table()
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+
+    def line(cells: list[str]) -> str:
+        middle = (cell.rjust(width) for cell, width in zip(cells[1:-1], widths[1:], strict=False))
+        return "  ".join([cells[0].ljust(widths[0]), *middle, cells[-1]])
+
+    warnings = [f"warning: {warning}" for warning in result.warnings]
+    return "\n".join([result.setting, "", *map(line, rows), *[""] * bool(warnings), *warnings])
 
 
 def _list(lines: Sequence[str]) -> str:

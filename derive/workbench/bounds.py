@@ -5,16 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from sympy.core.relational import Relational
+
 from derive.checker.values import decimal
 from derive.errors import InputError
 from derive.sizing.results import Size
 from derive.sizing.typed import DELTA
 from derive.sizing.values import COUNTS
-from derive.terms import Num, Sym, Term
+from derive.terms import IsInt, Num, Sym, Term
 from derive.terms.latex import to_latex
 from derive.workbench import chernoff, exponential_bounds, moment_bounds
 from derive.workbench.forward import Fact, Given
 from derive.workbench.neatness import neat
+from derive.workbench.setting import as_latex, listed
 from derive.workbench.tails import Tail, is_numeric, opposite, read_tail
 
 DIGITS = 4
@@ -66,7 +69,9 @@ class Bound:
         counts = [name for name in COUNTS if Sym(name) in bound.symbols]
         if not counts or DELTA in bound.symbols or not is_numeric(bound):
             return None
-        if any(Sym(counts[0]) in condition.symbols for condition in self.conditions):
+        count = Sym(counts[0])
+        others = set(self.conditions) - {IsInt(count), count >= 1}
+        if any(count in each.symbols for each in others):
             return None  # a larger sample may break the condition
         try:
             found = self.tail.size(counts[0])
@@ -113,7 +118,7 @@ class Bounds:
     def __repr__(self) -> str:
         blocks = ["\n".join(_described(each)) for each in self]
         blocks = blocks or [f"No bound on {self.probability} was found."]
-        read = (f"{'' if n else 'Given':<10} {each}" for n, each in enumerate(self.hypotheses))
+        read = ["Given"] * bool(self.hypotheses) + [f"   {each}" for each in self.hypotheses]
         return "\n\n".join(["\n".join(read), *blocks, "\n".join(self.advice)]).strip()
 
     def _repr_markdown_(self) -> str:
@@ -149,8 +154,10 @@ def _steps(fact: Fact) -> Iterator[str]:
 
 def bound(probability: object, given: object = ()) -> Bounds:
     """Every bound on a tail probability that the hypotheses allow, the crudest first."""
-    setting = Given(diagnoses=False).let(*(given if isinstance(given, list | tuple) else [given]))
-    asked = setting.term(probability)
+    setting = given if isinstance(given, Given) else Given().let(*listed(given))
+    setting = replace(setting, diagnoses=False)
+    is_event = isinstance(probability, Relational)
+    asked = setting.term(f"P({as_latex(probability)})" if is_event else probability)
     other = opposite(asked)
     tail = read_tail(setting, asked if other is None else other)
     found: list[Bound] = []

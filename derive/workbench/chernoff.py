@@ -73,7 +73,8 @@ def _for_coins(tail: Tail, law: t.BinomialLaw, chain: Fact, tilt: Sym) -> Fact:
     odds = tidy((q * neat(1 - p) / (p * neat(1 - q))) ** side)
     chain = chain.choose(tilt, t.Log(odds))
     if not odds.symbols and not law.trials.symbols:
-        return chain.equals(neat((1 - p) / (1 - q)) ** law.trials / odds**tail.threshold)
+        growth = neat((1 - p) / (1 - q)) ** law.trials
+        return chain.equals(growth * t.Exp(neat(-tail.threshold * t.Log(odds))))
     return chain.equals(t.Exp(-(law.trials * entropy(q, p))))
 
 

@@ -24,7 +24,7 @@ from derive.terms import OMEGA, Sym, Term
 from derive.terms.latex import to_latex
 from derive.terms.sympy_bridge import plain_name
 from derive.workbench.neatness import neat
-from derive.workbench.setting import Setting
+from derive.workbench.setting import Setting, listed
 from derive.workbench.shelf import Stated, theorems
 
 
@@ -46,7 +46,7 @@ class Given(Setting):
     def have(self, claim: object, by: "Reasons" = ()) -> "Fact":
         """One claim, from facts and theorems. With none named, the whole library may be used."""
         formula = self.formula(claim)
-        reasons = list(by) if isinstance(by, list | tuple) else [by]
+        reasons = listed(by)
         facts = [each for each in reasons if isinstance(each, Fact)]
         named = [_stated(each) for each in reasons if not isinstance(each, Fact)]
         for fact in facts:
@@ -172,6 +172,10 @@ class Fact:
         return _sides(self.statement)[1]
 
     @property
+    def sign(self) -> str:
+        return _sign(self.statement)
+
+    @property
     def by(self) -> list[str]:
         """The library theorems that it rests on, in the library's order."""
         used = {each.name for each in self.theorem.hypotheses if isinstance(each, t.Valid)}
@@ -206,6 +210,10 @@ class Fact:
             noted=self.noted + other.noted,
             is_instance=False,
         )
+
+    def because(self, reason: str) -> "Fact":
+        """With another reason shown for the last link."""
+        return replace(self, links=(*self.links[:-1], replace(self.links[-1], reason=reason)))
 
     def simplify(self) -> "Fact":
         tidied = neat(self.last)

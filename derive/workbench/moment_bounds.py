@@ -114,7 +114,7 @@ def _spread(tail: Tail) -> Fact | None:
         is_exact = value_of(each, own) is not None
         member = each.have(t.eq(own, tail.variance) if is_exact else own <= tail.variance)
         if tail.law is not None:
-            member = replace(member, links=(Link(member.statement, "from the law"),))
+            member = member.because("from the law")
     elif low is not None and high is not None:
         instance = each.apply("popoviciu", X=tail.member, a=low, b=high)
         member = each.start(own).at_most(neat(instance.last), instance)

@@ -25,7 +25,7 @@ _OPERATIONS: dict[type, Callable[..., sympy.Expr]] = {
 
 
 def neat(term: Term) -> Term:
-    """The shortest of its tidied, expanded and factorised forms, with Latin letters before Greek ones."""
+    """The shortest of its tidied, expanded and factorised forms, with Latin letters first."""
     return _ordered(_shortest(tidy(term)))
 
 

@@ -43,7 +43,15 @@ def _fault(found: Counterexample | None) -> str:
 
 def as_latex(formula: object) -> str:
     """SymPy goes through LaTeX, so that its plain symbols mean what the hypotheses declare."""
-    return formula if isinstance(formula, str) else to_latex(from_sympy(formula))
+    try:
+        return formula if isinstance(formula, str) else to_latex(from_sympy(formula))
+    except t.SortError as error:
+        raise InputError(str(error)) from error
+
+
+def listed(given: object) -> list[object]:
+    """Hypotheses come singly or in a list."""
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 @dataclass(frozen=True)
@@ -117,7 +125,7 @@ class Setting:
             raise InputError(str(error)) from error
         if len(steps) != 1:
             unread = next((step.unread for step in steps if step.unread), None)
-            raise InputError(f"not understood: {unread or 'one term or relation is expected'}")
+            raise InputError(f"not understood: {unread or 'give one term, or one link of a chain'}")
         return steps[0]
 
     def theorem(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from derive.checker.library import Entry, library
-from derive.terms import Term, conjunction, implication
+from derive.terms import Term, conjunction
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,9 @@ class Stated:
 
     @property
     def statement(self) -> Term:
-        return implication(self.hypotheses, self.conclusion)
+        if not self.hypotheses:
+            return self.conclusion
+        return conjunction(self.hypotheses) >> self.conclusion
 
     def __repr__(self) -> str:
         return f"{self.name}: if {'; '.join(map(str, self.hypotheses))}, then {self.conclusion}"

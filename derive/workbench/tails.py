@@ -41,7 +41,7 @@ def value_of(given: Given, quantity: Term) -> Term | None:
         found = attempt(normalise, context_of(given, quantity), quantity)
     except OutOfWork:
         return None
-    value = found and neat(right_of(found))
+    value = None if found is None else neat(right_of(found))
     return value if value is not None and is_numeric(value) else None
 
 
@@ -99,8 +99,9 @@ class Tail:
         return neat(product(weight, powers) * summed)
 
     def for_all(self, formula: Term) -> Term:
-        is_fixed = self.count is None or INDEX not in formula.symbols
-        return formula if is_fixed else t.for_each(INDEX, 1, self.count, formula)
+        if self.count is None or INDEX not in formula.symbols:
+            return formula
+        return t.for_each(INDEX, 1, self.count, formula)
 
     @cached_property
     def common_mean(self) -> Term | None:
@@ -212,8 +213,8 @@ class Tail:
             given = half.given
             halves.append(half)
         upper, lower = halves
-        chain = given.start(self.probability).at_most(upper.first + lower.first, "union-bound")
-        return chain.at_most(neat(upper.last + lower.last), halves)
+        chain = given.start(self.probability).at_most(upper.first + lower.first)
+        return chain.because("one tail or the other").at_most(neat(upper.last + lower.last), halves)
 
 
 def opposite(probability: Term) -> Term | None:

@@ -6,7 +6,6 @@ import mpmath
 import pytest
 
 import derive
-from derive.render.sizes import size_text
 
 
 @pytest.mark.parametrize(
@@ -62,7 +61,7 @@ def test_fifty_digits_agree_with_mpmath(name, values, expected):
 
 
 def test_the_pac_formula_and_its_boundary():
-    assert "n ≥ (ln|H| + ln(2/δ))/(2ε²)" in size_text(derive.size("pac"))
+    assert "n ≥ (ln|H| + ln(2/δ))/(2ε²)" in str(derive.size("pac"))
     real = derive.size(
         r"2|H|e^{-2x\epsilon^2} \le \delta", H=10**6, epsilon=0.05, delta=0.05, digits=50
     )
