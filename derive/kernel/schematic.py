@@ -7,7 +7,7 @@ i, j, k, epsilon = map(Sym, ("i", "j", "k", r"\epsilon"))
 approach = Sym("approach", APPROACH)
 proposition = Sym("proposition", BOOL)
 f, g = Sym("f", arrow(REAL, REAL)), Sym("g", arrow(REAL, REAL))
-h, h2 = Sym("h", arrow(REAL, REAL, REAL)), Sym("h2", arrow(REAL, REAL, REAL))
+h = Sym("h", arrow(REAL, REAL, REAL))
 p, q = Sym("p", arrow(REAL, BOOL)), Sym("q", arrow(REAL, BOOL))
 
 # Random variables and events are already applied to the sample point.

@@ -58,16 +58,15 @@ def inference(figure: Callable[Inputs, Term | Sequent]) -> Callable[Inputs, Theo
     def apply(*inputs: Inputs.args, **named: Inputs.kwargs) -> Theorem:
         if named:
             raise RuleError("a rule takes its inputs by position")
-        result = figure(*inputs, **named)
-        if isinstance(result, Sequent):
-            hypotheses, conclusion = result
-        else:
-            hypotheses, conclusion = frozenset(), result
-            for item in inputs:
-                if isinstance(item, Theorem):
-                    hypotheses = hypotheses | item.hypotheses if hypotheses else item.hypotheses
-                elif hasattr(item, "conclusion"):
-                    raise RuleError(f"{item!r} is not a theorem")
+        hypotheses: frozenset[Term] = frozenset()
+        for item in inputs:
+            if isinstance(item, Theorem):
+                hypotheses = hypotheses | item.hypotheses if hypotheses else item.hypotheses
+            elif not isinstance(item, Term) and hasattr(item, "conclusion"):
+                raise RuleError(f"{item!r} is not a theorem")
+        conclusion = figure(*inputs, **named)
+        if isinstance(conclusion, Sequent):
+            hypotheses, conclusion = conclusion
         if not isinstance(conclusion, Term) or conclusion.sort != BOOL or conclusion.loose:
             raise RuleError(f"{conclusion!r} is not a closed formula")
         theorem = object.__new__(Theorem)

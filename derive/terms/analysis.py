@@ -2,19 +2,9 @@
 
 from typing import Annotated
 
-from derive.terms.core import (
-    APPROACH,
-    END,
-    Binary,
-    Bool,
-    End,
-    Formula,
-    Function,
-    Predicate,
-    Real,
-    Term,
-    Unary,
-)
+from derive.terms.core import Binary, Bool, End, Formula, Real, Term, Unary
+from derive.terms.sorts import APPROACH, END
+from derive.terms.variables import Function, Predicate
 
 
 class Pi(Term): ...

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from derive.terms.core import REAL, App, Bound, Lam, Sort, SortError, Sym, Term, fits
+from derive.terms.core import Term
+from derive.terms.sorts import REAL, Sort, SortError, fits
+from derive.terms.variables import App, Bound, Lam, Sym
 
 
 def lam(variable: Sym, body: Term) -> Lam:

@@ -9,14 +9,11 @@ from derive.terms.binding import lam
 from derive.terms.core import (
     FALSE,
     HALF,
-    OUTCOME,
     TRUE,
     Add,
     And,
     Div,
     Eq,
-    Exists,
-    Forall,
     Implies,
     Mul,
     Neg,
@@ -25,11 +22,12 @@ from derive.terms.core import (
     Operand,
     Or,
     Sub,
-    Sym,
     Term,
     as_term,
 )
 from derive.terms.probability import AlmostSurely, Expect, Integrable, Prob, Variance
+from derive.terms.sorts import OUTCOME
+from derive.terms.variables import Exists, Forall, Sym
 
 # The sample point of a formula that is still open. The builders below bind it unless told another.
 OMEGA = Sym(r"\omega", OUTCOME)

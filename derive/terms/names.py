@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from itertools import chain, count
 
-from derive.terms.core import Sym, Term
+from derive.terms.core import Term
+from derive.terms.variables import Sym
 
 GREEK = re.compile(
     r"(?:var)?(alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho"

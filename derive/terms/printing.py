@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from derive import terms as t
-from derive.terms.core import Lam, Sym, Term
+from derive.terms.core import Term
 from derive.terms.names import class_name, in_order, is_enumerator, is_opaque, primed, unused_name
 from derive.terms.notation import Construct, Level, Notation, Piece
+from derive.terms.variables import Lam, Sym
 
 _DECIMAL = re.compile(r"\d*(\.|\{,\})?\d+(\\%)?")
 

@@ -2,20 +2,9 @@
 
 from typing import Annotated
 
-from derive.terms.core import (
-    BOOL,
-    LAW,
-    OUTCOME,
-    REAL,
-    Binary,
-    Formula,
-    Function,
-    Lam,
-    Real,
-    Term,
-    Unary,
-    arrow,
-)
+from derive.terms.core import Binary, Formula, Real, Term, Unary
+from derive.terms.sorts import BOOL, LAW, OUTCOME, REAL, arrow
+from derive.terms.variables import Function, Lam
 
 Variable = Annotated[Lam, arrow(OUTCOME, REAL)]
 Event = Annotated[Lam, arrow(OUTCOME, BOOL)]

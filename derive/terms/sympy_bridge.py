@@ -13,8 +13,10 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from derive import terms as t
-from derive.terms.core import Lam, SortError, Sym, Term
+from derive.terms.core import Term
 from derive.terms.names import FONT, GREEK, in_order
+from derive.terms.sorts import SortError
+from derive.terms.variables import Lam, Sym
 
 LARGEST_EXPONENT = 100_000  # of ten in a decimal, which is expanded to an exact fraction
 

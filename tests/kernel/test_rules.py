@@ -17,7 +17,7 @@ from derive.kernel.derivative import continuity, derivative, differentiate
 from derive.kernel.enclose import enclose, evaluate
 from derive.kernel.evaluate import truth, value
 from derive.kernel.ring import ring
-from derive.kernel.theorem import RuleError, Theorem
+from derive.kernel.theorem import RuleError, Sequent, Theorem
 from derive.terms import (
     BOOL,
     FALSE,
@@ -80,6 +80,19 @@ def test_only_rules_make_theorems():
         type("Forged", (Theorem,), {})
     with pytest.raises(RuleError):
         pickle.loads(pickle.dumps(theorem))
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        lambda forged: logic.conjoin(forged, forged),
+        lambda forged: logic.discharge(TRUE, forged),
+        lambda forged: logic.instantiate(forged, {}),
+    ],
+)
+def test_a_look_alike_is_not_a_premise(rule):
+    with pytest.raises(RuleError):
+        rule(Sequent(frozenset(), FALSE))
 
 
 def test_only_the_kernel_defines_rules_and_axioms():

@@ -20,7 +20,6 @@ from derive.terms import (
     Factorial,
     First,
     Floor,
-    Gamma,
     Iff,
     InRange,
     IsInt,
@@ -84,9 +83,7 @@ ARCTAN = axiom(eq(Tan(Arctan(x)), x) & (Abs(Arctan(x)) < PI / 2))
 NORMAL_CDF = axiom(eq(NormalCdf(x), Erfc(-x / sqrt(2)) / 2))
 ERFC_REFLECTION = axiom(eq(Erfc(x) + Erfc(-x), 2) & (Erfc(x) > 0))
 
-FACTORIAL_OF_ZERO = axiom(eq(Factorial(ZERO), 1))
 FACTORIAL_STEP = axiom(InRange(n, ZERO, INFINITY), eq(Factorial(n + 1), (n + 1) * Factorial(n)))
-GAMMA_OF_INTEGER = axiom(InRange(n, ZERO, INFINITY), eq(Gamma(n + 1), Factorial(n)))
 BINOMIAL = axiom(
     IsInt(n),
     InRange(k, ZERO, n),

@@ -26,7 +26,6 @@ from derive.terms import (
     HasIntegral,
     InRange,
     Integral,
-    IsInt,
     Lam,
     Near,
     Summable,
@@ -60,8 +59,7 @@ def _ordered(first: Term, last: Term) -> Term:
 
 def _fundamental(first: Term, last: Term) -> tuple[Term, ...]:
     return (
-        _ordered(first, last),
-        *([ne(first, last)] if first.sort == last.sort == REAL else []),
+        *([_ordered(first, last), ne(first, last)] if first.sort == last.sort == REAL else []),
         _inside(first, last, HasDerivative(G, x, f(x))),
         Tends(Above(first) if first.sort == REAL else DOWNWARD, G, m),
         Tends(Below(last) if last.sort == REAL else UPWARD, G, n),
@@ -98,7 +96,7 @@ EXTREME_VALUE = axiom(
     exists(y, (a <= y) & (y <= b) & forall(x, ((a <= x) & (x <= b)) >> (f(x) <= f(y)))),
 )
 SERIES_COMPARISON = axiom(
-    IsInt(m), Eventually(ALONG_INTEGERS, lam(x, Abs(f(x)) <= g(x))), Summable(m, G), Summable(m, F)
+    Eventually(ALONG_INTEGERS, lam(x, Abs(f(x)) <= g(x))), Summable(m, G), Summable(m, F)
 )
 
 FUNDAMENTAL_THEOREM = axiom(*_fundamental(a, b))

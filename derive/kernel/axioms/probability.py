@@ -19,7 +19,6 @@ from derive.kernel.schematic import (
     f,
     g,
     h,
-    h2,
     i,
     m,
     n,
@@ -51,7 +50,6 @@ from derive.terms import (
     Product,
     SameLaw,
     SubGaussian,
-    Sum,
     Tends,
     Term,
     almost_surely,
@@ -85,7 +83,6 @@ def _tends(body: Term, value: Term) -> Term:
 
 # Definitions.
 PROBABILITY = axiom(eq(prob(A), expect(Indicator(A))))
-ALMOST_SURELY = axiom(Iff(almost_surely(A), eq(prob(A), 1)))
 CONDITIONAL_PROBABILITY = axiom(eq(CondProb(_variable(A), _variable(B)), prob(A & B) / prob(B)))
 VARIANCE = axiom(eq(variance(X), expect((X - expect(X)) ** 2)))
 COVARIANCE = axiom(
@@ -121,9 +118,6 @@ INDEPENDENT_FUNCTIONS = axiom(_independent(X, Y), _independent(f(X), g(Y)))
 INDEPENDENT_FACTORS = axiom(
     _independent(X, Y), integrable(X), integrable(Y), has_mean(X * Y, expect(X) * expect(Y))
 )
-INDEPENDENT_EVENTS = axiom(
-    eq(prob(A & B), prob(A) * prob(B)), _independent(Indicator(A), Indicator(B))
-)
 FAMILY_FUNCTIONS = axiom(
     IndependentFamily(m, n, FAMILY),
     m <= a,
@@ -136,13 +130,6 @@ FAMILY_PAIRS = axiom(
     InRange(b, m, n),
     ne(a, b),
     _independent(Xs(a, OMEGA), Xs(b, OMEGA)),
-)
-FAMILY_BLOCKS = axiom(
-    IndependentFamily(m, n, FAMILY),
-    a < b,
-    a <= n,
-    m <= b,
-    _independent(Sum(m, a, lam(i, h(i, X_i))), Sum(b, n, lam(i, h2(i, X_i)))),
 )
 FAMILY_FACTORS = axiom(
     IndependentFamily(m, n, FAMILY),
@@ -158,9 +145,6 @@ SAME_LAW = axiom(
 TOWER = axiom(integrable(X), has_mean(_given_z(X), expect(X)))
 CONDITIONAL_ADD = axiom(
     integrable(X), integrable(Y), almost_surely(eq(_given_z(X + Y), _given_z(X) + _given_z(Y)))
-)
-CONDITIONAL_KNOWN = axiom(
-    integrable(X), integrable(f(Z) * X), almost_surely(eq(_given_z(f(Z) * X), f(Z) * _given_z(X)))
 )
 CONDITIONAL_MONOTONE = axiom(
     integrable(X), integrable(Y), almost_surely(X <= Y), almost_surely(_given_z(X) <= _given_z(Y))

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from derive.kernel import logic
-from derive.kernel.axioms import functions
+from derive.kernel import enclose, logic
+from derive.kernel.axioms import functions, table
 from derive.kernel.schematic import a, b, k, m, n
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import follows
@@ -27,6 +27,7 @@ from derive.terms import (
     Abs,
     Binomial,
     Factorial,
+    Gamma,
     InRange,
     IsInt,
     Lam,
@@ -123,13 +124,26 @@ def power_whole(context: Context) -> Theorem:
     return _for_naturals(context, [IsInt(a)], IsInt(a**n), [], step)
 
 
+def _factorial_of_zero() -> Theorem:
+    return enclose.evaluate(eq(Factorial(ZERO), 1))
+
+
+@lemma
+def gamma_of_integer(context: Context) -> Theorem:
+    def step(j: Term) -> list[Theorem]:
+        return [instance(functions.FACTORIAL_STEP, n=j), instance(table.GAMMA_STEP, x=j + 1)]
+
+    start = [_factorial_of_zero(), enclose.evaluate(eq(Gamma(ZERO + 1), 1))]
+    return _for_naturals(context, [], eq(Gamma(n + 1), Factorial(n)), start, step)
+
+
 @lemma
 def factorial_positive(context: Context) -> Theorem:
     return _for_naturals(
         context,
         [],
         Factorial(n) >= 1,
-        [functions.FACTORIAL_OF_ZERO],
+        [_factorial_of_zero()],
         lambda j: [instance(functions.FACTORIAL_STEP, n=j)],
     )
 
@@ -180,7 +194,7 @@ def _next_factorial(context: Context, larger: Term, smaller: Term) -> Theorem:
 
 @lemma
 def binomial_of_zero(context: Context) -> Theorem:
-    steps = [_same(context, Factorial(n - 0), n - 0, n), functions.FACTORIAL_OF_ZERO]
+    steps = [_same(context, Factorial(n - 0), n - 0, n), _factorial_of_zero()]
     claim = eq(Binomial(n, ZERO), ONE)
     return logic.discharge(natural(n), _as_factorials(context.assuming(natural(n)), claim, steps))
 

@@ -61,7 +61,8 @@ def fundamental(span: Range, body: Term, primitive: Term) -> Theorem:
     )
     rule = rule if span.high.sort == REAL else limits.FUNDAMENTAL_THEOREM_UPWARD
     ends = [need(limit_of(context, way, total)) for way in ways]
-    found = deduce(context, rule, span.ordered(), span.each(slope), *ends)
+    order = [span.ordered()] if rule is limits.FUNDAMENTAL_THEOREM else []
+    found = deduce(context, rule, *order, span.each(slope), *ends)
     return logic.because("the fundamental theorem of calculus", found)
 
 

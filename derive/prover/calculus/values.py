@@ -7,6 +7,7 @@ from derive.kernel import enclose, evaluate, logic, numbers
 from derive.kernel.axioms import functions, table
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import deduce, follows, holds, perhaps
+from derive.prover.calculus.integers import gamma_of_integer
 from derive.prover.context import Context, attempt, remembered
 from derive.prover.elementary import exp_of_zero
 from derive.prover.floats import Floats, NotNumeric
@@ -132,7 +133,7 @@ def _gamma(context: Context, operand: Term) -> Theorem | None:
     before = algebra.simplified(operand - 1)
     shifted = logic.congruence(terms.Gamma(operand), algebra.identity(context, operand, before + 1))
     if context.easy(terms.InRange(before, ZERO, terms.INFINITY)):
-        return chain(shifted, deduce(context, functions.GAMMA_OF_INTEGER, n=before))
+        return chain(shifted, deduce(context, gamma_of_integer(), n=before))
     offset = rational(operand.right if isinstance(operand, terms.Add) else operand)
     if offset is None or not 1 <= offset <= MOST_GAMMA_STEPS:
         return None

@@ -1,9 +1,11 @@
 """The normal form of a conditional expectation: linearity, and taking out what is known."""
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 from derive.kernel import logic
 from derive.kernel.axioms import conditioning, probability
+from derive.kernel.schematic import f, x, y
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt
 from derive.prover.facts import atoms
@@ -13,10 +15,17 @@ from derive.prover.normal.operators import Expectation
 from derive.prover.normal.separate import Pairs, combination, separate
 from derive.prover.rules import Stuck, chain, instance, left_of, mp, need, right_of, then
 from derive.prover.surely import at_outcomes, surely
-from derive.terms import ONE, ZERO, CondExpect, Lam, Sym, Term, eq, lam, replace
+from derive.terms import OMEGA, ONE, ZERO, CondExpect, Lam, Sym, Term, eq, lam, replace
 
 if TYPE_CHECKING:
     from derive.prover.normal.form import Normaliser
+
+
+@cache
+def _taking_out() -> Theorem:
+    """E[f(Z)·X | Z] = f(Z)·E[X | Z]."""
+    rule = instance(conditioning.CONDITIONAL_MEASURABLE, Y=lam(OMEGA, ZERO), h=lam(x, lam(y, f(x))))
+    return mp(rule, logic.conjunct(instance(probability.EXPECT_CONSTANT, c=0), 0))
 
 
 class Conditional:
@@ -70,7 +79,7 @@ class Conditional:
         rest = combination(pairs[1:], constant)
         added = self.law(probability.CONDITIONAL_ADD, X=close(weight * core), Y=close(rest))
         fixed = lam(self.context.fresh("x"), weight)
-        scaled = self.law(probability.CONDITIONAL_KNOWN, X=close(core), f=fixed)
+        scaled = self.law(_taking_out(), X=close(core), f=fixed)
         return chain(
             added, logic.congruence(right_of(added), scaled, self.linear(pairs[1:], constant))
         )
@@ -96,7 +105,7 @@ class Conditional:
             raise Stuck
         function, value = found
         if inner is None:
-            rule = self.law(probability.CONDITIONAL_KNOWN, X=mean.close(rest), f=function)
+            rule = self.law(_taking_out(), X=mean.close(rest), f=function)
         else:
             value, point = logic.instantiate(value, {letter: inner}), self.context.fresh("z")
             values = {"Y": inner.variable, "h": lam(point, lam(letter, function(point)))}
