@@ -9,7 +9,7 @@ import argparse
 import random
 import time
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 from derive.reader.document import read_file, read_text
@@ -144,9 +144,7 @@ def beside_sympy(paths: list[Path]) -> None:
     from sympy.parsing.latex import parse_latex
 
     # Choosing the formulas has warmed the caches of both.
-    formulas = [
-        formula for _, formula in zip(range(FORMULAS), common_formulas(paths), strict=False)
-    ]
+    formulas = list(islice(common_formulas(paths), FORMULAS))
     if not formulas:
         print("no formula is read by both parsers")
         return

@@ -149,6 +149,7 @@ def unknown(parser: "Parser", node: Node, body: Nodes) -> Term:
         return opaque.term(parser, [node, *body], sort=BOOL, random=True)
     averaged = len(body) == 2 and body[0].text in (v.PROBABILITY, v.EXPECTATION)
     fixed = averaged and body[0].bare and not has(body[1].items, (v.MID,))
+    fixed |= has((node.sub or ())[:1], (r"\omega",))
     return opaque.term(parser, [node, *body], random=False if fixed else None)
 
 

@@ -4,10 +4,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from derive.terms import BOOL, ONE, OUTCOME, REAL, Sym, Term, arrow, substitute
+from derive.terms import (
+    BOOL,
+    ONE,
+    OUTCOME,
+    REAL,
+    DensityLaw,
+    ExponentialLaw,
+    HasLaw,
+    NormalLaw,
+    SameLaw,
+    Sym,
+    Term,
+    UniformLaw,
+    arrow,
+    substitute,
+)
 
 # A "class" is a finite set, and a "set" any other. "unsupported" is a vector, a matrix or the like.
 Kind = Literal["real", "integer", "event", "element", "class", "set", "unsupported", "complex"]
+_CONTINUOUS = DensityLaw | ExponentialLaw | NormalLaw | UniformLaw
 
 
 @dataclass(frozen=True)
@@ -104,13 +120,28 @@ class Declarations:
     log_base: Term | None = None
     plain: bool = False
     decimal_comma: bool = False  # in this language 3,689 is not some thousands
+    # Variables with a continuous law, and other functions and families that a hypothesis is about.
+    constrained: set[Sym] = field(default_factory=set)
 
     def child(self) -> "Declarations":
-        return Declarations({}, self, self.log_base, self.plain, self.decimal_comma)
+        return replace(self, entries={}, parent=self)
 
     def copy(self) -> "Declarations":
         entries = {entry.key: entry for entry in self} if self.parent else self.entries.copy()
-        return Declarations(entries, None, self.log_base, self.plain, self.decimal_comma)
+        return replace(self, entries=entries, parent=None, constrained=self.constrained.copy())
+
+    def note(self, hypothesis: Term) -> None:
+        """Take in what rules out the usual meaning of a sum or an integral against a law."""
+        functions = [symbol for symbol in hypothesis.symbols if symbol.domain]
+        self.constrained.update(symbol for symbol in functions if OUTCOME not in symbol.domain)
+        for part in hypothesis.walk() if functions else ():
+            if isinstance(part, HasLaw) and isinstance(part.law, _CONTINUOUS):
+                self.constrained |= part.variable.symbols
+            elif isinstance(part, SameLaw) and not self.constrained.isdisjoint(part.symbols):
+                self.constrained |= part.symbols
+
+    def constrains(self, name: str) -> bool:
+        return any(symbol.name == name for symbol in self.constrained)
 
     def get(self, key: str) -> Declaration | None:
         found = self.entries.get(key)

@@ -198,6 +198,8 @@ def _distributed(parser: "Parser", differential: Nodes) -> Node | None:
     law = differential[0]
     if law.text not in ("F", r"\mu", *_PROBABILITIES):
         return None
+    if parser.table.constrains(label(law)):
+        return None
     name = plain_letter(law.sub or law.sup)
     if law.bare and law.text == "F":
         entry, variable = parser.declared("F"), replace(law, text="X")
@@ -205,7 +207,8 @@ def _distributed(parser: "Parser", differential: Nodes) -> Node | None:
         if entry is not None and isinstance(entry.value, Lam):
             known = entry.value(point) == prob(parser.number([variable], law) <= point)
         else:
-            known = mentions(parser.statement, ("X",)) and not mentions(parser.statement, "YZ")
+            alone = mentions(parser.statement, ("X",)) and not mentions(parser.statement, "YZ")
+            known = alone and entry is None
             parser.doubt("F is taken to be the distribution function of X")
         name = variable if known else None
     return name if name is not None and is_variable(parser, name) else None

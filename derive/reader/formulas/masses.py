@@ -29,6 +29,7 @@ from derive.reader.formulas.spelling import declaration, is_variable, label, pla
 from derive.terms import (
     OMEGA,
     ONE,
+    OUTCOME,
     TRUE,
     Add,
     App,
@@ -122,6 +123,9 @@ class _Weighing:
         if self.of_outcomes:
             point = items[0].items if len(items) == 1 and items[0].text == r"\{" else items
             is_mass = node.text in _PROBABILITIES and node.bare and source(point) == letters[0]
+            is_mass &= not (
+                self.parser.declared(node.text) or self.parser.table.constrains(node.text)
+            )
             return one if is_mass else None
         if has(items, v.RELATIONS):
             stated = node.text in _PROBABILITIES and node.bare and not has(items, (v.MID,))
@@ -166,6 +170,8 @@ class _Weighing:
         entry = self.parser.declared(family_key(node.text) if not items else label(node))
         if entry is not None:
             return len(values) == 1 and self.is_defined_mass(entry, values[0])
+        if self.parser.table.constrains(label(node) if items else node.text):
+            return False
         capitals = [replace(value.stripped(), text=value.text.upper()) for value in values]
         variables = [[x] for x in capitals] if named is None else split(named)
         variables = [[x] for x in named] if named and len(variables) < len(values) else variables
@@ -281,7 +287,7 @@ def _over_outcomes(parser: "Parser", sign: Node, names: list[str], body: Nodes) 
         regions = [probability.event(parser, piece, sign) for piece in stated]
     finally:
         parser.outcome = outcome
-    return _mean(term, conjunction(regions))
+    return None if _may_be_continuous(parser, term) else _mean(term, conjunction(regions))
 
 
 def _is_argument_only(nodes: Nodes, outcome: str) -> bool:
@@ -337,8 +343,8 @@ def _is_region(parser: "Parser", nodes: Nodes) -> bool:
 
 
 def _is_whole_list(low: Nodes, high: Nodes | None) -> bool:
-    """x₁, …, xₙ and x₁, x₂, … are all the values."""
-    return source(low) == "1" and source(high or ()) in ("n", "N", r"\infty", r"+\infty")
+    """x₁, x₂, … can be all the values of any discrete variable, and x₁, …, xₙ cannot."""
+    return source(low) == "1" and source(high or ()) in (r"\infty", r"+\infty")
 
 
 def _over_values(parser: "Parser", sign: Node, letters: Nodes, body: Nodes) -> Term | None:
@@ -353,6 +359,8 @@ def _over_values(parser: "Parser", sign: Node, letters: Nodes, body: Nodes) -> T
     indexed = [value for value in indexed if value.sub]
     if has(sign.sub or (), ("=",)) and not indexed:
         return None  # over integers, which need not be all the values
+    if any(parser.declared(family_key(x.text)) or parser.table.constrains(x.text) for x in indexed):
+        return None  # a list that the text introduces may leave values out, or repeat them
     if not indexed and _counts(parser, names, conditions):
         return None
     with ExitStack() as scope:
@@ -364,6 +372,8 @@ def _over_values(parser: "Parser", sign: Node, letters: Nodes, body: Nodes) -> T
         parts = [logic.conditions(parser, piece, sign) for piece in conditions]
         written = [parser.number(summand, sign), *parts]
         other = conjunction(probability.event(parser, x, sign) for x in weighing.others[:1] if x)
+    if any(_may_be_continuous(parser, variable) for variable in values.values()):
+        return None
     if any(OMEGA in x.symbols for x in written):
         return None  # the sum itself is random
     written.append(other)
@@ -375,6 +385,11 @@ def _over_values(parser: "Parser", sign: Node, letters: Nodes, body: Nodes) -> T
         parser.rely_on(f"{weighing.guessed} is the mass function")
         parser.doubt(f"{weighing.guessed} is not defined, and is taken to be the mass function")
     return _mean(term, conjunction(x for x in regions if x != TRUE))
+
+
+def _may_be_continuous(parser: "Parser", variable: Term) -> bool:
+    random = (x for x in parser.table.expand(variable).symbols if OUTCOME in x.domain)
+    return not parser.table.constrained.isdisjoint(random)
 
 
 def _counts(parser: "Parser", names: list[str], conditions: list[Nodes]) -> bool:

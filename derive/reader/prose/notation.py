@@ -143,7 +143,7 @@ def is_short_condition(piece: "Piece") -> bool:
 
 def letters(tokens: Iterable[Token]) -> set[str]:
     """The letters that a formula uses, without their accents, fonts and subscripts."""
-    return {letter for token in tokens if (letter := _letter(token.text))}
+    return set(map(_letter, {text for text, _ in tokens})) - {""}
 
 
 @lru_cache(maxsize=4096)

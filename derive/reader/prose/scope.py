@@ -120,6 +120,7 @@ class Scope:
 
     def _add(self, held: Held) -> None:
         self.held += (held,)
+        self.table.note(held.assumption.formula)
         if held.variables:
             self._soft += (held,)
         else:

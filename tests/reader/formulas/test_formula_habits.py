@@ -71,6 +71,24 @@ def test_other_sums_are_not_taken_for_expectations(table, latex):
     assert not parts(read_formula(latex, table), t.Expect)
 
 
+@pytest.mark.parametrize(
+    ("given", "total"),
+    [
+        (r"Let $X \sim N(1, 1)$.", r"\sum_x x P(X = x)"),
+        (r"Let $Y \sim U(0, 1)$, and let $X = 2Y$.", r"\sum_x x P(X = x)"),
+        (r"Let $X \sim N(1, 1)$.", r"\sum_\omega X(\omega) P(\omega)"),
+        (r"Assume $P(X = x_i) = 2 p_i$ for all $i$.", r"\sum_i x_i p_i"),
+        (r"Assume $p(1) = 2$.", r"\sum_x x p(x)"),
+        (r"Let $X \sim \mathrm{Poisson}(1)$.", r"\sum_{i=1}^n x_i P(X = x_i)"),
+        (r"Let $x_1, x_2, \dots$ be real numbers.", r"\sum_i x_i P(X = x_i)"),
+        (r"Assume $F(1) = 2$.", r"\int x \, dF(x)"),
+    ],
+)
+def test_hypotheses_rule_out_the_usual_meaning_of_a_sum(given, total):
+    (step,) = read_text(f"{given} Then $$E[X] = {total}.$$").steps
+    assert not parts(step.claim.right, t.Expect)
+
+
 def test_a_mass_function_that_is_only_guessed_leaves_a_doubt(links):
     (link,) = links(r"E[X] = \sum_x x p(x)", Declarations())
     assert link.claim.left == link.claim.right
