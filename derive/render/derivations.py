@@ -8,11 +8,10 @@ from derive.render.export import Passage
 from derive.terms import OMEGA, Sym, Term
 from derive.terms.latex import to_latex
 from derive.terms.names import class_name
+from derive.workbench.chains import aligned
 from derive.workbench.forward import Fact
 
-WIDE = 45  # nodes in a row; past this its first term gets a row of its own
-WIDEST = 70  # nodes in a statement; past this it is broken too
-_SIGNS = {"≤": r"\le", "≥": r"\ge"}
+WIDEST = 55  # nodes in a statement; past this it is broken
 _I, _J, _H = Sym("i"), Sym("j"), Sym("h")
 _RANDOM = "random variable"
 
@@ -21,7 +20,7 @@ def passage(fact: Fact, title: str = "") -> Passage:
     stated = [*declared(fact.given.hypotheses, fact.statement)]
     claim = f"$${to_latex(fact.statement)}.$$"
     if isinstance(fact.statement, t.Relation) and fact.statement.size > WIDEST:
-        claim = _chain([(fact.first, fact.sign, fact.last, "")])
+        claim = aligned([(fact.first, fact.sign, fact.last, "")])
     statement = "\n".join([*stated, f"Then\n{claim}"])
     return Passage(statement, "\n".join(_proof(fact)), title)
 
@@ -47,31 +46,7 @@ def _proof(fact: Fact) -> Iterator[str]:
 def _display(fact: Fact) -> str:
     if not all(isinstance(link.written, t.Relation) for link in fact.links) or not fact.links:
         return f"$${to_latex(fact.statement)}.$$"
-    return _chain(fact.rows())
-
-
-def _chain(links: Sequence[tuple[Term | None, str, Term, str]]) -> str:
-    first = links[0][0]
-    is_wide = first is not None and first.size + max(link[2].size for link in links) > WIDE
-    rows = [
-        ("&\\quad " if is_wide else "&") + f"{_SIGNS.get(sign, sign)} {_broken(right)}"
-        for _, sign, right, _ in links
-    ]
-    rows[-1] += "."
-    rows = [
-        row + rf" && \text{{({reason})}}" * bool(reason)
-        for row, (*_, reason) in zip(rows, links, strict=True)
-    ]
-    start = "" if first is None else to_latex(first)
-    rows = [f"&{start}", *rows] if is_wide else [f"{start} {rows[0]}", *rows[1:]]
-    return "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
-
-
-def _broken(term: Term) -> str:
-    """A long sum goes on in a new row."""
-    if isinstance(term, t.Add) and term.size > WIDE and not isinstance(term.right, t.Neg):
-        return f"{_broken(term.left)} \\\\\n&\\qquad + {to_latex(term.right)}"
-    return to_latex(term)
+    return aligned(fact.rows())
 
 
 def declared(hypotheses: Sequence[Term], claim: Term) -> Iterator[str]:

@@ -21,7 +21,10 @@ _ATTRIBUTES = re.compile(
 )
 _TIGHT = frozenset("()[]{}|‖⌊⌋⌈⌉/.")
 _OPENERS = frozenset("([{=≤≥<>,")
-_STAND_INS = {"\N{REVERSE SOLIDUS OPERATOR}": "∖"}  # few fonts have the former
+# Few fonts have the first, and the converter takes the others for letters.
+_STAND_INS = {"\N{REVERSE SOLIDUS OPERATOR}": "∖", "~": "∼", ":": ":"}
+_WITH_LIMITS = frozenset(["∑", "∏", "⋃", "⋂", "max", "min", "sup", "inf", "lim"])
+_STACKED = {"msub": "munder", "msubsup": "munderover"}
 _BOLD_DIGITS = str.maketrans("01", "𝟎𝟏")
 
 
@@ -50,7 +53,11 @@ def _serialised(element: Element, before: str = "", after: str = "") -> str:
     tag = element.tag if _TAGS.fullmatch(element.tag) else "mrow"
     content = _content(element)
     attributes = {name: value for name, value in element.items() if _ATTRIBUTES.fullmatch(name)}
-    if content in _STAND_INS:
+    if content in _WITH_LIMITS:
+        attributes["movablelimits"] = "true"
+    if tag in _STACKED and _content(element[0]) in _WITH_LIMITS:
+        tag = _STACKED[tag]
+    elif content in _STAND_INS and tag != "mtext":
         tag, content = "mo", _STAND_INS[content]
     elif tag == "mn" and attributes.get("mathvariant") == "bold":
         content = content.translate(_BOLD_DIGITS)

@@ -99,7 +99,8 @@ class Size:
     def _repr_html_(self) -> str:
         mathematics = f"<p>$${escape(self.as_latex())}$$</p>" if self.as_latex() else ""
         remarks = [self.reason] if self.reason else []
-        return mathematics + _list([*remarks, *self.notes, *self.assumptions])
+        assumed = f"<details><summary>Assumptions</summary>{_list(self.assumptions)}</details>"
+        return mathematics + _list([*remarks, *self.notes]) + assumed
 
     def _repr_latex_(self) -> str | None:
         return f"$${self.as_latex()}$$" if self.as_latex() else None

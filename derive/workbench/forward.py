@@ -23,6 +23,7 @@ from derive.sizing.values import read_name
 from derive.terms import OMEGA, Sym, Term
 from derive.terms.latex import to_latex
 from derive.terms.sympy_bridge import plain_name
+from derive.workbench.chains import Row, aligned, joined, sides, sign
 from derive.workbench.neatness import neat
 from derive.workbench.setting import Setting, listed
 from derive.workbench.shelf import Stated, theorems
@@ -165,15 +166,15 @@ class Fact:
 
     @property
     def first(self) -> Term:
-        return _sides(self.statement)[0]
+        return sides(self.statement)[0]
 
     @property
     def last(self) -> Term:
-        return _sides(self.statement)[1]
+        return sides(self.statement)[1]
 
     @property
     def sign(self) -> str:
-        return _sign(self.statement)
+        return sign(self.statement)
 
     @property
     def by(self) -> list[str]:
@@ -195,7 +196,7 @@ class Fact:
         self.given._require(other)
         if other.first != self.last:
             return self.equals(other.first).then(other)
-        claim = _joined(self.statement, other.statement)
+        claim = joined(self.statement, other.statement)
         premises = [self.theorem, other.theorem]
         theorem = self.given.theorem(claim, premises) if self.links else other.theorem
         if theorem is None:
@@ -297,19 +298,21 @@ class Fact:
                 return symbol
         raise InputError(f"{self.statement} has no parameter {name}")
 
-    def rows(self) -> list[tuple[Term | None, str, Term, str]]:
-        """For each link: its left side if it is the first, its sign, its right side, its reason."""
-        rows: list[tuple[Term | None, str, Term, str]] = []
+    def rows(self) -> list[Row]:
+        rows: list[Row] = []
         for link in self.links:
-            left, right = _sides(link.written)
-            rows.append((None if rows else left, _sign(link.written), right, link.reason))
+            left, right = sides(link.written)
+            rows.append((None if rows else left, sign(link.written), right, link.reason))
         return rows
 
     def __repr__(self) -> str:
         return str(self.statement)
 
     def _repr_latex_(self) -> str:
-        return f"$${to_latex(self.statement)}$$"
+        if not self.links[1:]:
+            return f"$${to_latex(self.statement)}$$"
+        chosen = "".join(rf", \quad {to_latex(t.eq(*each))}" for each in self.choices)
+        return aligned(self.rows(), ending=chosen)
 
 
 Reason = Fact | Stated | str
@@ -328,31 +331,3 @@ def _stated(theorem: object) -> Stated:
 def _reason(theorem: Theorem) -> str:
     names = methods(theorem)
     return next((library()[name].title for name in names if name in library()), names[0])
-
-
-def _is_downward(relation: Term) -> bool:
-    return isinstance(relation, t.Le | t.Lt) and relation.flipped
-
-
-def _sides(relation: Term) -> tuple[Term, Term]:
-    """As they are written."""
-    if not isinstance(relation, t.Relation):
-        raise InputError(f"{relation} is not a chain of equations and inequalities")
-    left, right = relation.args
-    return (right, left) if _is_downward(relation) else (left, right)
-
-
-def _sign(relation: Term) -> str:
-    signs: dict[type, str] = {t.Eq: "==", t.Le: "≤≥", t.Lt: "<>"}
-    return signs[type(relation)][_is_downward(relation)]
-
-
-def _joined(one: Term, other: Term) -> Term:
-    first, last, signs = _sides(one)[0], _sides(other)[1], {_sign(one), _sign(other)} - {"="}
-    if not signs:
-        return t.eq(first, last)
-    if signs <= {"≤", "<"}:
-        return first < last if "<" in signs else first <= last
-    if signs <= {"≥", ">"}:
-        return first > last if ">" in signs else first >= last
-    raise InputError("a chain cannot go both up and down")

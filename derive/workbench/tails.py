@@ -60,10 +60,17 @@ def ceiling_of(given: Given, quantity: Term) -> Term | None:
 
 def provided(given: Given, *conditions: Term) -> Given:
     """With those conditions on the parameters that do not follow already."""
-    wider = given.assuming(*(each for each in conditions if not given.follows(each)))
+    wider = given.assuming(*(_plainer(each) for each in conditions if not given.follows(each)))
     if wider != given and contradiction(tuple(filter(is_numeric, wider.hypotheses))):
         raise InputError("the conditions cannot be met")
     return wider
+
+
+def _plainer(condition: Term) -> Term:
+    match condition:
+        case t.Lt(t.ZERO, t.Sub(larger, smaller)):
+            return smaller < larger
+    return condition
 
 
 @dataclass(frozen=True)
