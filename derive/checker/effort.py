@@ -35,6 +35,10 @@ class Meter:
     def is_spent(self) -> bool:
         return self.spent >= self.allowance.step
 
+    @property
+    def is_glance(self) -> bool:
+        return self.allowance.search <= GLANCE.search
+
     def renew(self) -> None:
         """Leave room for one more search, as another reading of the step needs."""
         self.allowance = replace(

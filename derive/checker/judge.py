@@ -12,13 +12,13 @@ from derive.checker.conditions import (
     not_constant,
     usual_conditions,
 )
-from derive.checker.effort import BRIEF, GLANCE, MODERATE, Allowance, Meter
+from derive.checker.effort import BRIEF, MODERATE, Allowance, Meter
 from derive.checker.findings import Finding, step_report
 from derive.checker.inquiry import Case, Inquiry, Standing
 from derive.checker.pool import describe
 from derive.checker.proving import Argument, Prover, best
 from derive.checker.repairs import is_case_slip, repair
-from derive.checker.report import CheckedStep, listed
+from derive.checker.report import CheckedStep, Phrase, listed
 from derive.checker.search import CHEAP, Screening, contradiction, first_try, screen
 from derive.checker.support import Offer, Support
 from derive.checker.values import has_numeric_sides, sides
@@ -36,6 +36,7 @@ class Judgement:
     rests_on: frozenset[int]  # the earlier steps that it uses, and that are not proved
     spent: float
     cut_short: bool  # whether more search might give a better verdict
+    is_false: bool  # as it was read, though not refuted
 
 
 async def judge(case: Case, claim: Claim, allowance: Allowance) -> Judgement:
@@ -67,7 +68,9 @@ async def judge(case: Case, claim: Claim, allowance: Allowance) -> Judgement:
     if (argument := finding.argument) is not None:
         rests_on = argument.support.unproved.union(() if argument.is_complete else argument.leaned)
     report = replace(report, seconds=inquiry.seconds)
-    return Judgement(report, standing, rests_on, meter.spent, is_open and meter.cut_short)
+    return Judgement(
+        report, standing, rests_on, meter.spent, is_open and meter.cut_short, finding.is_false
+    )
 
 
 async def _noting_absurdity(
@@ -101,7 +104,7 @@ async def _with_readings(inquiry: Inquiry, claim: Claim) -> Finding:
     if finding.verdict in ("proved", "conditional") and not _leans_on_unproved(finding):
         return finding
     for reading in claim.step.readings:
-        if finding.verdict != "refuted" and inquiry.meter.allowance.search <= GLANCE.search:
+        if finding.verdict != "refuted" and inquiry.meter.is_glance:
             inquiry.meter.cut_short = True
             break
         inquiry.meter.renew()
@@ -153,7 +156,7 @@ class _Trial:
             effort = 0.0 if self.result else CHEAP if has_lines else 1.0
         else:
             look = await self.run(screen, claim.formula, self.scope, standing) or Screening()
-            effort = CHEAP
+            effort = min(CHEAP, self.meter.allowance.search / 2)
         if look.counterexample or look.contradiction or not effort:
             return look
         return await self.search(first_try, question, effort, bool(self.own_proof)) or look
@@ -163,6 +166,10 @@ class _Trial:
             return _contradictory(look.contradiction)
         if look.proof and not self.own_proof:
             return self._argued(self.prover.alone(look.proof), None)
+        is_aside = self.claim.step.doubts and not self.case.outline.is_link(self.claim)
+        if is_aside and _is_fatal(look.counterexample) and self.meter.is_glance:
+            self.meter.cut_short = True
+            return Finding("undecided", notes=_left_out(self.claim), is_false=True)
         found = await self._under_conditions(look.counterexample, thorough=False)
         if _is_fatal(found.counterexample) and not self.claim.is_open_ended:
             return await self._refuted(found)
@@ -195,7 +202,7 @@ class _Trial:
             return Guess((), first)
         # Some range would make nearly any statement about particulars true.
         most = 1 if self.claim.particulars() else MOST_GUESSES
-        if self.meter.allowance.search <= GLANCE.search and not self.claim.is_refutable:
+        if self.meter.allowance.search <= BRIEF.search and not self.claim.is_refutable:
             self.meter.cut_short |= most > 1 and first is not None
             most = 1
         if first is None:
@@ -325,9 +332,7 @@ class _Trial:
         """Unless the text may have said something that the counterexample does not meet."""
         claim = self.claim
         if claim.step.doubts:
-            notes = [("false as far as it was understood, which leaves out:",)]
-            notes += [(f"“{doubt}”",) for doubt in claim.step.doubts]
-            return Finding("undecided", notes=tuple(notes), is_false=True)
+            return Finding("undecided", notes=_left_out(claim), is_false=True)
         if (unknown := claim.particulars()) and not await self._are_general(unknown):
             note = ("not true in general, but the text never says what ", *listed(unknown))
             note = (*note, " is" if len(unknown) == 1 else " are")
@@ -370,6 +375,11 @@ class _Trial:
                 if standing.support is not None and standing.support.unproved:
                     found.append(line.formula)
         return found
+
+
+def _left_out(claim: Claim) -> tuple[Phrase, ...]:
+    quoted = ((f"“{doubt}”",) for doubt in claim.step.doubts)
+    return ("false as far as it was understood, which leaves out:",), *quoted
 
 
 def _only_constants(scope: tuple[Term, ...]) -> bool:

@@ -15,9 +15,10 @@ from derive.checker.pool import together
 from derive.checker.report import CheckedStep
 
 FEW_STEPS = 6  # a document this short needs no rounds
-MANY_STEPS = 30  # past this, the first round only glances at a step that is in no chain
-FRUITLESS = 16.0  # full searches that a document may spend in vain
-LEAST_FRUITLESS = 3.0  # of them after the first round
+# Past these many steps, the first round only glances at a lone relation, and at a link of a chain.
+MANY_STEPS, VERY_MANY_STEPS = 30, 150
+FRUITLESS = 14.0  # full searches that a document may spend in vain
+LEAST_FRUITLESS = 6.0  # of them after the first round
 OVERHEAD = 0.04  # what the refuter adds to a step, in full searches
 CUT_SHORT = "the search was cut short, as the document is long; --thorough goes on with it"
 _RANK = {"unread": 0, "undecided": 0, "conditional": 1, "refuted": 2, "proved": 2}
@@ -30,7 +31,7 @@ async def judge_all(case: Case, on_first_verdict: Callable[[], None]) -> dict[in
     open_ones = (found for found in rounds.found.values() if found.report.verdict != "proved")
     budget = max(FRUITLESS - sum(found.spent + OVERHEAD for found in open_ones), LEAST_FRUITLESS)
     claims.sort(key=rounds.promise, reverse=True)
-    for allowance, share in ((BRIEF, 1 / 2), (MODERATE, 2 / 3), (FULL, 1)):
+    for allowance, share in ((BRIEF, 2 / 3), (MODERATE, 2 / 3), (FULL, 1)):
         budget = (1 - share) * budget + await rounds.raise_to(allowance, claims, share * budget)
     return {number: rounds.report(number) for number in rounds.found}
 
@@ -49,7 +50,8 @@ class _Rounds:
         outline = self.case.outline
         if len(outline.claims) <= FEW_STEPS:
             return FULL
-        return BRIEF if len(outline.claims) <= MANY_STEPS or outline.is_link(claim) else GLANCE
+        many = VERY_MANY_STEPS if outline.is_link(claim) else MANY_STEPS
+        return BRIEF if len(outline.claims) <= many else GLANCE
 
     async def judge(self, claims: Sequence[Claim]) -> None:
         self.case.open(claim.number for claim in claims)
@@ -62,11 +64,12 @@ class _Rounds:
         self.found[claim.number] = found
         self.seconds[claim.number] += found.report.seconds
 
-    def promise(self, claim: Claim) -> tuple[bool, bool, bool, int]:
-        """First what has no verdict yet, is a link of a chain, and was understood in full."""
-        is_open = self.found[claim.number].report.verdict == "undecided"
-        is_link = self.case.outline.is_link(claim)
-        return is_open and is_link, not claim.step.doubts, is_open, -claim.formula.size
+    def promise(self, claim: Claim) -> tuple[int, int]:
+        """First what is a link of a chain, may well be true, has no verdict, and is understood."""
+        found, is_link = self.found[claim.number], self.case.outline.is_link(claim)
+        is_open = found.report.verdict == "undecided"
+        score = 4 * is_link + 3 * (not found.is_false) + is_open + (not claim.step.doubts)
+        return score, -claim.formula.size
 
     def _wants_more(self, number: int, allowance: Allowance) -> bool:
         return self.found[number].cut_short and self.allowances[number].search < allowance.search
@@ -77,7 +80,7 @@ class _Rounds:
         gains = 0
         while waiting and budget > 0:
             # Where more search pays, the batches grow, so that there are few of them.
-            size = max(int(budget / allowance.step), 2, gains)
+            size = max(int(budget / allowance.step), 1 + (budget > allowance.search), gains)
             batch, waiting = waiting[:size], waiting[size:]
             before = {claim.number: self.found[claim.number] for claim in batch}
             self.allowances |= dict.fromkeys(before, allowance)

@@ -21,7 +21,8 @@ def needs(step):
         (r"$$E[(X - \mu)^2] = \sigma^2$$", r"\mu is the mean of X"),
         (r"$$E[\bar X_n] = \mu$$", r"\bar{X} is the mean of the Xᵢ"),
         (
-            "**Lemma.** Let $c = 3a$ for a real $a$. Then $2c = 6a$. ∎\n\nA new paragraph follows.\n\nAlso $$c + a = 4a.$$",
+            "**Lemma.** Let $c = 3a$ for a real $a$. Then $2c = 6a$. ∎\n\n"
+            "A new paragraph follows.\n\nAlso $$c + a = 4a.$$",
             "the symbols mean what they did from line 1",
         ),
     ],
