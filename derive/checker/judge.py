@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from derive.checker.accusation import Accusation, contradictory, is_fatal, left_out
+from derive.checker.attempts import defined_nowhere
 from derive.checker.claim import Claim
 from derive.checker.conditions import (
     MOST_GUESSES,
     Guess,
-    defined_nowhere,
-    excuse,
     guess,
     not_constant,
     usual_conditions,
@@ -17,14 +17,14 @@ from derive.checker.findings import Finding, step_report
 from derive.checker.inquiry import Case, Inquiry, Standing
 from derive.checker.pool import describe
 from derive.checker.proving import Argument, Prover, best
-from derive.checker.repairs import is_case_slip, repair
-from derive.checker.report import CheckedStep, Phrase, listed
+from derive.checker.repairs import repair
+from derive.checker.report import CheckedStep, listed
 from derive.checker.search import CHEAP, Screening, contradiction, first_try, screen
 from derive.checker.support import Offer, Support
 from derive.checker.values import has_numeric_sides, sides
 from derive.refuter.refute import find_model, refute
 from derive.refuter.witness import Counterexample
-from derive.terms import Sym, Term
+from derive.terms import Term
 
 THOROUGH_REFUTATION = 0.15  # costs about this much of a full search
 
@@ -80,7 +80,7 @@ async def _noting_absurdity(
     used = tuple(formula for formula in claim.granted if formula in argument.support.formulas)
     if clash := await inquiry.run(contradiction, used):
         if not inquiry.case.outline.seeks_absurdity(claim):
-            return _contradictory(clash)
+            return contradictory(clash)
         note = ("anything would follow here, since these cannot all hold: ", *listed(clash))
         return replace(finding, notes=(*finding.notes, note))
     return finding
@@ -134,7 +134,7 @@ class _Trial:
     def __init__(self, inquiry: Inquiry, claim: Claim) -> None:
         self.run, self.case, self.claim = inquiry.run, inquiry.case, claim
         self.search, self.meter = inquiry.search, inquiry.meter
-        self.prover = Prover(inquiry, claim)
+        self.prover, self.accusation = Prover(inquiry, claim), Accusation(inquiry, claim)
         self.strict = self.case.options.strict
         self.result = self.case.outline.result_of(claim)
         self.own_proof = self.case.outline.proof_of(claim)
@@ -163,35 +163,35 @@ class _Trial:
 
     async def decide(self, look: Screening) -> Finding:
         if look.contradiction:
-            return _contradictory(look.contradiction)
+            return contradictory(look.contradiction)
         if look.proof and not self.own_proof:
             return self._argued(self.prover.alone(look.proof), None)
         is_aside = self.claim.step.doubts and not self.case.outline.is_link(self.claim)
-        if is_aside and _is_fatal(look.counterexample) and self.meter.is_glance:
+        if is_aside and is_fatal(look.counterexample) and self.meter.is_glance:
             self.meter.cut_short = True
-            return Finding("undecided", notes=_left_out(self.claim), is_false=True)
+            return Finding("undecided", notes=left_out(self.claim), is_false=True)
         found = await self._under_conditions(look.counterexample, thorough=False)
-        if _is_fatal(found.counterexample) and not self.claim.is_open_ended:
-            return await self._refuted(found)
+        if is_fatal(found.counterexample) and not self.claim.is_open_ended:
+            return await self.accusation.finding(found)
         if self.strict and self.result:
             return await self._strictly(found)
         argument = await self._argue(look, found)
         if argument is None or argument.support.unproved or argument.doubtful:
-            if not _is_fatal(found.counterexample) and self.claim.is_refutable:
+            if not is_fatal(found.counterexample) and self.claim.is_refutable:
                 found = await self._more_thoroughly(found)
-            if _is_doubtful(argument) and not _is_fatal(found.counterexample):
+            if _is_doubtful(argument) and not is_fatal(found.counterexample):
                 question, scope = self.prover.question(None), (*self.scope, *found.conditions)
                 nowhere = await self.run(defined_nowhere, question, scope)
                 found = Guess(found.conditions, nowhere or found.counterexample)
             is_explained = argument is not None and self.claim.is_open_ended
-            if _is_fatal(found.counterexample) and (not is_explained or _is_doubtful(argument)):
-                return await self._refuted(found)
+            if is_fatal(found.counterexample) and (not is_explained or _is_doubtful(argument)):
+                return await self.accusation.finding(found)
         if argument is None:
             return await self._unproved(found)
         if argument.needs and not (look.counterexample or self.claim.is_open_ended):
             found = await self._more_thoroughly(found)  # to show where it has no value
-            if _is_fatal(found.counterexample):
-                return await self._refuted(found)
+            if is_fatal(found.counterexample):
+                return await self.accusation.finding(found)
         if argument.needs:
             argument = await self.prover.tidied(argument)
         return self._argued(argument, look.counterexample or found.counterexample)
@@ -219,7 +219,7 @@ class _Trial:
         self.meter.spent += THOROUGH_REFUTATION
         scope = (*self.scope, *found.conditions)
         counterexample = await self.run(refute, self.claim.formula, scope, thorough=True)
-        if not _is_fatal(counterexample):
+        if not is_fatal(counterexample):
             return Guess(found.conditions, counterexample or found.counterexample)
         return await self._under_conditions(counterexample, thorough=True)
 
@@ -229,7 +229,7 @@ class _Trial:
         if found.counterexample is not None and found.counterexample.kind == "constant":
             conditions += not_constant(self.claim.formula)
         offers = await self.prover.offers()
-        if _is_fatal(found.counterexample):
+        if is_fatal(found.counterexample):
             return await self._from_particulars(offers, conditions)
         twins = self.twins | look.twins
         shelf = replace(self.shelf, without=twins)
@@ -262,9 +262,7 @@ class _Trial:
         if not any(self.claim.is_addressed_by(offer.claim) for offer in kept):
             return None
         lines = tuple(offer.formula for offer in kept)
-        if _is_fatal(
-            await self.run(refute, self.claim.formula, (*self.scope, *conditions, *lines))
-        ):
+        if is_fatal(await self.run(refute, self.claim.formula, (*self.scope, *conditions, *lines))):
             return None
         return await self.prover.argue(self.shelf, kept, conditions, True, CHEAP)
 
@@ -278,8 +276,8 @@ class _Trial:
                 notes = [(f"not understood: “{doubt}”",) for doubt in self.claim.step.doubts]
                 return Finding("undecided", notes=tuple(notes))
             found = Guess((), await self.run(refute, self.claim.formula, self.scope))
-            if _is_fatal(found.counterexample):
-                return await self._refuted(found)
+            if is_fatal(found.counterexample):
+                return await self.accusation.finding(found)
             if found.counterexample is not None:
                 return await self._unproved(found)
             return self._argued(self.prover.on_authority(self.result), None)
@@ -288,8 +286,8 @@ class _Trial:
         argument = await self.prover.argue(self.shelf, await self.prover.offers(), (), False)
         if argument is None:
             found = await self._more_thoroughly(found)
-            if _is_fatal(found.counterexample):
-                return await self._refuted(found)
+            if is_fatal(found.counterexample):
+                return await self.accusation.finding(found)
             return Finding("undecided", notes=(("it was not derived from its written proof",),))
         # The prover may find a shorter way than the lines that it was given.
         if not any(
@@ -322,80 +320,16 @@ class _Trial:
         if counterexample.kind == "constant":
             scope = (*self.scope, *found.conditions)
             if await self.run(_only_constants, scope):
-                return await self._refuted(found)
+                return await self.accusation.finding(found)
         rest = "for variables that are not constant"
         if counterexample.kind == "undefined":
             rest = "where it is defined"
         return Finding("undecided", None, counterexample, ((f"it was not decided {rest}",),))
-
-    async def _refuted(self, found: Guess) -> Finding:
-        """Unless the text may have said something that the counterexample does not meet."""
-        claim = self.claim
-        if claim.step.doubts:
-            return Finding("undecided", notes=_left_out(claim), is_false=True)
-        if (unknown := claim.particulars()) and not await self._are_general(unknown):
-            note = ("not true in general, but the text never says what ", *listed(unknown))
-            note = (*note, " is" if len(unknown) == 1 else " are")
-            return Finding("undecided", notes=(note,), is_false=True)
-        if claim.unrelated() and (clash := await self.run(contradiction, claim.unrelated())):
-            return _contradictory(clash)
-        counterexample = found.counterexample
-        if (everything := (*claim.all_related(), *await self._asserted())) != claim.related:
-            scope = (*everything, *claim.finite, *found.conditions)
-            counterexample = await self.run(refute, claim.formula, scope, thorough=True)
-            if not _is_fatal(counterexample):
-                note = ("not true in general, but it may follow from what the text says earlier",)
-                return Finding("undecided", notes=(note,))
-        is_in_text = len(self.case.outline.claims) > 1 and not self.strict
-        if is_in_text and (
-            meant := await self.run(excuse, claim.formula, self.scope, claim.undeclared)
-        ):
-            note = ("not true in general, but it may be meant for ", *listed(meant))
-            return Finding("undecided", notes=(note,))
-        return Finding("refuted", None, counterexample)
-
-    async def _are_general(self, symbols: list[Sym]) -> bool:
-        """Whether they are parameters of the theorem, which holds whatever they are, or typos."""
-        proves = self.claim.step.proves
-        for statement in [] if proves is None else self.case.outline.statements.get(proves, []):
-            if statement.formula.symbols.issuperset(symbols):
-                scope = (*statement.related, *statement.finite)
-                found = await self.run(
-                    guess, statement.formula, scope, statement.undeclared, 1, False
-                )
-                return found is not None and not _is_fatal(found.counterexample)
-        return bool(await self.run(is_case_slip, self.prover.question(self.shelf), symbols))
-
-    async def _asserted(self) -> list[Term]:
-        """Earlier lines that are false in general and yet no errors: they say what things are."""
-        found = []
-        for line in self.case.outline.neighbours(self.claim):
-            if _is_fatal((await self.case.screened[line.number]).counterexample):
-                standing = await self.case.settled[line.number]
-                if standing.support is not None and standing.support.unproved:
-                    found.append(line.formula)
-        return found
-
-
-def _left_out(claim: Claim) -> tuple[Phrase, ...]:
-    quoted = ((f"“{doubt}”",) for doubt in claim.step.doubts)
-    return ("false as far as it was understood, which leaves out:",), *quoted
 
 
 def _only_constants(scope: tuple[Term, ...]) -> bool:
     return find_model(scope, thorough=True, nonconstant=True) is None
 
 
-def _is_fatal(counterexample: Counterexample | None) -> bool:
-    return counterexample is not None and (
-        counterexample.kind == "false" or not counterexample.defined_somewhere
-    )
-
-
 def _is_doubtful(argument: Argument | None) -> bool:
     return argument is not None and bool(argument.doubtful)
-
-
-def _contradictory(clash: tuple[Term, ...]) -> Finding:
-    note = ("the hypotheses contradict each other, and prove nothing: ", *listed(clash))
-    return Finding("undecided", notes=(note,), is_fact=False)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from derive.checker.attempts import Attempt, attempt, redundant
 from derive.checker.claim import Claim
-from derive.checker.conditions import Attempt, attempt, redundant
 from derive.checker.inquiry import Inquiry
 from derive.checker.library import Shelf
 from derive.checker.ordering import in_order

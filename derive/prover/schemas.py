@@ -1,5 +1,6 @@
 """Facts and lemmas as rules with unknowns, and putting them to use."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -61,6 +62,7 @@ from derive.terms import (
 
 _MODES = (ConvergesAlmostSurely, ConvergesInDistribution, ConvergesInMean, ConvergesInProbability)
 GUARD_WORK = 600
+HINT = 3  # how much nearer a lemma is if the author names it
 
 # A lemma that assumes one of the first kinds is useless where nothing of the second is assumed.
 _NEEDS: dict[type, tuple[type, ...]] = {
@@ -265,12 +267,19 @@ def _ranked(context: Context) -> list[Lemma]:
     search = context.search
     present = [search.has(*group) for group in _TELLING]
 
+    hinted = set(re.findall(r"[a-z]{5,}", " ".join(search.problem.hints).lower()))
+
     def distance(lemma: Lemma) -> int:
         kinds = _kinds(lemma.validity.statement)
         setting = sum(
             kinds.isdisjoint(g) == here for g, here in zip(_TELLING, present, strict=True)
         )
-        return setting + len(_features(lemma.conclusion) ^ _features(search.problem.claim))
+        is_named = lemma.name.partition("-")[0].lower() in hinted
+        return (
+            setting
+            - HINT * is_named
+            + len(_features(lemma.conclusion) ^ _features(search.problem.claim))
+        )
 
     stated = conjunction((*search.problem.hypotheses, *search.problem.lines))
     has_transform = not _kinds(stated).isdisjoint((SubGaussian, HasLaw, Exp))

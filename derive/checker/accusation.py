@@ -1,0 +1,93 @@
+"""Whether a counterexample shows an error, or only something that the reader has missed."""
+
+from derive.checker.claim import Claim
+from derive.checker.conditions import (
+    Guess,
+    excuse,
+    guess,
+)
+from derive.checker.findings import Finding
+from derive.checker.inquiry import Inquiry
+from derive.checker.proving import Prover
+from derive.checker.repairs import is_case_slip
+from derive.checker.report import Phrase, listed
+from derive.checker.search import contradiction
+from derive.refuter.refute import refute
+from derive.refuter.witness import Counterexample
+from derive.terms import Sym, Term
+
+
+class Accusation:
+    def __init__(self, inquiry: Inquiry, claim: Claim) -> None:
+        self.inquiry, self.run, self.case, self.claim = inquiry, inquiry.run, inquiry.case, claim
+        self.scope = (*claim.related, *claim.finite)
+
+    async def finding(self, found: Guess) -> Finding:
+        """Unless the text may have said something that the counterexample does not meet."""
+        claim = self.claim
+        if claim.step.doubts:
+            return Finding("undecided", notes=left_out(claim), is_false=True)
+        if (unknown := claim.particulars()) and not await self._are_general(unknown):
+            note = ("not true in general, but the text never says what ", *listed(unknown))
+            note = (*note, " is" if len(unknown) == 1 else " are")
+            return Finding("undecided", notes=(note,), is_false=True)
+        if claim.unrelated() and (clash := await self.run(contradiction, claim.unrelated())):
+            return contradictory(clash)
+        counterexample = found.counterexample
+        if (everything := (*claim.all_related(), *await self._asserted())) != claim.related:
+            scope = (*everything, *claim.finite, *found.conditions)
+            counterexample = await self.run(refute, claim.formula, scope, thorough=True)
+            if not is_fatal(counterexample):
+                note = ("not true in general, but it may follow from what the text says earlier",)
+                return Finding("undecided", notes=(note,))
+        is_in_text = len(self.case.outline.claims) > 1 and not self.case.options.strict
+        if is_in_text and (
+            meant := await self.run(excuse, claim.formula, self.scope, claim.undeclared)
+        ):
+            note = ("not true in general, but it may be meant for ", *listed(meant))
+            return Finding("undecided", notes=(note,))
+        return Finding("refuted", None, counterexample)
+
+    async def _are_general(self, symbols: list[Sym]) -> bool:
+        """Whether they are parameters of the theorem, which holds whatever they are, or typos."""
+        proves = self.claim.step.proves
+        for statement in [] if proves is None else self.case.outline.statements.get(proves, []):
+            if statement.formula.symbols.issuperset(symbols):
+                scope = (*statement.related, *statement.finite)
+                found = await self.run(
+                    guess, statement.formula, scope, statement.undeclared, 1, False
+                )
+                return found is not None and not is_fatal(found.counterexample)
+        return bool(
+            await self.run(
+                is_case_slip,
+                Prover(self.inquiry, self.claim).question(self.case.shelf(self.claim)),
+                symbols,
+            )
+        )
+
+    async def _asserted(self) -> list[Term]:
+        """Earlier lines that are false in general and yet no errors: they say what things are."""
+        found = []
+        for line in self.case.outline.neighbours(self.claim):
+            if is_fatal((await self.case.screened[line.number]).counterexample):
+                standing = await self.case.settled[line.number]
+                if standing.support is not None and standing.support.unproved:
+                    found.append(line.formula)
+        return found
+
+
+def left_out(claim: Claim) -> tuple[Phrase, ...]:
+    quoted = ((f"“{doubt}”",) for doubt in claim.step.doubts)
+    return ("false as far as it was understood, which leaves out:",), *quoted
+
+
+def is_fatal(counterexample: Counterexample | None) -> bool:
+    return counterexample is not None and (
+        counterexample.kind == "false" or not counterexample.defined_somewhere
+    )
+
+
+def contradictory(clash: tuple[Term, ...]) -> Finding:
+    note = ("the hypotheses contradict each other, and prove nothing: ", *listed(clash))
+    return Finding("undecided", notes=(note,), is_fact=False)
