@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint library book wheel environment
+.PHONY: demo test lint library book exports wheel git-url oldest bench environment
 
 demo: environment
 	$(BIN)/derive check examples/hoeffding.md
@@ -24,8 +24,23 @@ book: environment
 	$(BIN)/derive show --proof --format latex -o .venv/book.tex
 	$(BIN)/derive check --library .venv/book.tex
 
-wheel: environment
-	$(BIN)/python tests/installed.py
+# The same for each theorem on its own, and for each kind of bound. It needs pdflatex.
+exports: environment
+	$(BIN)/python tests/exported.py
+
+# Each of these installs derive in an empty environment, and runs it away from the checkout.
+wheel:
+	$(PYTHON) tests/installed.py
+
+git-url:
+	$(PYTHON) tests/installed.py "git+file://$(CURDIR)"
+
+oldest:
+	$(PYTHON) tests/installed.py --oldest
+
+# make bench PARTS="real sizes" runs some parts. PARTS=--record also writes docs/benchmarks.md.
+bench: environment
+	$(BIN)/python -m benchmarks $(PARTS)
 
 environment: .venv/installed
 

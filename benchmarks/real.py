@@ -1,27 +1,29 @@
 """Real steps decided by derive, SymPy, z3 and cvc5: python -m benchmarks.real [TOOL...]
 
 derive reads each step from LaTeX, in one process. A peer gets the step already parsed, in a forked
-process that is killed after 3 s. Times are CPU seconds, after a warm-up. It needs a Unix.
+process that is killed after 1 s. Times are CPU seconds, after a warm-up. It needs a Unix.
 """
 
-import argparse
 import gc
 import json
 import os
 import signal
 import statistics
 import time
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
 import sympy
 
+from benchmarks import sampling, tables
 from benchmarks.cases import Case, grade, load
 from benchmarks.real_peers import PEERS, Form
 from derive.checker.pool import COLLECT_EVERY
 
 FORMS = Path(__file__).with_name("real_forms.json")
-LIMIT = 3.0
+LIMIT = 1.0
+_DISTRIBUTIONS = {"z3": "z3-solver"}
 _STATUS = {True: 10, False: 11, None: 0}
 
 
@@ -63,39 +65,44 @@ def warm_up() -> None:
     gc.set_threshold(COLLECT_EVERY)  # as in a worker
 
 
-def table(cases: list[Case], results: dict[str, list[Outcome]]) -> list[str]:
-    areas = sorted({case.area for case in cases})
-    sizes = [f"{area} ({sum(case.area == area for case in cases)})" for area in areas]
-    rows = [["tool", *sizes, f"all ({len(cases)})", "wrong", "median ms", "total s"]]
-    rows.append(["---"] * len(rows[0]))
-    for tool, outcomes in results.items():
-        pairs = list(zip(cases, outcomes, strict=True))
-        right = [case.area for case, each in pairs if each.answer is case.truth]
-        wrong = sum(each.answer is (not case.truth) for case, each in pairs)
-        times = [each.seconds for each in outcomes]
-        counts = map(str, [*map(right.count, areas), len(right), wrong])
-        rows.append([tool, *counts, f"{1000 * statistics.median(times):.0f}", f"{sum(times):.1f}"])
-    return [f"| {' | '.join(row)} |" for row in rows]
+def report(tool: str, cases: list[Case], outcomes: list[Outcome]) -> None:
+    pairs = list(zip(cases, outcomes, strict=True))
+    times = [each.seconds for each in outcomes]
+    tables.row(
+        tool,
+        sum(each.answer is case.truth for case, each in pairs),
+        sum(each.answer is (not case.truth) for case, each in pairs),
+        f"{1000 * statistics.median(times):.0f}",
+        f"{sum(times):.1f}",
+    )
+
+
+def stopped(outcome: Outcome) -> Outcome:
+    """As it would have been under the peers' limit."""
+    return outcome if outcome.seconds <= LIMIT else Outcome(None, LIMIT)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = sampling.parser(__doc__)
     parser.add_argument("tools", nargs="*", default=["derive", *PEERS], metavar="TOOL")
-    tools = parser.parse_args().tools
+    options = parser.parse_args()
+    tools = options.tools
     if unknown := set(tools) - {"derive", *PEERS}:
         parser.error(f"no such tool: {', '.join(sorted(unknown))}")
     forms = json.loads(FORMS.read_text(encoding="utf-8"))
-    cases = [case for case in load() if case.file == "real"]
+    cases = [case for case in load() if case.file == "real"][:: options.every]
     warm_up()
-    peers = [tool for tool in tools if tool in PEERS]
-    results = {peer: [run_peer(peer, forms[case.id]) for case in cases] for peer in peers}
-    if len(peers) > 1:
-        results["peers together"] = [
-            together(list(row)) for row in zip(*results.values(), strict=True)
-        ]
+    tables.heading("Tool", f"Decided, of {len(cases)}", "Wrong", "Median, ms", "Total, s")
+    results = []
+    for peer in (tool for tool in tools if tool in PEERS):
+        results.append([run_peer(peer, forms[case.id]) for case in cases])
+        report(f"{peer} {version(_DISTRIBUTIONS.get(peer, peer))}", cases, results[-1])
+    if results[1:]:
+        report("any of them", cases, [together(list(row)) for row in zip(*results, strict=True)])
     if "derive" in tools:
-        results["derive"] = [run_derive(case) for case in cases]
-    print(*table(cases, results), sep="\n")
+        outcomes = [run_derive(case) for case in cases]
+        report(f"derive, within {LIMIT:g} s", cases, list(map(stopped, outcomes)))
+        report("derive", cases, outcomes)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Time `derive check` from outside, on small and large inputs.
+"""Time `derive check` from outside, on large inputs, by the wall clock.
 
-python -m benchmarks.scaling [start] [length] [jobs] [folder] [watch]
+python -m benchmarks.scaling [length] [jobs] [folder] [watch] [library]
 """
 
 import resource
@@ -11,7 +11,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-DERIVE = [sys.executable, "-m", "derive"]
+from benchmarks import tables
+from benchmarks.commands import DERIVE, timed
+from derive.checker.library import folder as proofs
 
 
 def exercise(k: int) -> str:
@@ -28,74 +30,66 @@ def document(first: int, steps: int) -> str:
     return "Let $c > 0$.\n" + "".join(map(exercise, range(first, first + steps // 5)))
 
 
-def timed(label: str, *command: str | Path, repeats: int = 1) -> float:
-    """The best wall time. The CPU time printed beside it includes the workers'."""
-    runs = []
-    for _ in range(repeats):
-        before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-        runs.append((wall, sum(after[:2]) - sum(before[:2])))
-    wall, cpu = min(runs)
-    last = done.stdout.strip().splitlines()[-1] if "check" in command else ""
-    print(f"{label:<28} {wall:6.2f} s   CPU {cpu:6.2f} s   {last}", flush=True)
-    return wall
-
-
-def start(_: Path) -> None:
-    unit = timed("import sympy", sys.executable, "-c", "import sympy", repeats=5)
-    for label, arguments in {
-        "--help": ["--help"],
-        "check, one real step": ["check", "-e", r"1 + x \le e^x"],
-        "check, one random step": ["check", "-e", r"P(|X| \ge 2) \le E[X^2]/4"],
-    }.items():
-        print(f"   {timed(label, *DERIVE, *arguments, repeats=5) / unit:.2f} times that import")
+def report(label: str, seconds: float, remark: str = "") -> None:
+    tables.row(label, f"{seconds:.2f}", remark)
 
 
 def length(folder: Path) -> None:
     times = []
     for steps in (200, 2000):
         (folder / "long.md").write_text(document(1, steps))
-        times.append(timed(f"{steps} steps", *DERIVE, "check", folder / "long.md"))
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    print(f"   {times[1] / times[0]:.1f} times as long; largest process {peak / 1024:.0f} MB")
+        times.append(timed(*DERIVE, "check", folder / "long.md"))
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    report("200 steps", times[0])
+    growth = f"{times[1] / times[0]:.1f} times as long; largest process {peak:.0f} MB"
+    report("2,000 steps", times[1], growth)
 
 
 def jobs(folder: Path) -> None:
     (folder / "long.md").write_text(document(1, 1000))
-    one, two = (timed(f"--jobs {n}", *DERIVE, "check", folder / "long.md", "-j", n) for n in "12")
-    print(f"   {one / two:.2f} times as fast")
+    one, two = (timed(*DERIVE, "check", folder / "long.md", "-j", n) for n in "12")
+    report("1,000 steps, `--jobs 1`", one)
+    report("1,000 steps, `--jobs 2`", two, f"{one / two:.2f} times as fast")
 
 
 def many_files(folder: Path) -> None:
     for student in range(300):
         (folder / f"{student}.md").write_text(document(2 * student + 1, 10))
-    timed("300 files", *DERIVE, "check", folder)
+    report("300 files of 10 steps", timed(*DERIVE, "check", folder))
 
 
 def watch(folder: Path) -> None:
-    path, text = folder / "long.md", document(1, 200)
+    """A line is edited near the start, in the middle and at the end."""
+    path, text, times = folder / "long.md", document(1, 200), []
     path.write_text(text)
     command = [*DERIVE, "check", str(path), "--watch"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         wait = process.stderr.readline  # it says when it is watching again
         wait()
-        begun = time.perf_counter()
-        path.write_text(text.replace("> 80c", "> 79c"))
-        wait()
-        print(f"{'--watch, one line of 200':<28} {time.perf_counter() - begun:6.2f} s")
+        for weight in (8, 80, 160):
+            text = text.replace(f"> {weight}c", f"> {weight - 1}c")
+            begun = time.perf_counter()
+            path.write_text(text)
+            wait()
+            times.append(time.perf_counter() - begun)
         process.terminate()
+    report("`--watch`, one line of 200 steps", max(times), "the slowest of three edits")
+
+
+def library(_: Path) -> None:
+    report("`--library proofs/`", timed(*DERIVE, "check", "--library", proofs()))
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
-    "start": start,
     "length": length,
     "jobs": jobs,
     "folder": many_files,
     "watch": watch,
+    "library": library,
 }
 
 if __name__ == "__main__":
+    tables.heading("`derive check`", "Seconds", "")
     for name in sys.argv[1:] or PARTS:
         with tempfile.TemporaryDirectory() as scratch:
             PARTS[name](Path(scratch))

@@ -1,7 +1,7 @@
-"""Sizes beside SymPy's `solve` and a SciPy scan: python benchmarks/sizes.py
+"""Sizes beside SymPy's `solve` and a SciPy scan: python -m benchmarks.sizes
 
 Times are CPU seconds in one process, after a warm-up, with the bounds already parsed on both sides.
-SymPy is stopped after 10 s on a case, which then counts as 10 s. It needs SciPy and a Unix.
+SymPy is stopped after 2 s on a case, which then counts as 2 s. It needs SciPy and a Unix.
 """
 
 import signal
@@ -20,11 +20,12 @@ import sympy
 from scipy.stats import binom
 
 import derive
+from benchmarks import sampling, tables
 from derive.sizing.typed import read_bound
 from derive.terms import Term
 
 CASES = Path(__file__).parent.parent / "tests" / "cases" / "sizes.toml"
-LIMIT = 10.0
+LIMIT = 2.0
 BINOMIALS = [("1/2", "0.005", "0.01"), ("0.3", "0.005", "0.01"), ("1/2", "0.001", "0.01")]
 
 
@@ -66,8 +67,8 @@ def scipy_scan(p: Fraction, epsilon: Fraction, delta: Fraction) -> int:
     return int(n[risk > float(delta)][-1]) + 1
 
 
-def closed_forms() -> None:
-    cases = tomllib.loads(CASES.read_text(encoding="utf-8"))["case"]
+def closed_forms(every: int) -> None:
+    cases = tomllib.loads(CASES.read_text(encoding="utf-8"))["case"][::every]
     warm = read_bound(r"e^{-x} \le y")[0]
     derive.size(warm, y=0.5).as_json()
     sympy_seconds(warm, "x")
@@ -82,25 +83,26 @@ def closed_forms() -> None:
         formulas.append(seconds(partial(answer, {})))
         numbers.append(seconds(partial(answer, case["values"])))
         peer.append(sympy_seconds(bound, unknown))
-    print(f"| {len(cases)} bounds | median, ms | slowest, ms | total, s |\n|---|---:|---:|---:|")
+    tables.heading(f"{len(cases)} bounds", "Median, ms", "Slowest, ms", "Total, s")
     rows = {"SymPy's solve": peer, "derive: formula": formulas, "derive: with the number": numbers}
     for name, times in rows.items():
         median, slowest = 1000 * statistics.median(times), 1000 * max(times)
-        print(f"| {name} | {median:.1f} | {slowest:.0f} | {sum(times):.2f} |")
+        tables.row(name, f"{median:.1f}", f"{slowest:.0f}", f"{sum(times):.2f}")
 
 
-def binomials() -> None:
-    print("\n| p, ε, δ | N | SciPy's N | SciPy, ms | derive, ms | worst p, ms |")
-    print("|---" + "|---:" * 5 + "|")
-    for p, epsilon, delta in BINOMIALS:
+def binomials(every: int) -> None:
+    print()
+    tables.heading("p, ε, δ", "N", "SciPy's N", "SciPy, ms", "derive, ms", "Worst p, ms")
+    for p, epsilon, delta in BINOMIALS[::every]:
         worst = partial(derive.size, "binomial", epsilon=epsilon, delta=delta)
         given, scan = partial(worst, p=p), partial(scipy_scan, *map(Fraction, (p, epsilon, delta)))
-        sizes = f"{given().value} | {scan()}"
+        sizes = given().value, scan()
         times = [min(seconds(work) for _ in range(3)) for work in (scan, given, worst)]
-        print(f"| {p}, {epsilon}, {delta} | {sizes} |", *(f"{1000 * x:.1f} |" for x in times))
+        tables.row(f"{p}, {epsilon}, {delta}", *sizes, *(f"{1000 * x:.1f}" for x in times))
 
 
 if __name__ == "__main__":
     signal.signal(signal.SIGPROF, stop)
-    closed_forms()
-    binomials()
+    options = sampling.parser(__doc__).parse_args()
+    closed_forms(options.every)
+    binomials(options.every)
