@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from hashlib import blake2b
+from io import BytesIO
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, Self, TypeVar
 
@@ -123,12 +124,11 @@ class Pool:
         if not self.workers:
             promise.set_result(_timed(job))
             return promise
-        payload = pickle.dumps(job)
-        key = blake2b(payload).digest()
+        key = _fingerprint(job)
         if key not in self._known:
             self._known[key] = self._older.get(key, promise)
         if self._known[key] is promise:
-            future = self._started().schedule(_work, (payload,), timeout=timeout)
+            future = self._started().schedule(_work, (pickle.dumps(job),), timeout=timeout)
             future.add_done_callback(partial(_settle, promise, timeout))
         return self._known[key]
 
@@ -144,6 +144,14 @@ class Pool:
             )
             self._pool = pebble.ProcessPool(self.workers, initializer=_prepare, context=context)
         return self._pool
+
+
+def _fingerprint(job: object) -> bytes:
+    """Pickled without its memo, which would tell equal jobs apart by the parts that they share."""
+    pickler = pickle.Pickler(stream := BytesIO())
+    pickler.fast = True
+    pickler.dump(job)
+    return blake2b(stream.getvalue()).digest()
 
 
 def _settle(promise: Promise[Outcome[Any]], timeout: float, future: Future[bytes]) -> None:
