@@ -46,6 +46,9 @@ async def judge(case: Case, claim: Claim, allowance: Allowance) -> Judgement:
         finding = await _with_readings(inquiry, claim)
         if finding.argument is not None and claim.supposed and not case.options.strict:
             finding = await _noting_absurdity(inquiry, claim, finding, finding.argument)
+        if finding.argument is not None and claim.step.caveats:
+            reading = ", and ".join(filter(None, (finding.reading, *claim.step.caveats)))
+            finding = replace(finding, verdict="conditional", reading=reading)
     except Exception as error:
         finding, inquiry.failure = Finding("undecided"), describe(error)
     if not case.screened[claim.number].done():

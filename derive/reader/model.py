@@ -77,6 +77,7 @@ class Step:
     undeclared: frozenset[Sym] = frozenset()  # symbols of which the text never says what they are
     # Assuming sentences and opaque notation that were not understood. Any of them bars `refuted`.
     doubts: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()  # where the reading may say more than the text: they bar `proved`
     conventions: tuple[str, ...] = ()
     hints: tuple[str, ...] = ()  # reasons that the author gives
     choices: tuple[Term, ...] = ()  # values that the author has picked, as in "take λ = 4t/n"

@@ -82,3 +82,27 @@ def test_a_long_document_gives_its_hard_steps_more_search(monkeypatch):
     starved = steps(HARD + EASY)[0]
     assert (starved.verdict, starved.notes[-1]) == ("undecided", (rounds.CUT_SHORT,))
     assert steps(HARD + EASY, thorough=True)[0].verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("given", "claim"),
+    [
+        (r"Let $x$ be real. Assume that $\sqrt{x} > 1$ does not hold.", r"x \ge 0"),
+        ("Let $X$ be a random variable and let $t$ depend on $X$.", "E[tX] = tE[X]"),
+        ("Let $c$ be a number that depends on $n$.", r"\lim_{n\to\infty} c/n = 0"),
+        ("Let $S, T$ be linear operators.", "ST = TS"),
+        ("Let $g, h$ be elements of a group.", "gh = hg"),
+        ("Let $i$ be the imaginary unit.", r"i^2 \ge 0"),
+        ("Let $T$ be a waiting time, possibly infinite.", "T < T + 1"),
+        ("Let $e$ be the number of edges.", r"\ln e = 1"),
+        (r"Let $\pi$ be a prior probability.", r"\pi > 3"),
+        (r"Let $\Phi$ be a potential.", r"\Phi(0) = 1/2"),
+        ("Let $C$ be a constant that may change from line to line.", "C - C = 0"),
+        ("Let $X$ be a random variable with a positive, finite variance.", "X > 0"),
+        ("Let $X$ be a random variable with finite non-zero variance.", r"X \ne 0"),
+        ("Let $X$ be the number of wins minus the number of losses.", r"X \ge 0"),
+        ("Let $a$ and $b$ be real. Assume $a > b, b > 0$.", "a > 100"),
+    ],
+)
+def test_words_that_change_the_meaning_prevent_a_proof(given, claim):
+    assert steps(f"{given} Then $${claim}$$")[-1].verdict != "proved"

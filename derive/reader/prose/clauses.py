@@ -92,6 +92,7 @@ def _in_context(pieces: list[Piece], index: int) -> Piece:
         return piece
     before = pieces[index - 1] if index else None
     is_name = isinstance(before, Formula) and not before.is_relation
+    is_name |= piece.tag == "denote" and index > 1 and pieces[index - 2].tag == "let"
     is_name &= piece.tag != "dash" or pieces[index - 2].tag != "in"
     return Word(_AFTER_NAME[piece.tag][not is_name], piece.text)
 
@@ -124,6 +125,8 @@ def _without_asides(pieces: list[Piece]) -> tuple[list[Piece], list[list[Piece]]
                 kept[start:] = [parameters]
             elif len(inside) == 1 and is_short_condition(inside[0]) and start:
                 kept.insert(start, Word("for" if kept[start - 1].tag == "formula" else "with"))
+            elif all(piece.tag in ADJECTIVES | NOUNS | {"filler"} for piece in inside):
+                continue
             elif inside and inside[0].tag not in {*BINDING, "where", "with", "assume", "hedge"}:
                 del kept[start:]
                 asides.append(inside)

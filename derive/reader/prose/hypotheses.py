@@ -104,6 +104,9 @@ class ClauseReader(WordReader):
                 heads(f.tokens) <= self.scope.random_letters for f in description.subjects
             )
             description.attributes = [Attribute("variable"), Attribute("nonnegative")] * is_random
+        causes = letters(token for tokens in description.arguments("depends") for token in tokens)
+        for formula in description.subjects if "depends" in description.tags else ():
+            self.scope.depends |= dict.fromkeys(focus(formula.tokens), frozenset(causes))
         if description.only_defines:
             return self._define_new(description.subjects[0])
         if _is_unnamed_indicator(description):

@@ -35,6 +35,8 @@ _TAKING = FEATURES | tag_set(
 )
 BLOCKERS = {"not", "or", "hedge", "given", "otherwise", "goal", "iff", "implies"}
 _LINKS = {"is", "has", "with", "such_that", "defined_as", "that_is", "of", "as", "possessive"}
+_MOMENTS = ("mean", "variance")
+_EXISTING = ("finite", "exists")
 _COUNTS = set("kmnKMNT")
 _SKIPPED = {*SILENT, "is", "of", "by", "have"}
 
@@ -154,6 +156,8 @@ class _Parser:
             self._with_arguments("values" if tag == "of" else tag)
         elif tag == "event" and self._event_follows():
             self._with_arguments("event_that")
+        elif tag == "finite" and self._tag(-1) == "formula" and self._tag(-2) in _MOMENTS:
+            current.attributes.append(Attribute(f"finite_{self._tag(-2)}"))
         elif tag in ADJECTIVES and self._qualifies_another(tag):
             self._other_adjective(tag)
         elif tag in NOUNS or tag in ADJECTIVES:
@@ -173,6 +177,11 @@ class _Parser:
         elif tag == "for" and self._tag(-1) == "formula" and not current.attributes:
             current.has_verb = True  # "write M for the …"
             current.complete &= self._tag(1) == "article"
+        elif tag == "depends":
+            rest = formulas_in(self.pieces[self.index :])
+            current.attributes.append(Attribute(tag, [list(formula.tokens) for formula in rest]))
+            current.attributes.append(Attribute("gloss"))
+            self._unknown()
         elif tag == "count":
             later = {piece.tag for piece in self.pieces[self.index + 1 :]}
             if current.has_verb and later.isdisjoint({"hedge", "count"}):  # it may be a difference
@@ -187,17 +196,28 @@ class _Parser:
 
     def _qualifies_another(self, tag: str) -> bool:
         """Whether it is not about the subject, as in "with positive mean" or "mean μ positive"."""
-        if not self.current.subjects or tag in ("finite", "centred", "unit_variance", *LAWS):
+        if not self.current.subjects or tag in ("centred", "unit_variance", *LAWS):
             return False
+        if tag == "finite":
+            return self._tag(1) != (noun := self._past_adjectives(1)) and noun in _MOMENTS
         if self._tag(-1) == "formula" and self._tag(-2) in _TAKING - {"in", "values"}:
             return True
-        is_had = self._previous_tag() in ("with", "has", "and", "of", "comma")
-        is_feature = self._tag(1) in FEATURES or self._tag(1) in ("proxy", "parameter", "size")
-        return is_had and (is_feature or self._tag(1) == UNKNOWN)
+        noun, opener = self._past_adjectives(1), self._past_adjectives(-1)
+        if noun in FEATURES or noun in ("proxy", "parameter", "size"):
+            return opener != "is" or self._previous_tag() in ("and", "comma")
+        is_had = self._previous_tag() in ("and", "comma") and self._tag(1) == UNKNOWN
+        return noun == UNKNOWN and (is_had or opener in ("with", "has", "of"))
+
+    def _past_adjectives(self, direction: int) -> str:
+        offset = direction
+        while self._tag(offset) in ADJECTIVES or self._tag(offset) in ("and", "comma", *SILENT):
+            offset += direction
+        return self._tag(offset)
 
     def _other_adjective(self, tag: str) -> None:
-        feature = self._tag(1)
-        if tag in SIGNS and feature in ("mean", "variance"):
+        feature = self._past_adjectives(1)
+        is_before = self._tag(-1) != "formula" and feature in _MOMENTS
+        if is_before and (tag in SIGNS or tag == "finite"):
             self.current.attributes.append(Attribute(f"{tag}_{feature}"))
         else:
             self.current.complete = False
@@ -337,7 +357,14 @@ class _Parser:
             offset += 1
         if tag in FEATURES and self._tag(-1) == "finite":
             current.attributes[-1] = Attribute("finite_" + tag)
-        if tag in ("mean", "variance") and self._tag(offset) in (
+        elif tag in _MOMENTS and self._is_said_to_exist(offset):
+            current.attributes.append(Attribute("finite_" + tag))
+            if self._tag(offset) != "formula":
+                self.index += offset if self._tag(offset) in _EXISTING else 0
+                if self._tag(1) != "formula":
+                    return
+                offset = 1
+        if tag in _MOMENTS and self._tag(offset) in (
             "at_most",
             "at_least",
             "bounded_by",
@@ -362,6 +389,11 @@ class _Parser:
         elif tag not in ("event_that", "indicator"):
             relations = [formula for formula in formulas_in(arguments) if formula.is_relation]
             self.stated += [Description([formula], secondary=True) for formula in relations]
+
+    def _is_said_to_exist(self, offset: int) -> bool:
+        """ "Mean finite", as some languages put it, or a bare "has a mean"."""
+        is_had = self._previous_tag() == "has" and self._tag(offset) in ("", "and", *PAUSES)
+        return bool(self.current.subjects) and (self._tag(offset) in _EXISTING or is_had)
 
     def _given_function(self, tag: str, definition: list[Formula]) -> None:
         """In "with density f(x) = 2x on [0, 1]", f is defined first, and is 0 elsewhere."""
@@ -397,6 +429,8 @@ class _Parser:
             "real",
         }:
             current.attributes.append(Attribute("variable" if "integer" in rest else "neutral"))
+        elif tag == "values" and self._tag(1) in SIGNS:
+            current.attributes.append(Attribute("neutral"))
         elif tag == "parameter" and not current.tags & LAWS:
             current.attributes.append(Attribute("gloss"))
         elif tag == "average" and current.subjects:
@@ -429,6 +463,8 @@ class _Parser:
         current.complete = False
         if not current.tags & NOUNS:
             current.attributes.clear()
+        if any(piece.tag == "no_number" for piece in self.pieces[self.index :]):
+            current.attributes.append(Attribute("unsupported"))
         after_relation = self._tag(-1) == "formula" and current.subjects[-1:]
         if after_relation and current.subjects[-1].is_relation and not current.has_verb:
             current.blocked = len(letters(current.subjects[-1].tokens)) > 1
@@ -437,9 +473,12 @@ class _Parser:
             for subject in current.subjects
             for letter in (letters if subject.is_relation else heads)(subject.tokens)
         }
+        is_near = bool(after_relation)
         while self.index + 1 < len(self.pieces):
             piece = self._ahead(1)
+            is_near &= piece.tag not in ("and", *PAUSES)
             if piece.tag in BLOCKERS:
+                current.blocked |= is_near and piece.tag == "not"  # "… does not hold"
                 self.found.append(Description(complete=False))
                 return
             if isinstance(piece, Formula) and self._resumes_at(piece, own):

@@ -73,7 +73,13 @@ _SHAPES: dict[str, tuple[type[t.Shape], bool]] = {
 }
 SHAPE_WORDS = {*_SHAPES, "continuous", "differentiable"}
 _JOINT = {"independent", "identical", "uncorrelated", "disjoint", "partition", "distinct"}
-_WITHOUT_FORMULA = (NOUNS - {"integer", "partition"}) | {"random", "pairwise", "nonempty"}
+_WITHOUT_FORMULA = (NOUNS - {"integer", "partition"}) | {
+    "random",
+    "pairwise",
+    "nonempty",
+    "discrete",
+    "depends",
+}
 RANDOM_WORDS = {*_MOMENTS, *LAWS, "variable", "random", "independent", "identical", "uncorrelated"}
 RANDOM_WORDS |= {"mean", "variance", "deviation", "proxy", "subgaussian", "independent_of"}
 RANDOM_WORDS |= {tag for tag in _COMPARED if tag.startswith(("mean", "variance"))}
@@ -340,7 +346,8 @@ class Properties:
     def _codomain(self, subject: Subject) -> Iterator[Term]:
         """f: A → B maps A into B."""
         sets, x, table = signature(subject.tokens), subject.point, self.scope.table
-        if x is not None and sets and spelled(sets[1]) != "\\mathbb{R}":
+        is_mapped = x is not None or OMEGA in subject.term.symbols
+        if is_mapped and sets and spelled(sets[1]) != "\\mathbb{R}":
             value = self.scope.learn(read_membership(subject.term, sets[1], table))
             yield subject.each(self._where(subject, value))
 

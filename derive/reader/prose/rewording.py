@@ -19,6 +19,8 @@ _LONGEST_DESCRIPTION = 12
 
 
 def reworded(pieces: list[Piece]) -> list[Piece]:
+    if [piece.tag for piece in pieces[:2]] == ["is", "formula"]:  # "Ist X positiv, so …"
+        pieces = [Word("if"), pieces[1], pieces[0], *pieces[2:]]
     return _with_range_first(_with_terms_first(_as_indicator(_one_by_one(pieces))))
 
 

@@ -65,6 +65,7 @@ class Scope:
     ended: dict[str, Ended] = field(default_factory=dict)  # by key: where it last meant something
     recent: set[Sym] = field(default_factory=set)  # declared since the last step or paragraph
     loose: set[Sym] = field(default_factory=set)  # bounded, but not said to be real or integer
+    depends: dict[str, frozenset[str]] = field(default_factory=dict)  # letters, and on which
     contrary: list[Held] = field(default_factory=list)  # assumed for a contradiction
     in_proof: bool = False
     steps: int = 0
@@ -85,6 +86,7 @@ class Scope:
             cleared=dict(self.cleared),
             gone=dict(self.gone),
             recent=set(),
+            depends=dict(self.depends),
             loose=set(self.loose),
             _about=dict(self._about),
         )

@@ -18,6 +18,7 @@ from derive.reader.prose.properties import subscripts
 from derive.reader.prose.scope import Lapsed, Scope, Setting
 from derive.reader.prose.usual import usual_readings
 from derive.terms import OMEGA, Sym, Term
+from derive.terms.names import in_order
 
 _JOINT = {"identical", "uncorrelated", "centred", "bounded"}
 _MOMENTS = ("mu", "sigma")
@@ -169,6 +170,7 @@ class StepMaker:
             definitions=self._definitions(written),
             undeclared=frozenset(s for s in symbols if self._is_undeclared(s, ranges)),
             doubts=tuple(dict.fromkeys(doubts)),
+            caveats=self._caveats(formula),
             conventions=link.conventions,
             hints=(*link.hints, *self._hints()),
             choices=scope.choices,
@@ -211,6 +213,19 @@ class StepMaker:
             moments = sorted(e.symbol.name for e in unknown if letter_of(e.symbol) in _MOMENTS)
             found += [f"${name}$ may be meant as a mean or a deviation" for name in moments]
         return found
+
+    def _caveats(self, claim: Term) -> tuple[str, ...]:
+        """A number that is said to depend on something is read as a constant all the same."""
+        if not self.scope.depends:
+            return ()
+        varying = {letter_of(node.name) for node in claim.walk() if isinstance(node, t.Lam)}
+        varying |= {letter_of(symbol) for symbol in claim.symbols if t.OUTCOME in symbol.domain}
+        return tuple(
+            f"{symbol.name} does not vary with {', '.join(sorted(causes))}"
+            for symbol in in_order(claim.symbols)
+            if not symbol.domain
+            and (causes := varying & self.scope.depends.get(letter_of(symbol), set()))
+        )
 
     def _perhaps_more(self, claim: Term) -> list[str]:
         """Hypotheses that may be meant more strongly than they were read."""

@@ -44,6 +44,7 @@ from derive.terms import OMEGA, Sym, Term
 
 INTRODUCING = {"let", "define", "choose", "all", "exists"}
 DEFINING = {"indicator", "event_that", "own_average", *(f"{name}_of" for name in FEATURES)}
+_CONSTANTS = ("e", "\\pi", "\\Phi", "\\Gamma")  # unless the text gives them a meaning
 _FUNCTIONS = ("mass", "cdf", "mgf")
 
 
@@ -76,6 +77,8 @@ class WordReader:
             if old is not None and not old.inferred and self.role in INTRODUCING:
                 entry = introduce(name, Nature(), True, self.setting, self.content)
                 self.scope.table.add(replace(entry, inferred=True))
+            elif name.key in _CONSTANTS and self.role in INTRODUCING:
+                introduce(name, Nature(), True, self.setting, self.content)
 
     def _class(self, candidates: Sequence[Sequence[Token]]) -> Declaration | None:
         for tokens in candidates:
