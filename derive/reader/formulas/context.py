@@ -53,6 +53,7 @@ class Context:
         self.is_claim = False
         self.flipped: Hashable = None  # the doubtful point that is decided the less likely way
         self.outcome = r"\omega"  # the letter of the sample point
+        self.pointwise = False  # inside the braces of an event
         self.statement = statement
         self.touched: list[str] | None = None  # the names under the innermost E, P or Var
 

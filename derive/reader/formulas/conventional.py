@@ -28,6 +28,7 @@ from derive.reader.formulas.spelling import (
     is_variable,
     label,
     spelling,
+    varies,
 )
 from derive.terms import (
     INFINITY,
@@ -63,7 +64,7 @@ ORDER_SYMBOLS = v.words(r"O o \Theta \Omega")
 def may_apply(parser: "Parser", node: Node) -> bool:
     """E[X] and P(X > a) are operators even where E is an event, or P a matrix."""
     entry, following = parser.declared(label(node)), parser.peek()
-    if entry is None or _is_law_of_sample(node, following):
+    if entry is None or varies(parser, node) or _is_law_of_sample(node, following):
         return True
     if following is None or following.text not in v.BRACKETS or entry.value is not None:
         return False

@@ -134,7 +134,7 @@ def _converges(
     sign: Node,
 ) -> Term:
     random = OMEGA in sequence.symbols
-    if mode is None and random and parser.touched is None:
+    if mode is None and random and parser.touched is None and not parser.pointwise:
         parser.rely_on("a plain arrow between random variables is almost sure convergence")
         parser.doubt("the mode of convergence is not given")
         mode = SURELY

@@ -57,7 +57,8 @@ def starts_event(parser: "Parser", node: Node) -> bool:
 
 def event(parser: "Parser", nodes: Nodes, near: Node) -> Term:
     """An event that is out of scope, or partly in words, is opaque as a whole."""
-    colon, outcome = find(nodes, (":", v.MID)), parser.outcome
+    colon, saved = find(nodes, (":", v.MID)), (parser.outcome, parser.pointwise)
+    parser.pointwise |= near.text == r"\{"
     if colon is not None and _names_outcome(nodes[:colon], nodes[colon + 1 :]):
         parser.outcome, nodes = nodes[0].text, nodes[colon + 1 :]
     try:
@@ -67,7 +68,7 @@ def event(parser: "Parser", nodes: Nodes, near: Node) -> Term:
     except UnsupportedError:
         pass
     finally:
-        parser.outcome = outcome
+        parser.outcome, parser.pointwise = saved
     return opaque.term(parser, nodes, sort=BOOL, random=True)
 
 

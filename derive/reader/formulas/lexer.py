@@ -311,7 +311,9 @@ class Lexer(ABC):
                 base.kind, base.text = "sign", _BIG_LETTERS[base.text]
 
     def script(self, base: Node) -> list[Node]:
-        """TeX takes one digit of 2^10, but its author means both."""
+        """TeX takes one character of 2^10 or 10^-3, but its author means all."""
+        if self.peek() == "-" and self.texts[self.at + 1] in DIGITS:
+            return [*self.item(None), *self.item(None)]
         if self.peek() in DIGITS and self.texts[self.at + 1] in DIGITS:
             if base.kind == "number":
                 return self.item(None)

@@ -57,6 +57,7 @@ if TYPE_CHECKING:
     from derive.reader.formulas.parser import Parser
 
 _STATED = v.LINKS | v.QUANTIFIERS
+_INDEPENDENT = ("independent", "are independent", "indep", "unabhängig", "indépendantes")
 _BEFORE_PREFIX = v.IMPLICATIONS | {v.AND, v.OR, r"\neg", ":"}
 
 
@@ -129,6 +130,10 @@ def _with_suffix(parser: "Parser", nodes: Nodes, mode: str | None) -> Term | Non
         term = parser.number(nodes[:-1], last)
         if isinstance(term, Series | Integral):
             return finiteness.with_infinity(parser, term, replace(last, text="<"), INFINITY)
+    if last.kind == "text" and v.phrase_key(last.note) in _INDEPENDENT:
+        pair = split(nodes[:-1], (",", v.AND))
+        if len(pair) == 2 and all(len(x) == 1 and is_variable(parser, x[0]) for x in pair):
+            return relations.relate(parser, pair[0], replace(last, text=r"\perp"), pair[1])
     named = convergence.mode_of(last.note) if last.kind == "text" and len(nodes) > 1 else None
     if named is not None and has(nodes, v.ARROWS):
         with parser.nested(last):

@@ -16,6 +16,7 @@ from derive.reader.formulas.nodes import (
     find,
     has,
     mentions,
+    only,
     source,
     split,
     walk,
@@ -29,6 +30,7 @@ from derive.terms import (
     App,
     CondExpect,
     Expect,
+    Lam,
     Sym,
     Term,
     arrow,
@@ -106,7 +108,9 @@ def _averaged(term: Term) -> set[Sym]:
 def _is_measure(parser: "Parser", sub: Nodes, operand: Nodes) -> bool:
     """Whether a subscript names another probability, as θ, Q and H₀ do."""
     letter = plain_letter(sub)
-    if parser.touched is not None or not (letter or source(sub) in (r"\mathbb{P}", "0", "1")):
+    if parser.touched is not None or not (
+        letter or only(sub, "text") or source(sub) in (r"\mathbb{P}", "0", "1")
+    ):
         return False
     if any(item.sub and item.text in ("E", "P", *probability.AVERAGES) for item in operand):
         return False
@@ -130,7 +134,9 @@ def _under_measure(parser: "Parser", node: Node, sub: Nodes, term: Term, operand
         points = [Sym("i", serial=_STAND_IN - 99 - at) for at in range(len(symbol.domain) - 1)]
         other = opaque.term(parser, nodes, points, symbol.result, random=True)
         values[symbol] = lams([*points, OMEGA], other)
-    if not values:
+    # A plain E inside, which may come from a definition, is under the first probability.
+    means = sum(isinstance(part, Lam) and part.over == OUTCOME for part in term.walk())
+    if not values or means > len(term.args):
         return opaque.term(parser, [node, *operand])
     return substitute(term, values)
 

@@ -21,6 +21,7 @@ MAX_EXPONENT = 4000  # of ten, in 1e-300
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}((\.\d{3}){2,}(,\d+)?|\.\d{3},\d+)")
+_ONE_STOP = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _DECIMAL = re.compile(r"\d*[.,]?\d+")
 _PERCENT = r"\%"
 
@@ -83,6 +84,11 @@ def _plain_decimal(parser: "Parser", text: str, node: Node) -> str:
         other = "separates thousands" if comma else "is a decimal point"
         if comma == parser.choose("comma", f"the comma in {text} {other}"):
             return text.replace(",", "")
+    elif parser.table.decimal_comma and _ONE_STOP.fullmatch(text):
+        whole = text.endswith("000")
+        other = "is a decimal point" if whole else "separates thousands"
+        if whole != parser.choose("stop", f"the stop in {text} {other}"):
+            text = text.replace(".", "")
     elif _DOTTED_THOUSANDS.fullmatch(text):
         text = text.replace(".", "")
     if not _DECIMAL.fullmatch(text):

@@ -237,7 +237,8 @@ def _is_condition_an_event(parser: "Parser", condition: Nodes) -> bool:
 def _probability(
     parser: "Parser", node: Node, brackets: Node, content: Nodes, condition: Nodes | None
 ) -> Term:
-    if events.is_event(parser, content):
+    parameters = split(content, (";",))[1:]
+    if events.is_event(parser, content) and all(events.is_event(parser, x) for x in parameters):
         body = event(parser, content, node)
         if condition is None:
             return prob(body)

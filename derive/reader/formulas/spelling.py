@@ -68,6 +68,13 @@ def declaration(parser: "Parser", node: Node) -> Declaration | None:
     return parser.declared(spelling(parser, node).key) if node.kind == "letter" else None
 
 
+def varies(parser: "Parser", node: Node) -> bool:
+    """Whether a name has a bound letter in its subscript, as M_{Xᵢ} has under a product over i."""
+    if not parser.bound or node.sub is None or label(node) in parser.bound:
+        return False
+    return mentions(node.sub, parser.bound)
+
+
 def is_variable(parser: "Parser", node: Node) -> bool:
     """Whether this letter is a random variable, by its declaration or by its looks."""
     if node.kind != "letter":

@@ -16,6 +16,7 @@ from derive.reader.formulas.spelling import (
     is_variable,
     label,
     spelling,
+    varies,
 )
 from derive.terms import (
     BOOL,
@@ -125,7 +126,7 @@ def _fits(parser: "Parser", node: Node, entry: Declaration, indices: int, argume
         if not parser.inference.has("scalar", entry.key):
             raise node.unsupported("vectors and matrices")
         return False
-    if entry.arity and not arguments and not looks_random(node.text):
+    if entry.arity and not arguments and not (looks_random(node.text) or node.text in "mnN"):
         raise node.unsupported("functions without their arguments")
     is_value = entry.kind not in ("class", "set") or parser.events
     if not is_value and not looks_random(node.text):
@@ -284,7 +285,9 @@ def _obscure(
         return term
     if name.exponent is not None and _is_mark(parser, node, name, entry, called):
         head = node
-    elif (entry is None or name.indices) and _has_obscure_subscript(parser, node, name):
+    elif (entry is None or name.indices or varies(parser, node)) and _has_obscure_subscript(
+        parser, node, name
+    ):
         head = node if exponent_of(node) is None or node.sup != name.exponent else node.unraised()
     else:
         return None

@@ -253,7 +253,7 @@ STATEMENT_SIGNS = LINKS | QUANTIFIERS | {OFTEN, EVENTUALLY}
 # Words in a formula that stand for a sign. They are compared in lower case, without punctuation.
 PHRASES = synonyms(
     {
-        AND: "and|und|et|e|y|и|且|并且|和",
+        AND: "and|but|und|et|e|y|и|且|并且|和",
         OR: "or|oder|ou|o|или|或|或者",
         r"\neg": "not",
         FORALL: "for all|for every|for each|for any|and all|für alle|pour tout|pour tous|per ogni"

@@ -118,6 +118,11 @@ def test_each_measure_has_variables_of_its_own(table, links):
     assert link.doubts
 
 
+def test_a_plain_mean_does_not_change_with_the_measure_around_it():
+    (step,) = read_text(r"Let $c = E[X]$. Then $$E_Q[X - c] = 0.$$").steps
+    assert not parts(step.claim, t.Expect)
+
+
 def test_the_true_risk_is_not_random(links):
     for sample, law in (("L_S", r"L_{\mathcal{D}}"), (r"\hat{R}", "R"), ("E_{in}", "E_{out}")):
         (link,) = links(rf"P(|{sample}(h) - {law}(h)| > t) \le c", Declarations())
@@ -192,3 +197,38 @@ def test_a_chain_that_is_typed_in_pieces(text):
 def test_a_bar_is_escaped_in_a_table():
     (step,) = read_text(r"| rule | $P(\|X\| > 1) \le 1$ |").steps
     assert step.claim == read_formula(r"P(|X| > 1) \le 1", Declarations())
+
+
+@pytest.mark.parametrize("name", ["M", "G"])
+def test_a_declared_name_varies_with_a_bound_letter_in_its_subscript(name):
+    text = (
+        rf"Let ${name}_{{X_i}}(t)$ be a function. Then $$\prod_{{i=1}}^n {name}_{{X_i}}(t) \ge 0.$$"
+    )
+    (step,) = read_text(text).steps
+    (product,) = parts(step.claim, t.Product)
+    assert product.function.body.loose
+
+
+def test_convergence_inside_braces_is_an_event(links):
+    (link,) = links(r"\{\omega : W_n(\omega) \to X(\omega)\} \subseteq A")
+    assert isinstance(link.claim.left, t.Tends)
+
+
+def test_a_count_may_share_its_letter_with_a_function():
+    (step,) = read_text(r"Let $m(x) = 2x$. Then $$2^m \ge 0.$$").steps
+    assert step.claim is not None
+    assert step.doubts
+
+
+def test_a_parameter_after_a_semicolon_is_no_event(links):
+    (link,) = links(r"P(X > a; \theta) \le 1")
+    assert not parts(link.claim, t.And)
+    assert link.doubts
+
+
+def test_a_stop_may_part_thousands_where_the_comma_is_decimal(links):
+    (link,) = links(r"2 \cdot 5.000 \ge 1", Declarations(decimal_comma=True))
+    assert [t.rational(claim.right) for claim in (link.claim, link.readings[0].claim)] == [
+        10000,
+        10,
+    ]
