@@ -141,9 +141,9 @@ class Context:
         except RuleError:
             gave_up = self.search.solver.last_answer != "sat"
             self.search.spend(3 * work / QUERY_WORK if gave_up else 0.5)
-        return self._linearly(goal, premises) if gave_up and not integers else None
+        return self.linearly(goal, premises) if gave_up and not integers else None
 
-    def _linearly(self, goal: Term, premises: tuple[Theorem, ...]) -> Theorem | None:
+    def linearly(self, goal: Term, premises: tuple[Theorem, ...]) -> Theorem | None:
         """With a letter for each product, so that a high degree does not hide a plain step."""
         claim = implication([premise.conclusion for premise in premises], goal)
         letters = {product: self.fresh("u") for product in _products(claim)}

@@ -8,7 +8,7 @@ from derive.kernel.axioms.functions import CEILING
 from derive.kernel.schematic import P, c, p, x
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.eventually import definition
-from derive.prover.context import Context, lemma
+from derive.prover.context import Context, attempt, lemma
 from derive.prover.facts import atoms, is_elementary, relevant
 from derive.prover.isolate import isolate
 from derive.prover.quantifiers import decisive, range_of
@@ -187,6 +187,8 @@ def _depth(formula: Term) -> int:
 
 def by_nested_quantifiers(context: Context, goal: Term) -> Theorem | None:
     """The tactic, at one outcome, for events such as "infinitely often"."""
+    from derive.prover.calculus.extrema import as_quantifier
+
     if not context.outcomes or context.outcomes[-1] not in goal.symbols:
         return None
     inside = [
@@ -200,12 +202,13 @@ def by_nested_quantifiers(context: Context, goal: Term) -> Theorem | None:
         and not functions.isdisjoint(fact.conclusion.symbols)
     ]
     stated = (goal, *(fact.conclusion for fact in there))
-    if not any(map(_is_nested, stated)) and not _needs_integers(goal):
+    extrema = [found for test in inside if (found := attempt(as_quantifier, context, test))]
+    if not (extrema or any(map(_is_nested, stated)) or _needs_integers(goal)):
         return None
     numbers = sorted((each for each in goal.symbols if each.sort == REAL), key=hash)
     plain = [fact for fact in relevant(context, *numbers) if is_elementary(fact.conclusion)]
     cases = [logic.tautology(Iff(each, each)) for each in inside]
-    return by_witnesses(context, goal, *dict.fromkeys([*there, *plain, *cases]))
+    return by_witnesses(context, goal, *dict.fromkeys([*there, *plain, *cases, *extrema]))
 
 
 def _needs_integers(goal: Term) -> bool:

@@ -41,7 +41,11 @@ def by_likeness(context: Context, goal: Term) -> Theorem | None:
     """The sides differ by algebra alone, at any depth. No normal form or finiteness is needed."""
     if not isinstance(goal, Eq) or is_elementary(goal):
         return None
-    return _Comparison(searching=False).equal(context, *goal.args)
+    return alike(context, *goal.args)
+
+
+def alike(context: Context, left: Term, right: Term) -> Theorem:
+    return _Comparison(searching=False).equal(context, left, right)
 
 
 def by_like_parts(context: Context, goal: Term) -> Theorem | None:

@@ -4,6 +4,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover.abstraction import by_abstraction
 from derive.prover.absurd import at_some_outcome, contradiction
 from derive.prover.calculus.aligning import by_aligning, by_cutting_sums
+from derive.prover.calculus.changes import by_change_of_variable
 from derive.prover.calculus.tactic import (
     by_closed_form,
     by_discrete_methods,
@@ -30,7 +31,9 @@ from derive.prover.probability.compare import compare
 from derive.prover.probability.conditioning import by_conditioning
 from derive.prover.probability.families import by_counting
 from derive.prover.probability.integrability import prove_integrable
+from derive.prover.probability.pointwise import event_by_event
 from derive.prover.probability.settle import by_normal_form
+from derive.prover.probability.tails import by_union_bound
 from derive.prover.quantifiers import name_indices
 from derive.prover.real.decide import prove_elementary, prove_real
 from derive.terms import Term
@@ -42,9 +45,12 @@ TACTICS: tuple[Tactic, ...] = (
     by_likeness,
     cite_exactly,
     by_factorials,
+    event_by_event,
     prove_elementary,
     introduce,
+    by_change_of_variable,
     by_aligning,
+    by_interchange,
     by_series_of_probabilities,
     prove_analytic,
     prove_integrable,
@@ -57,8 +63,8 @@ TACTICS: tuple[Tactic, ...] = (
     by_like_parts,
     by_values,
     by_density,
-    by_interchange,
     by_distribution,
+    by_union_bound,
     by_counting,
     by_conditioning,
     by_nested_quantifiers,

@@ -8,19 +8,23 @@ from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.calculus import series
 from derive.prover.calculus.deduction import SIDE_WORK, deduce, follows, within
+from derive.prover.calculus.finite import telescoped
 from derive.prover.calculus.integrals import joined
 from derive.prover.calculus.monomials import plain
 from derive.prover.calculus.ranges import Range, equation, existence, range_of, worth
 from derive.prover.context import Context, attempt
 from derive.prover.facts import atoms
+from derive.prover.likeness import alike
 from derive.prover.normal import algebra
 from derive.prover.normal.algebra import moved
+from derive.prover.normal.indexed import written_out
 from derive.prover.probability.pointwise import on_two_sides
-from derive.prover.rules import Stuck, back, chain, need, right_of
+from derive.prover.rules import Stuck, back, chain, is_trivial, need, right_of, then
 from derive.prover.shapes import binds
 from derive.terms import (
     INFINITY,
     MINUS_INFINITY,
+    OMEGA,
     OUTCOME,
     REAL,
     ZERO,
@@ -28,12 +32,15 @@ from derive.terms import (
     Eq,
     HasIntegral,
     Integral,
+    Lam,
     Le,
     Product,
     Relation,
     Series,
+    Sub,
     Sum,
     Summable,
+    Sym,
     Term,
     apply,
     rational,
@@ -200,29 +207,56 @@ def by_aligning(context: Context, goal: Term) -> Theorem | None:
 
 
 def by_cutting_sums(context: Context, goal: Term) -> Theorem | None:
-    """Finite sums or products of one family, whose ranges overlap."""
+    """Finite sums or products of one family whose ranges overlap, also under an expectation."""
     if not isinstance(goal, Relation) or by_cutting_sums in context.done:
         return None
-    found = [atom for atom in atoms(goal) if isinstance(atom, Sum | Product)]
-    overlapping = [
-        term
-        for term in found
-        if any(
-            other.args[:2] != term.args[:2] and _is_akin(term.function, other.function)
-            for other in found
-        )
-    ]
+    outcome = context.fresh(OMEGA.name, OUTCOME)
+    variables = [arg for atom in atoms(goal) for arg in atom.args if isinstance(arg, Lam)]
+    bodies = [variable(outcome) for variable in variables if variable.over == OUTCOME]
+    found = _indexed([goal, *bodies], outcome)
+    overlapping = [term for term in found if any(_overlap(term, other) for other in found)]
     if not overlapping:
         return None
-    ends = [plain(end) for term in overlapping for end in (term.low, term.high + 1)]
-    points = _in_order(context, ends)
-    form = logic.rewrite(goal, *(_cut_indexed(context, term, points) for term in overlapping))
-    if right_of(form) == goal:
+    points = _in_order(context, [plain(e) for t in overlapping for e in (t.low, t.high + 1)])
+    cuts = [_cut_indexed(context, term, points) for term in overlapping]
+    cuts = [then(cut, lambda pieces: _short_ones(context, pieces)) for cut in cuts]
+    inside = [logic.abstract(outcome, logic.rewrite(body, *cuts)) for body in bodies]
+    form = logic.rewrite(goal, *cuts, *(each for each in inside if not is_trivial(each)))
+    if is_trivial(form):
         return None
     theorem = need(within(context.having_done(by_cutting_sums), CUT_WORK, right_of(form)))
     return logic.because("splitting a sum", back(form, theorem))
 
 
-def _is_akin(first: Term, second: Term) -> bool:
-    random = {symbol for symbol in first.symbols if OUTCOME in symbol.domain}
-    return first == second or not random.isdisjoint(second.symbols)
+def _short_ones(context: Context, term: Term) -> Theorem:
+    """With each sum or product of a few terms written out."""
+    found = (written_out(context, atom) for atom in atoms(term) if isinstance(atom, Sum | Product))
+    step = logic.rewrite(term, *filter(None, found))
+    return step if is_trivial(step) else then(step, lambda each: _short_ones(context, each))
+
+
+def _indexed(terms: list[Term], outcome: Sym) -> list[Sum | Product]:
+    found = dict.fromkeys(atom for term in terms for atom in atoms(term))
+    own = (atom for atom in found if isinstance(atom, Sum | Product))
+    return [each for each in own if outcome not in each.low.symbols | each.high.symbols]
+
+
+def _overlap(first: Sum | Product, second: Sum | Product) -> bool:
+    """Whether two ranges are worth cutting: the terms are akin, or one range is a little longer."""
+    gaps = {rational(plain(u - v)) for u, v in zip(first.args[:2], second.args, strict=False)}
+    if gaps == {0}:
+        return False
+    random = {symbol for symbol in first.function.symbols if OUTCOME in symbol.domain}
+    akin = first.function == second.function or not random.isdisjoint(second.function.symbols)
+    return akin or (0 in gaps and None not in gaps)
+
+
+def of_differences(context: Context, term: Sum) -> Theorem | None:
+    """Σ (T(k + 1) − T(k)) or its negative, where T may be anything, such as a mean."""
+    span, body = range_of(context, term)
+    if not isinstance(body, Sub):
+        return None
+    for total in (span.close(body.right), span.close(-body.left)):
+        if agree := attempt(alike, span.inner, body, total(span.x + 1) - total(span.x)):
+            return telescoped(span, total, agree)
+    return None

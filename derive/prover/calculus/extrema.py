@@ -184,6 +184,21 @@ def landscape(context: Context, term: Extremum) -> Landscape:
     return Landscape(context, term)
 
 
+def as_quantifier(context: Context, test: Term) -> Theorem | None:
+    """For a comparison of an extremum with c: it is within c exactly if each value is."""
+    found = [side for side in test.args if isinstance(side, Extremum)]
+    if not isinstance(test, terms.Relation) or len(found) != 1:
+        return None
+    view = landscape(context, found[0])
+    (level,) = (side for side in test.args if side != view.term)
+    whole, bound = (inward(view.kind, each, level) for each in (view.term, view.body))
+    member = view.at(view.x, logic.assume(view.inside))
+    each = view.each(follows(context, bound, member, logic.assume(whole)))
+    converse = view.within_bound(logic.assume(each.conclusion), level)
+    halves = logic.discharge(whole, each), logic.discharge(each.conclusion, converse)
+    return logic.tautology(terms.Iff(whole, each.conclusion), *halves)
+
+
 @remembered
 def optimum(context: Context, term: Extremum) -> tuple[Term, Theorem, Theorem] | None:
     """The best point, that it is in the domain, and that no other does better."""

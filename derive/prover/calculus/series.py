@@ -205,6 +205,10 @@ def _stated(span: Range, body: Term) -> Theorem:
 @remembered
 def series_value(context: Context, low: Term, function: Lam) -> Theorem | None:
     """An evaluation whose value has no series."""
+    from derive.prover.convergence.series import count_of_levels
+
+    if counted := attempt(count_of_levels, context, low, function):
+        return counted
     span, body = range_of(context, Series(low, function))
     found = attempt(_by_shifted_table, span, body) or attempt(_by_partial_sums, span, body)
     if found is None and (found := attempt(_stated, span, body)):

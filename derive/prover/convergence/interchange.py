@@ -8,7 +8,9 @@ from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.calculus.closed_form import closed_form
 from derive.prover.calculus.deduction import deduce, follows, within
+from derive.prover.calculus.discrete import decided
 from derive.prover.calculus.eventually import Scope
+from derive.prover.calculus.integers import power_bound
 from derive.prover.calculus.ranges import (
     by_partial_sums,
     equation,
@@ -22,6 +24,7 @@ from derive.prover.facts import atoms, is_arithmetic
 from derive.prover.normal.form import unfold
 from derive.prover.normal.operators import Expectation, expect_sum, finite
 from derive.prover.probability.pointwise import under_one_expectation
+from derive.prover.probability.ranges import bound_of
 from derive.prover.provisos import random_terms, sizes
 from derive.prover.rules import (
     Stuck,
@@ -42,7 +45,6 @@ from derive.terms import (
     Abs,
     Div,
     Expect,
-    Factorial,
     Indicator,
     Integrable,
     IsInt,
@@ -105,16 +107,18 @@ def _dominated_series(context: Context) -> Theorem:
     return discharge_all(given, conjoin_all([summed, logic.conjunct(limit, 0), sure]))
 
 
-def _size(term: Term) -> Term:
-    """|term|, with the absolute value moved to the bases of its powers."""
+def _sized(context: Context, term: Term) -> Theorem:
+    """|term| ≤ the same with the absolute value moved to the bases of its powers."""
     match term:
-        case Mul(left, right) | Div(left, right):
-            return term.rebuild([_size(left), _size(right)])
+        case Mul(left, right):
+            first, second = _sized(context, left), _sized(context, right)
+            return deduce(context, bound_of(Mul), first, second)
+        case Div(top, bottom) if positive := decided(context, bottom > 0):
+            first = _sized(context, top)
+            return follows(context, Abs(term) <= first.conclusion.args[1] / bottom, first, positive)
         case Pow(base, exponent):
-            return _size(base) ** exponent
-        case Indicator() | Factorial():
-            return term
-    return Abs(term)
+            return deduce(context, power_bound(), _sized(context, base), n=exponent)
+    return context.easy(Abs(term) <= term) or follows(context, Abs(term) <= Abs(term))
 
 
 def _exchanged(context: Context, series: Series) -> list[Theorem]:
@@ -131,11 +135,11 @@ def _exchanged(context: Context, series: Series) -> list[Theorem]:
     if right_of(same) != Expect(term):
         same = need(under_one_expectation(span.inner, eq(body, Expect(term)), slopes=False))
     finites = span.each(finite(span.inner, term))
-    for size in dict.fromkeys([_size(term(mean.variable)), Abs(term(mean.variable))]):
-        total = span.of(size)
-        known = attempt(_finite_total, mean, total)
-        bound = Abs(term(each.variable)) <= mean.close(size)(each.variable)
-        if known and (below := within(each.inner, FINITE_WORK, bound)):
+    there = term(each.variable)
+    plain = follows(context, Abs(there) <= Abs(there))
+    for below in filter(None, [attempt(_sized, each.inner, there), plain]):
+        size = each.close(below.conclusion.args[1])(mean.variable)
+        if known := attempt(_finite_total, mean, span.of(size)):
             bounds = span.each(surely(span.inner, each.variable, below))
             law = deduce(context, _dominated_series(), finites, bounds, *known)
             summed, others = logic.conjunct(law, 0), parts(logic.conjunct(law, 1))

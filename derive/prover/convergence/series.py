@@ -1,5 +1,7 @@
 """Series of probabilities: summed as one expectation, or compared with a series of bounds."""
 
+from itertools import pairwise
+
 from derive.kernel import logic
 from derive.kernel.axioms import limits
 from derive.kernel.schematic import i, m, n, x
@@ -13,6 +15,7 @@ from derive.prover.calculus.ranges import by_partial_sums
 from derive.prover.context import Context, attempt, for_range, lemma, remembered
 from derive.prover.convergence.squeezing import bounds_on
 from derive.prover.facts import about, atoms, is_arithmetic
+from derive.prover.isolate import isolate
 from derive.prover.laws.counting import series_mean
 from derive.prover.normal import algebra
 from derive.prover.normal.operators import Expectation, Summation
@@ -21,7 +24,7 @@ from derive.prover.probability.families import by_counting
 from derive.prover.probability.indicators import event_in
 from derive.prover.probability.pointwise import under_one_expectation
 from derive.prover.probability.signs import signs
-from derive.prover.rules import Stuck, back, chain, left_of, need, right_of
+from derive.prover.rules import Stuck, back, chain, instance, left_of, need, right_of
 from derive.prover.schemas import function_symbols
 from derive.prover.surely import at_outcome
 from derive.terms import (
@@ -31,8 +34,11 @@ from derive.terms import (
     Abs,
     AlongIntegers,
     App,
+    Ceil,
     Eq,
+    Floor,
     Forall,
+    Iff,
     Indicator,
     IsInt,
     Lam,
@@ -68,22 +74,45 @@ def _reached(context: Context) -> Theorem:
     return sums.by_induction(context, [IsInt(x)], eq(count, Max(ZERO, Min(x, n) - m + 1)))
 
 
-def _of_tails(scope: Scope, low: Term, function: Lam) -> Theorem:
-    """Σ P(N ≥ k) up to the scope's variable, for an integer-valued N."""
-    mean = Expectation(scope.inner)
-    total = Summation(mean.inner, low, scope.x)
-    event = event_in(function(total.variable), mean.variable)
-    last = algebra.simplified(
-        event.args[1] - event.args[0] + total.variable - int(isinstance(event, Lt))
-    )
-    if total.variable in last.symbols:
+def _counted(context: Context, low: Term, high: Term, events: Lam) -> tuple[Term, Theorem]:
+    """The last k at which N ≥ k, and from it Σ 1{N ≥ k} over a range."""
+    total = Summation(context, low, high)
+    event = events(total.variable)
+    edge = isolate(total.variable, *event.args) if isinstance(event, Le | Lt) else None
+    if edge is None:
         raise Stuck
-    same = need(total.inner.easy(eq(Indicator(event), Indicator(total.variable <= last))))
-    count = chain(total.congruent(same), total.law(_reached(), x=last))
+    edge, strict = algebra.simplified(edge), isinstance(event, Lt)
+    last = Ceil(edge) - 1 if strict else Floor(edge)
+    if context.easy(IsInt(edge)):
+        last = algebra.simplified(edge - int(strict))
+    below = total.variable < edge if strict else total.variable <= edge
+    sides = (event, below, total.variable <= last)
+    known = [need(total.inner.easy(Iff(*pair))) for pair in pairwise(sides)]
+    same = follows(context, eq(Indicator(event), Indicator(total.variable <= last)), *known)
+    return last, chain(total.congruent(same), total.law(_reached(), x=last))
+
+
+def _of_tails(scope: Scope, low: Term, function: Lam) -> Theorem:
+    """Σ P(N ≥ k) up to the scope's variable."""
+    mean, index = Expectation(scope.inner), scope.context.fresh("k")
+    events = lam(index, event_in(function(index), mean.variable))
+    _, count = _counted(mean.inner, low, scope.x, events)
     swapped = need(
         under_one_expectation(scope.inner, eq(Sum(low, scope.x, function), mean.of(left_of(count))))
     )
     return chain(swapped, mean.congruent(count))
+
+
+def count_of_levels(context: Context, low: Term, function: Lam) -> Theorem | None:
+    """The evaluation of Σ 1{N ≥ k}."""
+    if not isinstance(function.body, Indicator):
+        return None
+    scope = _large(context, low)
+    last, count = _counted(scope.inner, low, scope.x, lam(scope.x, function(scope.x).args[0]))
+    late = scope.use(laws.at_least(laws.moves(AlongIntegers), last))
+    value = Max(ZERO, last - low + 1)
+    same = follows(context, eq(left_of(count), value), count, late)
+    return by_partial_sums(scope, same, instance(laws.constant(), approach=ALONG_INTEGERS, c=value))
 
 
 def _of_disjoint(scope: Scope, low: Term, function: Lam) -> Theorem:

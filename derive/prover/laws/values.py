@@ -22,6 +22,7 @@ from derive.prover.rules import (
     right_of,
     then,
 )
+from derive.prover.shapes import binds
 from derive.terms import (
     ONE,
     TRUE,
@@ -67,7 +68,9 @@ def _picked(context: Context, term: Sum, listing: Theorem) -> Theorem:
     inside, hit = parts(logic.assume(apply(listing.conclusion.args[0], [chosen])))
     hit = logic.symmetry(hit) if chosen in right_of(hit).symbols else hit
     value = logic.rewrite(term.function(chosen), hit)
-    if chosen in right_of(value).symbols:
+    (outcome,) = context.outcomes
+    captured = any(binds(atom) and outcome in atom.symbols for atom in atoms(right_of(value)))
+    if captured or chosen in right_of(value).symbols:
         raise Stuck
     total = Summation(context.knowing(inside, hit), term.low, term.high)
     index = total.variable

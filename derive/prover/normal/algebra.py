@@ -25,6 +25,7 @@ from derive.terms import (
     Sub,
     Sym,
     Term,
+    conjunction,
     eq,
     ne,
     rational,
@@ -168,7 +169,8 @@ def keep_nonzero(context: Context, term: Term, changes: list[Theorem]) -> None:
     for bottom in denominators(term):
         same = logic.rewrite(ne(bottom, 0), *changes)
         if not is_trivial(same) and (known := nonzero(context, bottom)):
-            context.remember(logic.modus_ponens(same, known))
+            found = logic.modus_ponens(same, known)
+            context.home(conjunction([found.conclusion, *found.hypotheses])).remember(found)
 
 
 def moved(context: Context, term: Term, *args: Term) -> Theorem:

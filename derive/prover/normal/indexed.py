@@ -14,6 +14,7 @@ from derive.prover.normal.separate import separate
 from derive.prover.rules import chain, is_trivial, need, right_of, then
 from derive.terms import (
     ONE,
+    Add,
     App,
     Exp,
     Expect,
@@ -22,6 +23,7 @@ from derive.terms import (
     Ite,
     Num,
     Product,
+    Sub,
     Sum,
     Sym,
     Term,
@@ -37,7 +39,7 @@ if TYPE_CHECKING:
 MOST_TERMS = 12  # a range of literal length is written out up to this
 
 
-def _written_out(context: Context, term: Indexed) -> Theorem | None:
+def written_out(context: Context, term: Indexed) -> Theorem | None:
     length = rational(algebra.simplified(term.high - term.low + 1))
     if length is None or length > MOST_TERMS:
         return None
@@ -59,7 +61,7 @@ def _written_out(context: Context, term: Indexed) -> Theorem | None:
 def _ends(context: Context, term: Indexed, form: "Normaliser") -> Theorem | None:
     """A first step: the ends in canonical form, or else a short range written out."""
     ends = logic.congruence(term, *(form.canonical(context, end) for end in term.args[:2]))
-    step = _written_out(context, term) if is_trivial(ends) else ends
+    step = written_out(context, term) if is_trivial(ends) else ends
     return step and then(step, lambda each: form(context, each))
 
 
@@ -68,6 +70,8 @@ def summation(context: Context, term: Sum, form: "Normaliser") -> Theorem:
         return then(full, lambda each: form(context, each))
     if first := _ends(context, term, form):
         return first
+    if collapsed := attempt(_telescoped, context, term):
+        return then(collapsed, lambda each: form(context, each))
     total = Summation(context, term.low, term.high, term.function.name)
     body = form(total.inner, term.function(total.variable))
     parts = separate(total.inner, right_of(body), total.variable)
@@ -82,6 +86,16 @@ def summation(context: Context, term: Sum, form: "Normaliser") -> Theorem:
         )
     ]
     return chain(spread, logic.rewrite(right_of(spread), *changes))
+
+
+def _telescoped(context: Context, term: Sum) -> Theorem | None:
+    """A sum of differences of neighbouring members of a family."""
+    indices = [arg for p in term.function.walk() if isinstance(p, App) for arg in p.args]
+    if not any(isinstance(index, Add | Sub) and index.loose for index in indices):
+        return None
+    from derive.prover.calculus.aligning import of_differences
+
+    return of_differences(context, term)
 
 
 def _off_diagonal(total: Summation, core: Term, form: "Normaliser") -> Theorem | None:

@@ -6,11 +6,11 @@ from itertools import islice
 
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
-from derive.prover import sums
 from derive.prover.context import Context, Tactic, attempt
 from derive.prover.facts import about, atoms, is_arithmetic, is_elementary, is_opaque, relevant
 from derive.prover.normal import algebra
 from derive.prover.normal.operators import Summation
+from derive.prover.probability.convexity import by_cauchy_schwarz, by_weighted_tangent
 from derive.prover.probability.estimates import LOWER, UPPER, estimates, factorwise, single_terms
 from derive.prover.probability.pointwise import as_it_stands, under_one_expectation, under_one_sum
 from derive.prover.probability.settle import by_summands, leaves_of, settle, signs_in
@@ -32,6 +32,7 @@ from derive.terms import (
     Lt,
     Max,
     Min,
+    Mul,
     Prob,
     Product,
     Sum,
@@ -88,12 +89,12 @@ def compare(context: Context, goal: Term) -> Theorem | None:
         elif kinds == {Sum} and not isinstance(goal, Eq):
             methods.insert(0, _briefly_summing)
         elif kinds == {Product} and sides == {UPPER, LOWER}:
-            methods.insert(0, methods.pop(2))
+            methods.insert(0, methods.pop(methods.index(_factorwise)))
         if Sum in kinds:
             methods.insert(0, _by_one_term)
         if not context.outcomes and not kinds.isdisjoint((Prob, Expect)):
             methods.insert(0, partial(under_one_expectation, slopes=False, quick=True))
-    methods.insert(0, _by_inner_parts)
+    methods[:0] = [_by_inner_parts, by_cauchy_schwarz, by_weighted_tangent]
     return next(filter(None, (attempt(method, context, goal) for method in methods)), None)
 
 
@@ -102,6 +103,8 @@ def _differing(left: Term, right: Term) -> tuple[Term, Term]:
     if type(left) is not type(right) or is_opaque(left) or isinstance(left, Indicator | Abs):
         return left, right
     places = [k for k, (u, v) in enumerate(zip(left.args, right.args, strict=True)) if u != v]
+    if isinstance(left, Mul) and len(places) == 2 and not set(left.args).isdisjoint(right.args):
+        return _differing(left, right.rebuild(right.args[::-1]))
     if len(places) != 1 or left.args[places[0]].sort != REAL:
         return left, right
     pair = left.args[places[0]], right.args[places[0]]
@@ -131,7 +134,7 @@ def _with_stated_means(context: Context, goal: Term) -> Theorem | None:
     form = logic.rewrite(goal, *(fact for fact in named if left_of(fact).symbols))
     if context.outcomes or is_trivial(form) or not isinstance(goal, Le):
         return None
-    with context.limited(PART_WORK):
+    with context.limited(2 * PART_WORK):
         return back(form, need(under_one_expectation(context, right_of(form), slopes=False)))
 
 
@@ -218,34 +221,25 @@ def _factorwise(context: Context, goal: Term) -> Theorem | None:
     found = list(dict.fromkeys(polarities(goal)))
     pairs = [
         (small, large)
-        for k, (small, down) in enumerate(found)
-        for j, (large, up) in enumerate(found)
-        if type(small) is type(large)
-        and small != large
-        and (down < up or (down == up == 0 and k < j))
+        for small, down in found
+        for large, up in found
+        if type(small) is type(large) and small != large and down < up
     ]
     facts = []
     for small, large in pairs[:4]:
-        relation = Eq(small, large) if isinstance(goal, Eq) else small <= large
         if isinstance(small, Product) and isinstance(large, Product):
-            fact = attempt(_of_products, context, relation, small, large)
-        else:
-            fact = None if relation == goal else attempt(_briefly_merging, context, relation)
-        facts += [fact] if fact else []
-    return settle(context, goal, facts) if facts else None
+            facts.append(attempt(_of_products, context, small, large))
+        elif (small <= large) != goal:
+            facts.append(attempt(_briefly_merging, context, small <= large))
+    return settle(context, goal, list(filter(None, facts))) if any(facts) else None
 
 
-def _of_products(
-    context: Context, relation: Term, small: Product, large: Product
-) -> Theorem | None:
+def _of_products(context: Context, small: Product, large: Product) -> Theorem | None:
     if small.args[:2] != large.args[:2]:
         return None
     total = Summation(context, small.low, small.high, small.function.name)
-    factors = [each.function(total.variable) for each in (small, large)]
-    each = need(total.inner.prove(relation.rebuild(factors)))
-    if isinstance(relation, Eq):
-        return total.termwise(sums.product_congruent(), each)
-    return factorwise(total, each)
+    each = small.function(total.variable) <= large.function(total.variable)
+    return factorwise(total, need(total.inner.prove(each)))
 
 
 def _estimating(context: Context, goal: Term, active: list[tuple[Term, int]]) -> Theorem | None:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from derive.kernel import logic
-from derive.kernel.schematic import a, i, j, m, n, p
+from derive.kernel.axioms.probability import PROBABILITY
+from derive.kernel.schematic import A_i, a, i, j, m, n, p
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.calculus.deduction import follows
@@ -12,16 +13,18 @@ from derive.prover.facts import atoms, is_arithmetic
 from derive.prover.first_order import by_witnesses
 from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise
-from derive.prover.normal.operators import Expectation, Summation
+from derive.prover.normal.operators import Expectation, Summation, expect_sum
+from derive.prover.probability.indicators import indicator_finite
 from derive.prover.probability.pointwise import under_one_expectation
 from derive.prover.probability.settle import settle
 from derive.prover.quantifiers import range_of
-from derive.prover.rules import back, discharge_all, eliminate, right_of
+from derive.prover.rules import back, discharge_all, eliminate, instance, right_of
 from derive.prover.shapes import polarities
 from derive.prover.surely import at_outcome, surely
 from derive.terms import (
     BOOL,
     INFINITY,
+    OMEGA,
     OUTCOME,
     REAL,
     ZERO,
@@ -53,6 +56,7 @@ from derive.terms import (
     lam,
     ne,
     replace,
+    substitute,
 )
 
 MOST_FAMILIES = 2
@@ -90,6 +94,24 @@ def count_of_events(context: Context) -> Theorem:
     count = _count(n)
     claim = (~_some(n) & eq(count, 0)) | (_some(n) & (eq(count, 1) | (count >= 2)))
     return _by_growing_range(context, [], claim)
+
+
+@lemma
+def union_bound(context: Context) -> Theorem:
+    """P(some Aᵢ) ≤ Σ P(Aᵢ), also over an empty range."""
+    given = [IsInt(m), IsInt(n)]
+    mean = Expectation(context.assuming(*given))
+    total, events = Summation(mean.context, m, n), lam(OMEGA, lam(i, A_i))(mean.variable)
+    event = lam(OMEGA, lam(i, A_i)(total.variable))
+    finites = total.each(instance(indicator_finite(), A=event))
+    summed = total.law(expect_sum(), finites, Xs=lam(i, lam(OMEGA, Indicator(A_i))))
+    union = lam(OMEGA, for_some(i, m, n, A_i))
+    mean.context.remember(logic.conjunct(summed, 0), instance(indicator_finite(), A=union))
+    count = mean.context.apply(count_of_events(), p=events)
+    there = Indicator(union(mean.variable)) <= substitute(_count(n), {p: events})
+    facts = [mean.monotone(follows(context, there, count)), instance(PROBABILITY, A=union), summed]
+    facts.append(total.congruent(instance(PROBABILITY, A=event)))
+    return discharge_all(given, follows(context, Prob(union) <= total.of(Prob(event)), *facts))
 
 
 @lemma

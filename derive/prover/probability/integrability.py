@@ -9,6 +9,7 @@ from derive.kernel.schematic import A, X, Y
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, attempt, lemma
+from derive.prover.elementary import basic_facts
 from derive.prover.facts import about, atoms, relevant
 from derive.prover.normal import algebra, independence, moments
 from derive.prover.normal.form import normalise
@@ -36,9 +37,11 @@ from derive.terms import (
     Abs,
     Add,
     App,
+    Ceil,
     CondExpect,
     Div,
     Exp,
+    Floor,
     Indicator,
     InRange,
     Integrable,
@@ -137,6 +140,8 @@ def _by_structure(mean: Expectation, body: Term) -> Theorem | None:
         case Mul(left, right) if outcome not in left.symbols:
             rule = instance(probability.EXPECT_SCALE, c=left, X=mean.close(right))
             return logic.conjunct(mp(rule, mean.finite(right)), 0)
+        case Floor(inner) | Ceil(inner):
+            return _dominated(mean, body, Abs(inner) + 1, *basic_facts(body))
         case Ite(_, then, otherwise):
             return _dominated(mean, body, Abs(then) + Abs(otherwise))
         case Sum():

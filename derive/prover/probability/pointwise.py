@@ -9,7 +9,7 @@ from derive.kernel.axioms.probability import EXPECT_FAITHFUL
 from derive.kernel.derivative import derivative
 from derive.kernel.evaluate import truth
 from derive.kernel.ring import whole_exponent
-from derive.kernel.schematic import X
+from derive.kernel.schematic import X, x, y
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, attempt, lemma
@@ -30,23 +30,28 @@ from derive.prover.rules import (
     need,
     right_of,
 )
-from derive.prover.shapes import apparent_sign
+from derive.prover.shapes import apparent_sign, negated
 from derive.prover.surely import surely
 from derive.terms import (
     ONE,
     TRUE,
     ZERO,
+    Abs,
     App,
     Eq,
     Expect,
+    Iff,
     Indicator,
     Le,
+    Lt,
+    Pow,
     Relation,
     Sum,
     Sym,
     Term,
     almost_surely,
     apply,
+    conjunction,
     expect,
     implication,
     integrable,
@@ -71,33 +76,64 @@ def expect_positive(context: Context) -> Theorem:
 
 def as_it_stands(context: Context, goal: Term, deep: bool = False) -> Theorem | None:
     """With each expectation and sum taken for a variable."""
-    if theorem := attempt(_event_by_event, context, goal):
+    if theorem := attempt(event_by_event, context, goal):
         return theorem
     if (theorem := context.easy(goal)) or deep or is_elementary(goal):
         return theorem or prove_real(context, goal, deep)
     return briefly(context, goal, SHALLOW_WORK)
 
 
-def _event_by_event(context: Context, goal: Term) -> Theorem | None:
+def _is_high(term: Term) -> bool:
+    return isinstance(term, Pow) and whole_exponent(term) not in (-2, -1, 0, 1, 2)
+
+
+@lemma
+def _even_power(context: Context, power: int) -> Theorem:
+    pairs = (((Abs(x), y), (x**power, y**power)), ((y, Abs(x)), (y**power, x**power)))
+    claim = conjunction(Iff(a <= b, c <= d) for (a, b), (c, d) in pairs)
+    return need(context.arith((y >= 0) >> claim, work=1_000_000))
+
+
+def _raised(context: Context, one: Indicator, ones: list[Indicator]) -> Theorem | None:
+    """A bound on |u| as one on uᵏ, where another event has that even power."""
+    test = one.condition
+    powers = [whole_exponent(p) or 1 for each in ones for p in each.walk() if _is_high(p)]
+    sizes = [side for side in test.args if isinstance(side, Abs)]
+    if not isinstance(test, Le | Lt) or len(sizes) != 1 or max(powers) not in (4, 6, 8):
+        return None
+    (size,), (level,) = sizes, (side for side in test.args if side not in sizes)
+    law = context.apply(_even_power(max(powers)), x=size.operand, y=level)
+    sides = [(size.operand if side == size else side) ** max(powers) for side in test.args]
+    return context.arith(Iff(test, test.rebuild(sides)), law)
+
+
+def event_by_event(context: Context, goal: Term) -> Theorem | None:
     """High powers defeat the solver, and real analysis does better without the indicators."""
     if not isinstance(goal, Relation):
         return None
     ones = [leaf for leaf in algebra.leaves(goal.right - goal.left) if isinstance(leaf, Indicator)]
     if not 0 < len(ones) < 3 or not all(is_arithmetic(each.condition) for each in ones):
         return None
-    if not any((whole_exponent(part) or 0) > 2 for each in ones for part in each.walk()):
+    if not any(_is_high(part) for each in ones for part in each.walk()):
         return None
+    if raised := [same for one in ones if (same := attempt(_raised, context, one, ones))]:
+        form = logic.rewrite(goal, *raised)
+        return back(form, need(event_by_event(context, right_of(form))))
+    tests = [one.condition for one in ones]
+    if len(ones) == 2 and (same := briefly(context, Iff(*tests), SHALLOW_WORK)):
+        form = logic.rewrite(goal, same)
+        return back(form, need(as_it_stands(context, right_of(form))))
     theorems = []
     for values in product((ONE, ZERO), repeat=len(ones)):
         chosen = dict(zip(ones, values, strict=True))
-        *given, last = [e.condition if v == ONE else ~e.condition for e, v in chosen.items()]
+        *given, last = [t if v == ONE else negated(t) for t, v in zip(tests, values, strict=True)]
         claim = replace(goal, dict(chosen.items()))
-        claim = last >> claim if claim.symbols else ~last if truth(claim) is False else TRUE
+        claim = last >> claim if claim.symbols else negated(last) if truth(claim) is False else TRUE
         if claim != TRUE:
             theorems.append(need(briefly(context, implication(given, claim), SHALLOW_WORK)))
     # What is left is logic, once a letter stands for each high power.
     claim = implication([theorem.conclusion for theorem in theorems], goal)
-    powers = [p for p in claim.walk() if (whole_exponent(p) or 0) > 2 and not p.loose]
+    powers = [p for p in claim.walk() if _is_high(p) and not p.loose]
     letters = {power: context.fresh("u") for power in dict.fromkeys(powers)}
     rule = need(context.arith(replace(claim, dict(letters.items()))))
     return mp(logic.instantiate(rule, {u: power for power, u in letters.items()}), *theorems)

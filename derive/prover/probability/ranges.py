@@ -222,7 +222,7 @@ def _of_product(context: Context, core: Term, outcome: Sym) -> Range:
 
 
 @lemma
-def _bound_of(context: Context, kind: type[Term]) -> Theorem:
+def bound_of(context: Context, kind: type[Term]) -> Theorem:
     """|x| ≤ a → |y| ≤ b → a bound on this operation of x and y."""
     given = [Abs(x) <= a, Abs(y) <= b]
     goal = Abs(kind(x, y)) <= (a * b if kind is Mul else a + b)
@@ -259,7 +259,7 @@ def _bounded_parts(context: Context, term: Term, outcome: Sym) -> Theorem | None
     match term:
         case Add(u, v) | Sub(u, v) | Mul(u, v) | Min(u, v) | Max(u, v):
             first, second = bounded(context, u, outcome), bounded(context, v, outcome)
-            rule = instance(_bound_of(type(term)), x=u, y=v, a=limit(first), b=limit(second))
+            rule = instance(bound_of(type(term)), x=u, y=v, a=limit(first), b=limit(second))
             return mp(rule, first, second)
         case Neg(inner) | Abs(inner):
             return like(inner)

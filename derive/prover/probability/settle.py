@@ -21,7 +21,7 @@ from derive.prover.shapes import binds, polarities
 from derive.terms import REAL, Connective, Eq, Exp, Log, Not, Pow, Relation, Term, replace
 
 MOST_FACTS = 12
-SHORT_SEARCH, LONG_SEARCH = 120, 1400
+SHORT_SEARCH, LONG_SEARCH = 250, 1400
 
 
 def by_normal_form(context: Context, goal: Term) -> Theorem | None:
@@ -100,7 +100,7 @@ def _by_substitution(context: Context, goal: Term, known: Sequence[Theorem]) -> 
     stronger = settle(context, wanted)
     stronger = stronger or attempt(under_one_expectation, context, wanted, slopes=False, quick=True)
     if stronger is None:
-        with context.limited(2 * SHORT_SEARCH):
+        with context.limited(SHORT_SEARCH):
             stronger = need(by_summands(context, wanted))
     facts = [stronger, *known]
     if theorem := from_facts(context, goal, [*facts, *relevant(context, goal, rounds=1)]):

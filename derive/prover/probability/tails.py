@@ -6,13 +6,14 @@ from itertools import chain
 
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
+from derive.prover.calculus.deduction import by_replacing
 from derive.prover.citing import cite_exactly
 from derive.prover.context import Context, attempt
 from derive.prover.facts import atoms, is_elementary, relevant
 from derive.prover.guessing import Guess, stationary
 from derive.prover.normal.algebra import simplified
 from derive.prover.normal.form import normalise
-from derive.prover.normal.operators import Expectation, Summation
+from derive.prover.normal.operators import Expectation
 from derive.prover.probability.estimates import (
     LOWER,
     UPPER,
@@ -20,6 +21,7 @@ from derive.prover.probability.estimates import (
     estimates,
     termwise,
 )
+from derive.prover.probability.families import union_bound
 from derive.prover.probability.pointwise import under_one_expectation
 from derive.prover.probability.ranges import picks, sign
 from derive.prover.probability.settle import signs_in
@@ -27,7 +29,7 @@ from derive.prover.quantifiers import range_of
 from derive.prover.real.decide import plausible
 from derive.prover.rules import Stuck, need, right_of
 from derive.prover.schemas import Schema, from_facts, from_lemmas, function_symbols
-from derive.prover.shapes import affine, negated, rescaled
+from derive.prover.shapes import affine, negated, polarities, rescaled
 from derive.prover.surely import at_outcome
 from derive.terms import (
     INFINITY,
@@ -50,9 +52,11 @@ from derive.terms import (
     Sum,
     Sym,
     Term,
+    apply,
     expect,
     for_some,
     fresh,
+    lam,
     prob,
     replace,
 )
@@ -120,8 +124,21 @@ def _upper(context: Context, event: Term, outcome: Sym, widen: bool = True) -> I
             if not (found := attempt(_through, context, atom, middle, bound, theorem)):
                 break
             yield found
+    if widen and (second := attempt(_by_second_moment, context, event, outcome)):
+        yield second
     for schema in later + [each for each in stated if each not in schemas]:
         yield from _by_schema(context, schema, atom, outcome)
+
+
+def _by_second_moment(context: Context, event: Term, outcome: Sym) -> Theorem | None:
+    """P(|U| ≥ t) ≤ E U²/t², whatever the mean of U is."""
+    match event:
+        case Le(level, Abs(error)) | Lt(level, Abs(error)) if outcome not in level.symbols:
+            Expectation(context).finite(error**2)
+            bound = expect(error**2, outcome) / level**2
+            markov = _by_inclusion(context, prob(event, outcome) <= bound)
+            return logic.because("Markov's inequality", markov)
+    return None
 
 
 def _is_direct(schema: Schema, atom: Term) -> bool:
@@ -187,16 +204,35 @@ def _indexed_union(context: Context, event: Exists, outcome: Sym) -> Iterator[Th
 
         yield from countable_union(context, event, low, outcome)
         return
-    total = Summation(context, low, high, event.predicate.name)
-    each = Sum(low, high, total.close(prob(event.predicate(total.variable).args[1], outcome)))
-    atom = prob(event, outcome)
-    if union := cite_exactly(context, atom <= each) or attempt(
-        _by_inclusion, context, atom <= each
-    ):
-        union = logic.because("union bound", union)
-        yield union
-        for theorem in termwise(context, each, UPPER):
-            yield need(context.arith(atom <= theorem.conclusion.args[1], union, theorem))
+    union = _finite_union(context, event, outcome)
+    yield union
+    atom, each = union.conclusion.args
+    for theorem in termwise(context, each, UPPER) if isinstance(each, Sum) else ():
+        yield need(context.arith(atom <= theorem.conclusion.args[1], union, theorem))
+
+
+def _finite_union(context: Context, event: Term, outcome: Sym) -> Theorem:
+    low, high = range_of(event) or (event, event)
+    index = context.fresh("i")
+    events = lam(index, lam(outcome, apply(event.args[0], [index]).args[1]))
+    union = context.apply(union_bound(), m=low, n=high, As=events)
+    return logic.because("union bound", cite_exactly(context, union.conclusion) or union)
+
+
+def by_union_bound(context: Context, goal: Term) -> Theorem | None:
+    """The probability that some member of a family does something, against a sum over it."""
+    found = list(dict.fromkeys(polarities(goal)))
+    ranges = {a.args[:2] for a, side in found if isinstance(a, Sum) and side == LOWER}
+    if context.outcomes or not ranges:
+        return None
+    outcome, _ = at_outcome(context)
+    for atom in (a for a, side in found if isinstance(a, Prob) and side == UPPER):
+        event = atom.event(outcome)
+        some = event if isinstance(event, Exists) else _any_of_them(context, event, outcome)
+        if some is not None and range_of(some) in ranges:
+            middle, bound = (union := _finite_union(context, some, outcome)).conclusion.args
+            return by_replacing(context, goal, atom, _through(context, atom, middle, bound, union))
+    return None
 
 
 def _any_of_them(context: Context, event: Term, outcome: Sym) -> Term | None:

@@ -52,6 +52,9 @@ def _laws(order: type[Le | Lt], left: Term, right: Term) -> Iterator[Theorem]:
         case terms.Mul():
             yield schema(order(terms.ZERO, a), a <= b, order(x, y), y >= 0, order(a * x, b * y))
             yield schema(order(terms.ZERO, x), order(a, b), x <= y, b >= 0, order(a * x, b * y))
+            if left.left == right.args[1] or left.right == right.args[0]:
+                yield schema(order(terms.ZERO, a), a <= y, order(x, b), b >= 0, order(a * x, b * y))
+                yield schema(order(terms.ZERO, x), x <= b, order(a, y), y >= 0, order(a * x, b * y))
         case terms.Div():
             yield schema(order(a, b), y > 0, y <= x, b >= 0, order(a / x, b / y))
             yield schema(order(terms.ZERO, a), a <= b, y > 0, order(y, x), order(a / x, b / y))
@@ -63,4 +66,4 @@ def _laws(order: type[Le | Lt], left: Term, right: Term) -> Iterator[Theorem]:
             if order is Le or isinstance(left, terms.Exp | terms.Log):
                 yield lemmas.increasing(order, type(left))
         case terms.Pow() if left.right == right.args[1]:
-            yield lemmas.power_increasing(order)
+            yield lemmas.power_non_decreasing() if order is Le else lemmas.power_increasing(order)

@@ -24,6 +24,7 @@ from derive.terms import (
     InRange,
     IsInt,
     Ite,
+    Le,
     Log,
     Lt,
     Num,
@@ -173,6 +174,14 @@ def power_increasing(context: Context, order: type[Relation]) -> Theorem:
     for law in (functions.POWER_OF_POSITIVE, power_sign()):
         premises += [instance(law, x=each, y=x) for each in (a, b)]
     return follows(context, [x > 0, a >= 0, order(a, b)], order(a**x, b**x), *premises)
+
+
+@lemma
+def power_non_decreasing(context: Context) -> Theorem:
+    """The same for x ≥ 0, as a⁰ = 1 whatever a is."""
+    ones = [logic.congruence(each**x, logic.assume(eq(x, 0))) for each in (a, b)]
+    flat = follows(context, [eq(x, 0)], a**x <= b**x, *ones)
+    return follows(context, [x >= 0, a >= 0, a <= b], a**x <= b**x, flat, power_increasing(Le))
 
 
 @lemma

@@ -93,6 +93,10 @@ class Scope(Context):
         inner.done |= {formula}
         return inner
 
+    def linearly(self, goal: Term, premises: tuple[Theorem, ...]) -> Theorem | None:
+        """Real analysis has better ways with what the solver gives up on."""
+        return None
+
     def has_decided(self, condition: Term) -> bool:
         """Whether this scope is within one case of a split on the condition."""
         return condition in self.done or ~condition in self.done
