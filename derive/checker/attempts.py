@@ -8,6 +8,7 @@ from derive.checker.search import CHEAP, Proof, Question, answer, contradiction
 from derive.checker.support import conventional, core
 from derive.kernel.definedness import domain, obligations
 from derive.prover.problem import Problem
+from derive.prover.provisos import provisos
 from derive.refuter.refute import find_model, refute
 from derive.refuter.witness import Counterexample
 from derive.terms import (
@@ -58,7 +59,8 @@ def attempt(
     `fails` says that the claim is known to need something.
     """
     given = question.problem.hypotheses
-    duties = [duty for duty in obligations(question.problem.claim) if duty not in given]
+    claim = question.problem.claim
+    duties = [duty for duty in (*obligations(claim), *provisos(claim)) if duty not in given]
     conditions = tuple(condition for condition in conditions if condition not in given)
     proof = answer(question.allowing([*conditions, *duties]), effort)
     if proof is None:
