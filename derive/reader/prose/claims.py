@@ -19,6 +19,7 @@ from derive.reader.formulas import (
 from derive.reader.prose.assuming import put_in_force
 from derive.reader.prose.binders import Binding, bind, is_limit, ordered
 from derive.reader.prose.clauses import Clause
+from derive.reader.prose.description import Description
 from derive.reader.prose.hypotheses import ClauseReader, read_clause
 from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import (
@@ -33,7 +34,7 @@ from derive.reader.prose.notation import (
     sides,
     spelled,
 )
-from derive.reader.prose.phrases import Description, descriptions, mode_after
+from derive.reader.prose.phrases import descriptions, mode_after
 from derive.reader.prose.reuse import as_earlier, read_anew
 from derive.reader.prose.scope import EVERYTHING, Scope, Setting
 from derive.reader.prose.sentences import Formula, Piece

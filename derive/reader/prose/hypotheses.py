@@ -18,6 +18,7 @@ from derive.reader.formulas import (
     read_term,
     subjects,
 )
+from derive.reader.prose.description import Attribute, Description
 from derive.reader.prose.notation import (
     focus,
     heads,
@@ -27,16 +28,11 @@ from derive.reader.prose.notation import (
     sides,
     signature,
 )
-from derive.reader.prose.phrases import Attribute, Description, descriptions
-from derive.reader.prose.properties import (
-    RANDOM_WORDS,
-    SHAPE_WORDS,
-    NotUnderstoodError,
-    Properties,
-    Subject,
-)
+from derive.reader.prose.phrases import descriptions
+from derive.reader.prose.properties import RANDOM_WORDS, SHAPE_WORDS, Properties
 from derive.reader.prose.scope import EVERYTHING, Held, Setting
 from derive.reader.prose.sentences import Formula, Piece
+from derive.reader.prose.subjects import NotUnderstoodError, Subject
 from derive.reader.prose.symbols import (
     Content,
     Nature,

@@ -7,6 +7,7 @@ to its first unknown word, and not at all where a word such as "not" or "almost"
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from derive.reader.prose.description import Attribute, Description
 from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import heads, is_equation, is_name, letters, sides
 from derive.reader.prose.sentences import Formula, Piece, formulas_in
@@ -39,38 +40,6 @@ _MOMENTS = ("mean", "variance")
 _EXISTING = ("finite", "exists")
 _COUNTS = set("kmnKMNT")
 _SKIPPED = {*SILENT, "is", "of", "by", "have"}
-
-
-@dataclass
-class Attribute:
-    tag: str
-    arguments: list[list[Token]] = field(default_factory=list)
-
-
-@dataclass
-class Description:
-    """Formulas, with what is said of them. A relation with no attribute is simply stated.
-
-    It is `secondary` after "with" or "such that", where it introduces no symbol anew.
-    """
-
-    subjects: list[Formula] = field(default_factory=list)
-    attributes: list[Attribute] = field(default_factory=list)
-    count: Formula | None = None
-    mode: str | None = None
-    secondary: bool = False
-    alternative: bool = False  # joined to the one before it by "or"
-    has_verb: bool = False
-    complete: bool = True
-    blocked: bool = False
-    only_defines: bool = False  # it follows unknown words, and counts only if its name is new
-
-    @property
-    def tags(self) -> set[str]:
-        return {attribute.tag for attribute in self.attributes}
-
-    def arguments(self, *tags: str) -> list[list[Token]]:
-        return [a for found in self.attributes if found.tag in tags for a in found.arguments]
 
 
 def descriptions(pieces: list[Piece]) -> list[Description]:

@@ -14,15 +14,24 @@ from derive.reader.formulas import (
     read_names,
     read_term,
 )
+from derive.reader.prose.description import Attribute, Description
 from derive.reader.prose.notation import joined, letters, sides, signature, spelled
-from derive.reader.prose.phrases import Attribute, Description
 from derive.reader.prose.scope import Scope
+from derive.reader.prose.subjects import (
+    NotUnderstoodError,
+    Subject,
+    Tokens,
+    all_pairs,
+    as_variable,
+    identical_family,
+    independent_family,
+    mutually_independent,
+    pair,
+    some,
+)
 from derive.reader.prose.symbols import member
 from derive.reader.prose.tags import LAWS, NOUNS, SIGNS
-from derive.reader.tokens import Token
 from derive.terms import OMEGA, Sym, Term
-
-Tokens = Sequence[Token]
 
 _BOUNDS: dict[str, Callable[[Term], Term]] = {
     "positive": lambda x: x > 0,
@@ -42,7 +51,7 @@ _MOMENTS: dict[str, Callable[[Term], Term]] = {
     "finite_deviation": lambda x: t.integrable(x**2),
     "centred": lambda x: t.eq(t.expect(x), 0),
     "unit_variance": lambda x: t.eq(t.variance(x), 1),
-    "symmetric": lambda x: t.SameLaw(_variable(x), _variable(-x)),
+    "symmetric": lambda x: t.SameLaw(as_variable(x), as_variable(-x)),
 }
 _COMPARED: dict[str, Callable[[Term, Term], Term]] = {
     "at_most": lambda x, a: x <= a,
@@ -57,9 +66,9 @@ _COMPARED: dict[str, Callable[[Term, Term], Term]] = {
     "variance_at_most": lambda x, a: t.variance(x) <= a,
     "variance_at_least": lambda x, a: t.variance(x) >= a,
     "deviation": lambda x, a: t.eq(t.variance(x), a**2) & (a >= 0),
-    "proxy": lambda x, a: t.SubGaussian(_variable(x), a),
-    "copy": lambda x, a: t.SameLaw(_variable(x), _variable(a)),
-    "independent_of": lambda x, a: t.Independent(_variable(x), _variable(a)),
+    "proxy": lambda x, a: t.SubGaussian(as_variable(x), a),
+    "copy": lambda x, a: t.SameLaw(as_variable(x), as_variable(a)),
+    "independent_of": lambda x, a: t.Independent(as_variable(x), as_variable(a)),
 }
 _SHAPES: dict[str, tuple[type[t.Shape], bool]] = {
     "convex": (t.Convex, False),
@@ -85,39 +94,6 @@ RANDOM_WORDS |= {"mean", "variance", "deviation", "proxy", "subgaussian", "indep
 RANDOM_WORDS |= {tag for tag in _COMPARED if tag.startswith(("mean", "variance"))}
 RANDOM_WORDS |= {f"{sign}_{moment}" for sign in SIGNS for moment in ("mean", "variance")}
 RANDOM_WORDS |= {"density", "mass", "cdf", "mgf"}
-
-
-class NotUnderstoodError(Exception):
-    """The words are known, but say nothing that a formula can of this subject."""
-
-
-@dataclass(frozen=True)
-class Subject:
-    """A number, variable or event. A family is open in `index`, and a function in `point`."""
-
-    term: Term
-    tokens: Tokens
-    index: Sym | None = None
-    low: Term = t.ONE
-    high: Term = t.INFINITY
-    point: Sym | None = None
-    is_member: bool = False  # the sentence itself quantifies over the index
-
-    def at(self, index: Term) -> Term:
-        return self.term if self.index is None else t.substitute(self.term, {self.index: index})
-
-    def each(self, formula: Term) -> Term:
-        """The formula for all members of a family, and at all points of a function."""
-        formula = close(formula)
-        if self.point is not None and self.point in formula.symbols:
-            formula = t.forall(self.point, formula)
-        if self.index is None or self.is_member:
-            return formula
-        return t.for_each(self.index, self.low, self.high, formula)
-
-
-def _variable(term: Term) -> t.Lam:
-    return t.lam(OMEGA, t.Indicator(term) if term.sort == t.BOOL else term)
 
 
 @dataclass
@@ -205,7 +181,7 @@ class Properties:
             return self._indexed(found, subject)
         if tag == "is":
             law = self.scope.learn(read_law(arguments[0], table))
-            return t.HasLaw(_variable(x), self._indexed(law, subject))
+            return t.HasLaw(as_variable(x), self._indexed(law, subject))
         if tag == "density":
             return density(x, arguments[0], self.scope)
         values = [self._value(tokens, subject) for tokens in arguments]
@@ -269,7 +245,7 @@ class Properties:
             law = t.BernoulliLaw(means[0] if len(means) == 1 else t.prob(t.eq(x, 1)))
         else:
             law = self._named_law(name, subject)
-        return t.HasLaw(_variable(x), law)
+        return t.HasLaw(as_variable(x), law)
 
     def _named_law(self, name: str, subject: Subject) -> Term:
         tags = self.description.tags
@@ -300,7 +276,7 @@ class Properties:
             if self.description.tags & {"proxy", "scale", "parameter"}:
                 return None
             proxy = t.fresh("v", [subject.term])
-            return t.exists(proxy, t.SubGaussian(_variable(subject.term), proxy))
+            return t.exists(proxy, t.SubGaussian(as_variable(subject.term), proxy))
         value = self._value(attribute.arguments[0], subject)
         if len(attribute.arguments) > 1:
             raise NotUnderstoodError
@@ -308,9 +284,9 @@ class Properties:
         if value is None:
             raise NotUnderstoodError
         if value == t.ONE or (isinstance(value, t.Pow) and value.right == t.TWO):
-            return t.SubGaussian(_variable(subject.term), value)
+            return t.SubGaussian(as_variable(subject.term), value)
         if any(symbol.name.startswith("\\sigma") for symbol in subscripted_head(value)):
-            return t.SubGaussian(_variable(subject.term), value**2)
+            return t.SubGaussian(as_variable(subject.term), value**2)
         raise NotUnderstoodError
 
     def _shape(self, tag: str, subject: Subject) -> Term:
@@ -339,9 +315,9 @@ class Properties:
             raise NotUnderstoodError
         y = t.fresh("y", [subject.term])
         inside = [self.scope.learn(read_membership(z, domain, self.scope.table)) for z in (x, y)]
-        values = [subject.term, t.substitute(subject.term, {x: y})][:: -1 if reflected else 1]
+        low, high = [subject.term, t.substitute(subject.term, {x: y})][:: -1 if reflected else 1]
         relation = t.Lt if shape is t.Increasing else t.Le
-        return t.forall(y, t.implication([*inside, relation(x, y)], relation(*values)))
+        return t.forall(y, t.implication([*inside, relation(x, y)], relation(low, high)))
 
     def _codomain(self, subject: Subject) -> Iterator[Term]:
         """f: A → B maps A into B."""
@@ -372,23 +348,23 @@ class Properties:
             original = self._values(self.subjects[0], "copy")
             if tag != "independent" or not original:
                 raise NotUnderstoodError
-            yield _pair(tag, self.subjects[0].term, original[0])
+            yield pair(tag, self.subjects[0].term, original[0])
             return
         if tag == "partition":
             yield from self._joint("disjoint")
-            yield close(t.disjunction(_some(subject) for subject in self.subjects))
+            yield close(t.disjunction(some(subject) for subject in self.subjects))
         elif tag == "independent" and not pairwise:
-            yield from map(_independent_family, families)
+            yield from map(independent_family, families)
             if not families:
-                yield from _mutually_independent([subject.term for subject in self.subjects])
+                yield from mutually_independent([subject.term for subject in self.subjects])
         elif tag == "identical":
-            yield from map(_identical_family, families)
-            first, *rest = (_variable(subject.at(subject.low)) for subject in self.subjects)
+            yield from map(identical_family, families)
+            first, *rest = (as_variable(subject.at(subject.low)) for subject in self.subjects)
             yield from (t.SameLaw(other, first) for other in rest if not families)
         else:
-            yield from (_all_pairs(tag, family) for family in families)
+            yield from (all_pairs(tag, family) for family in families)
             if not families:
-                yield from (_pair(tag, a.term, b.term) for a, b in combinations(self.subjects, 2))
+                yield from (pair(tag, a.term, b.term) for a, b in combinations(self.subjects, 2))
         # What is said across two families, or of a family and one more, is left out.
         self.missed |= bool(families) and len(self.subjects) > 1
 
@@ -415,7 +391,7 @@ def density(variable: Term, function: Tokens, scope: Scope) -> Term:
         entry = scope.table.declare(name, arity=1, serial=scope.serial_for(name.key))
     x = t.fresh("x", [variable])
     value = entry.symbol(*name.indices, x)
-    return t.HasLaw(_variable(variable), t.DensityLaw(t.lam(x, value)))
+    return t.HasLaw(as_variable(variable), t.DensityLaw(t.lam(x, value)))
 
 
 def feature(kind: str, variable: Term, x: Term) -> Term:
@@ -447,52 +423,3 @@ def _finiteness(term: Term) -> Term | None:
         case t.Series(low, function):
             return t.Summable(low, function)
     return None
-
-
-def _some(subject: Subject) -> Term:
-    if subject.index is None:
-        return subject.term
-    return t.for_some(subject.index, subject.low, subject.high, subject.term)
-
-
-def _fresh_index(family: Subject, name: str, *avoid: Term) -> Sym:
-    return t.fresh(name, [family.term, family.low, family.high, *avoid])
-
-
-def _independent_family(family: Subject) -> Term:
-    i = _fresh_index(family, "i")
-    members = t.lam(i, _variable(family.at(i)))
-    if family.high != t.INFINITY:
-        return t.IndependentFamily(family.low, family.high, members)
-    n = _fresh_index(family, "n", i)
-    return t.for_each(n, family.low, t.INFINITY, t.IndependentFamily(family.low, n, members))
-
-
-def _identical_family(family: Subject) -> Term:
-    i = _fresh_index(family, "i")
-    same = t.SameLaw(_variable(family.at(i)), _variable(family.at(family.low)))
-    return t.for_each(i, family.low, family.high, same)
-
-
-def _mutually_independent(variables: list[Term]) -> Iterator[Term]:
-    numbers = [t.Indicator(x) if x.sort == t.BOOL else x for x in variables]
-    for position, first in enumerate(numbers[: 1 if len(numbers) == 2 else None]):
-        *others, rest = numbers[:position] + numbers[position + 1 :]
-        for other in reversed(others):
-            rest = t.Pair(other, rest)
-        yield t.Independent(_variable(first), _variable(rest))
-
-
-def _pair(tag: str, first: Term, second: Term) -> Term:
-    if tag == "independent":
-        return t.Independent(_variable(first), _variable(second))
-    if tag == "uncorrelated":
-        return t.eq(t.Covariance(_variable(first), _variable(second)), 0)
-    return close(t.ne(first, second) if tag == "distinct" else ~(first & second))
-
-
-def _all_pairs(tag: str, family: Subject) -> Term:
-    i = _fresh_index(family, "i")
-    j = _fresh_index(family, "j", i)
-    body = t.ne(i, j) >> _pair(tag, family.at(i), family.at(j))
-    return t.for_each(i, family.low, family.high, t.for_each(j, family.low, family.high, body))

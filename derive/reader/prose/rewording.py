@@ -42,11 +42,8 @@ def _as_indicator(pieces: list[Piece]) -> list[Piece]:
     condition = [piece for piece in pieces[start + 1 : zero] if piece.tag not in _PASSED_OVER]
     is_plain = [piece.tag for piece in condition] == ["formula"]
     subject = Formula(name.math, split_display(left)[0])
-    said = [
-        subject,
-        *map(Word, ("is", "variable", "indicator")),
-        *(condition if is_plain else [Word(UNKNOWN)]),
-    ]
+    indicated: list[Piece] = condition if is_plain else [Word(UNKNOWN)]
+    said: list[Piece] = [subject, Word("is"), Word("variable"), Word("indicator"), *indicated]
     opener = [] if ASSUMING.intersection(tags[:first]) else [Word("let")]
     return [*pieces[:first], *opener, *said, *pieces[end + 1 :]]
 

@@ -122,7 +122,7 @@ class _Usual:
                     t.InRange(j, t.ONE, ends[0])
                     for j in in_order(set(subscripts(self.claim)) - ends[0].symbols)
                 ]
-                members = t.lams([i, OMEGA], member)
+                members = t.lam(i, t.lam(OMEGA, member))
                 self.formulas.append(t.IndependentFamily(t.ONE, ends[0], members))
                 self.said.append(f"the {family.name}ᵢ are independent and identically distributed")
             self.formulas += [t.for_each(i, t.ONE, ends[0], formula) for formula in each]

@@ -15,20 +15,16 @@ from derive.reader.formulas import (
     read_names,
     read_term,
 )
+from derive.reader.prose.description import Attribute, Description
 from derive.reader.prose.notation import (
     is_name,
     letter_of,
     sides,
     spelled,
 )
-from derive.reader.prose.phrases import Attribute, Description
-from derive.reader.prose.properties import (
-    NotUnderstoodError,
-    Subject,
-    density,
-    feature,
-)
+from derive.reader.prose.properties import density, feature
 from derive.reader.prose.scope import Scope, Setting
+from derive.reader.prose.subjects import NotUnderstoodError, Subject
 from derive.reader.prose.symbols import (
     Content,
     Nature,
