@@ -13,8 +13,8 @@ class Sym(Term):
     """A free symbol, named in LaTeX. It carries a sort and no assumptions.
 
     With a `signature` such as "real>outcome>real" it is a function symbol, which occurs only as
-    the head of an `App`; its first `subscripts` arguments print as subscripts. `serial` tells apart
-    symbols that share a name.
+    the head of an `App`; its first `subscripts` arguments are subscripts, and fₙ is not f(n).
+    `serial` tells apart symbols that share a name.
     """
 
     name: str
@@ -28,7 +28,7 @@ class Sym(Term):
         self = cls._build((), (), crc32(f"{name} {signature} {serial}".encode()))
         self.name, self.signature, self.serial = name, signature, serial
         self.subscripts = subscripts
-        self.label = (name, signature, serial)
+        self.label = (name, signature, serial, subscripts)
         self.sort = "function symbol" if ">" in signature else signature
         self.symbols = frozenset([self])
         return self

@@ -1,6 +1,6 @@
 """Each way to a false "proved" that the design guards against, as a short document."""
 
-import pytest
+import json
 
 from derive.checker.run import check_text
 
@@ -25,6 +25,25 @@ TRAPS = {
     "contradictory hypotheses": r"Let $x > 0$. Assume $x < 0$. Then $$x = 7.$$",
     "a captured index": r"Let $n$ be a positive integer and let $i = 2$. "
     r"Then $$\sum_{i=1}^n i = 2n.$$",
+    "a bound variable with a free one's hypothesis": r"Let $x > 0$. "
+    r"Then $$\int_{-1}^1 |x|\,dx = \int_{-1}^1 x\,dx.$$",
+    "a subscript for an argument": r"Let $f$ be a function. "
+    r"Let $f_1, f_2, \dots$ be real numbers. Then $$f_1 = f(1).$$",
+    "divergent series cancelled": r"$$\sum_{n=1}^\infty \frac{1}{n} "
+    r"- \sum_{n=1}^\infty \frac{1}{n} = 0.$$",
+    "a mean that exists for some rates only": r"Let $X \sim \mathrm{Exp}(1)$ and let $t \ne 1$. "
+    r"Then $$\mathbb{E}[e^{tX}] = \frac{1}{1 - t}.$$",
+    "a strict infimum": r"Let $f$ be a function. Assume $f(x) > 0$ for all $x$. "
+    r"Then $$\inf_x f(x) > 0.$$",
+    "a strict inclusion of events": VARIABLE + r"Let $a < b$. "
+    r"Then $$\mathbb{P}(X \le a) < \mathbb{P}(X \le b).$$",
+    "a floor differentiated": REAL + r"Then $$\frac{d}{dx}\lfloor x \rfloor = 0.$$",
+    "a maximum differentiated": REAL + r"Then $$\frac{d}{dx}\max(x, 0) \ge 0.$$",
+    "a nan times zero": r"$$0 \cdot \arcsin 2 = 0.$$",
+    "a nan under a maximum": r"$$\max(1, \ln(-1)) \ge 1.$$",
+    "a pole inside a ball": r"$$|\tan(\pi/2)| \ge 0.$$",
+    "a product or an argument": r"Let $a, b$ be real numbers. Let $\lambda$ be a function. "
+    r"Then $$\lambda(b - a) = -\lambda(a - b).$$",
     "a random factor pulled out": VARIABLE + r"Then $$\mathbb{E}[X^2] = X\,\mathbb{E}[X].$$",
     "an infinite mean": VARIABLE + r"Assume $X \ge 0$ and $\mathbb{E}[X] = \infty$." + CANCELS,
     "a law with no mean": r"Let $X$ be a standard Cauchy random variable." + CANCELS,
@@ -68,11 +87,14 @@ TRAPS = {
 }
 
 
-@pytest.mark.parametrize("text", TRAPS.values(), ids=TRAPS)
-def test_the_last_step_is_read_and_is_not_proved(text):
-    step = check_text(text).steps[-1]
-    assert step.verdict not in ("proved", "unread")
-    assert "internal error" not in str(step.notes)
+def test_each_last_step_is_read_and_is_not_proved(derive, tmp_path):
+    for name, text in TRAPS.items():
+        (tmp_path / f"{name}.md").write_text(text, encoding="utf-8")
+    run = derive("check", tmp_path, "--format", "json", "--jobs", "1")
+    verdicts = {file["path"]: file["steps"][-1]["verdict"] for file in json.loads(run.out)["files"]}
+    assert len(verdicts) == len(TRAPS)
+    assert {path: v for path, v in verdicts.items() if v in ("proved", "unread")} == {}
+    assert "internal error" not in run.out
 
 
 def test_a_mean_of_an_open_law_is_still_finite_by_convention():

@@ -10,6 +10,8 @@ from itertools import islice
 import numpy as np
 import pytest
 from flint import ctx, fmpq
+from float_model import Model
+from guard_witnesses import WITNESSES
 
 from derive import terms as t
 from derive.kernel.axioms import trusted
@@ -85,37 +87,6 @@ EXAMPLES = {
     "extreme-value": [{"a": -1, "b": 2, "f": lambda x: 1 - x**2}],
     "erfc-tail": [{}],
 }
-# Guards that no instance here can show to be needed, by their place. The evaluator insists on
-# integer ends by itself, and the others need a model that the refuter does not have.
-UNSHOWN = {
-    "sum-step": [0],
-    "product-step": [0],
-    "maximum-attained": [0],
-    "minimum-attained": [0],
-    "supremum": [0],
-    "infimum": [0],
-    "geometric-moments": [1],
-    "geometric-generating": [1],
-    "poisson-moments": [1],
-    "exponential-moments": [1],
-    "normal-even-moments": [1],
-    "normal-odd-moments": [1],
-    "poisson-add": [0],
-    "poisson-sum": [1],
-    "normal-add": [0],
-    "normal-sum": [1],
-    "series-comparison": [0],
-    "integral-congruent": [0],
-    "dominated": [1],
-    "fatou": [2],
-    "family-functions": [0, 1, 2],
-    "family-pairs": [1, 2],
-    "family-blocks": [0, 2, 3],
-    "family-factors": [1],
-    "exponential-series": [0],
-}
-# Every variable on a finite space is integrable, and every function here has its limits.
-EXISTENCE = (t.Integrable, t.HasIntegral, t.Tends, t.Eventually)
 # No instance can be computed: the pairing is not a formula.
 UNTESTED = {"pairing"}
 
@@ -215,8 +186,25 @@ def fails_without(name, place):
     return False
 
 
-@pytest.mark.parametrize("name", sorted(AXIOMS.keys() - EXAMPLES.keys()))
-def test_axiom_fails_without_each_guard(name):
-    for place, guard in enumerate(AXIOMS[name].inputs[:-1]):
-        if not isinstance(guard, EXISTENCE) and place not in UNSHOWN.get(name, ()):
-            assert fails_without(name, place), f"guard {place} was not shown to be needed"
+def truths(name, values):
+    model = Model(values, values.get("junk", 17.0))
+    return [model.holds(part) for part in AXIOMS[name].inputs]
+
+
+@pytest.mark.parametrize("name", WITNESSES)
+def test_axiom_holds_on_an_infinite_space(name):
+    assert all(truths(name, WITNESSES[name][0]))
+
+
+GUARDS = [(name, place) for name, axiom in AXIOMS.items() for place in range(len(axiom.inputs) - 1)]
+
+
+@pytest.mark.parametrize(("name", "place"), GUARDS)
+def test_axiom_fails_without_the_guard(name, place):
+    instance, changes = WITNESSES.get(name, ({}, {}))
+    if place in changes:
+        *guards, claim = truths(name, instance | changes[place])
+        assert guards == [other != place for other in range(len(guards))]
+        assert not claim
+    else:
+        assert fails_without(name, place)

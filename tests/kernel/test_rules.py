@@ -2,6 +2,7 @@
 
 import pickle
 import random
+from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
@@ -27,6 +28,7 @@ from derive.terms import (
     ZERO,
     Abs,
     And,
+    Arcsin,
     Arctan,
     Cos,
     Exp,
@@ -37,6 +39,7 @@ from derive.terms import (
     InRange,
     IsInt,
     Log,
+    LogBase,
     Max,
     Min,
     Num,
@@ -214,6 +217,17 @@ def test_what_arithmetic_proves_is_never_false_at_a_point(integers):
     assert proved > 15
 
 
+def test_what_ring_proves_is_never_false_at_a_point():
+    chooser, proved = random.Random(4), 0
+    for _ in range(1500):
+        left, right = (random_term(chooser, 2, ARITHMETIC) for _ in range(2))
+        with suppress(RuleError):
+            claim = ring(left, right, logic.assume(ne(x, 0))).conclusion
+            proved += left != right
+            assert all(truth(substitute(ne(x, 0) >> claim, p)) is not False for p in POINTS)
+    assert proved > 10
+
+
 def test_arithmetic_does_not_divide_by_zero_or_assume_integers():
     assert not follows(eq(x / x, 1))
     assert not follows(eq(1 / ZERO, 0))
@@ -253,6 +267,31 @@ def test_derivatives_agree_with_difference_quotients():
 def test_a_pole_is_a_condition_of_differentiating_and_of_continuity():
     assert differentiate(lam(x, -1 / x), y).conclusion.left == ne(y, 0)
     everywhere = continuity(Num(-1), ONE, lam(x, -1 / x)).conclusion.left
+    assert truth(everywhere.predicate(0)) is False
+
+
+@pytest.mark.parametrize(
+    ("term", "point"),
+    [
+        (1 / x, 0),
+        (x**-2, 0),
+        (sqrt(x), 0),
+        (x ** Fraction(1, 3), 0),
+        (x**y, 0),
+        (x**x, 0),
+        (Log(x), 0),
+        (LogBase(x, Num(2)), 1),
+        (Arcsin(x), 1),
+        (Sum(ONE, Num(3), lam(i, 1 / (x - i))), 2),
+    ],
+)
+def test_a_condition_of_the_derivative_fails_where_there_is_none(term, point):
+    at = {x: Num(point), y: Num(Fraction(1, 2))}
+    assert False in [truth(substitute(each, at)) for each in derivative(term, x)[1]]
+
+
+def test_a_power_of_zero_is_not_continuous_in_its_exponent():
+    everywhere = continuity(ZERO, ONE, lam(x, ZERO**x)).conclusion.left
     assert truth(everywhere.predicate(0)) is False
 
 

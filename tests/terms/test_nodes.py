@@ -75,3 +75,8 @@ def test_hashes_are_the_same_in_every_process(seed):
     environment = {**os.environ, "PYTHONHASHSEED": seed}
     printed = subprocess.check_output([sys.executable, "-c", program], env=environment)
     assert int(printed) == hash(t.forall(x, x < 2))
+
+
+def test_a_subscript_is_not_an_argument():
+    sequence, function = Sym("f", "real>real", subscripts=1), Sym("f", "real>real")
+    assert sequence(1) != function(1)
