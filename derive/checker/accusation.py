@@ -11,7 +11,7 @@ from derive.checker.inquiry import Inquiry
 from derive.checker.proving import Prover
 from derive.checker.repairs import is_case_slip
 from derive.checker.report import Phrase, listed
-from derive.checker.search import contradiction
+from derive.checker.search import Question, contradiction
 from derive.refuter.refute import refute
 from derive.refuter.witness import Counterexample
 from derive.terms import Sym, Term
@@ -27,7 +27,10 @@ class Accusation:
         claim = self.claim
         if claim.step.doubts:
             return Finding("undecided", notes=left_out(claim), is_false=True)
-        if (unknown := claim.particulars()) and not await self._are_general(unknown):
+        unknown = claim.particulars()
+        if unknown and await self.run(is_case_slip, self._question(), unknown):
+            return Finding("refuted", None, found.counterexample)
+        if unknown and not await self._are_general(unknown):
             note = ("not true in general, but the text never says what ", *listed(unknown))
             note = (*note, " is" if len(unknown) == 1 else " are")
             return Finding("undecided", notes=(note,), is_false=True)
@@ -49,7 +52,7 @@ class Accusation:
         return Finding("refuted", None, counterexample)
 
     async def _are_general(self, symbols: list[Sym]) -> bool:
-        """Whether they are parameters of the theorem, which holds whatever they are, or typos."""
+        """Whether they are parameters of the theorem, which holds whatever they are."""
         proves = self.claim.step.proves
         for statement in [] if proves is None else self.case.outline.statements.get(proves, []):
             if statement.formula.symbols.issuperset(symbols):
@@ -58,13 +61,10 @@ class Accusation:
                     guess, statement.formula, scope, statement.undeclared, 1, False
                 )
                 return found is not None and not is_fatal(found.counterexample)
-        return bool(
-            await self.run(
-                is_case_slip,
-                Prover(self.inquiry, self.claim).question(self.case.shelf(self.claim)),
-                symbols,
-            )
-        )
+        return False
+
+    def _question(self) -> Question:
+        return Prover(self.inquiry, self.claim).question(self.case.shelf(self.claim))
 
     async def _asserted(self) -> list[Term]:
         """Earlier lines that are false in general and yet no errors: they say what things are."""
@@ -72,7 +72,9 @@ class Accusation:
         for line in self.case.outline.neighbours(self.claim):
             if is_fatal((await self.case.screened[line.number]).counterexample):
                 standing = await self.case.settled[line.number]
-                if standing.support is not None and standing.support.unproved:
+                is_open = standing.support is not None and bool(standing.support.unproved)
+                together = (*self.claim.related, line.formula)
+                if is_open and not await self.run(contradiction, together):
                     found.append(line.formula)
         return found
 
