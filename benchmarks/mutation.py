@@ -16,7 +16,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, islice, zip_longest
 from typing import TypeVar
 from unittest.mock import patch
@@ -33,7 +33,7 @@ from derive.checker.support import granted, with_finiteness
 from derive.prover.floats import Floats
 from derive.prover.problem import Problem
 from derive.reader.document import read_claim, read_text
-from derive.refuter.refute import refute
+from derive.refuter.refute import Counterexample, refute
 from derive.terms import Term
 
 Value = TypeVar("Value")
@@ -183,9 +183,16 @@ def judge(mutant: Statement) -> str:
     effort = max(2 * mutant.effort, LEAST_EFFORT_IF_FALSE if refuted else LEAST_EFFORT)
     if (proof := mutant.proof(effort)) is None:
         return "refuted" if refuted else "open"
-    given = mutant.hypotheses + mutant.reduced_to(proof).lines
-    refuted = refuted or refute(mutant.claim, given, thorough=True)
+    # With only the hypotheses that the proof used, the refuter is freer, and mutants coincide.
+    parts = (part for hypothesis in mutant.hypotheses for part in t.conjuncts(hypothesis))
+    used = [part for part in parts if not proof.used.isdisjoint(granted([part]))]
+    refuted = refuted or scrutinised(mutant.claim, (*used, *mutant.reduced_to(proof).lines))
     return f"both: {refuted}" if refuted else "proved"
+
+
+@lru_cache(maxsize=64)
+def scrutinised(claim: Term, hypotheses: tuple[Term, ...]) -> Counterexample | None:
+    return refute(claim, hypotheses, thorough=True)
 
 
 def limited(job: Callable[[Statement], Value], statement: Statement) -> Value:
