@@ -33,7 +33,12 @@ def main() -> None:
 
         def run(*command: str | Path) -> str:
             print(*command, flush=True)
-            return subprocess.check_output(command, cwd=scratch, text=True, encoding="utf-8")
+            done = subprocess.run(
+                command, cwd=scratch, stdout=subprocess.PIPE, encoding="utf-8", check=False
+            )
+            if done.returncode:
+                sys.exit(f"{done.stdout}\nthat ended with status {done.returncode}")
+            return done.stdout
 
         venv.create(Path(scratch, "env"), with_pip=True)
         programs = Path(scratch, "env", "Scripts" if sys.platform == "win32" else "bin")
