@@ -1,4 +1,4 @@
-"""The examples of the README and of the pages on checking and exporting."""
+"""The examples of the README and of the manual."""
 
 import re
 import shlex
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from derive.checker.run import Checker
+from derive.checker.run import Checker, check_text
 
 ROOT = Path(__file__).parent.parent.parent
 CHECKING = (ROOT / "docs" / "checking.md").read_text(encoding="utf-8")
@@ -23,7 +23,10 @@ def beside_the_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/checking.md", "docs/export.md"])
+@pytest.mark.parametrize(
+    "page",
+    ["README.md", *(f"docs/{name}.md" for name in ("checking", "export", "deriving", "library"))],
+)
 def test_commands_print_what_is_shown(derive, page):
     (first, *rest) = blocks((ROOT / page).read_text(encoding="utf-8"), "console")
     for session in "".join([first, *rest]).split("$ derive ")[1:]:
@@ -51,7 +54,44 @@ def test_the_demo_is_proved(derive):
     assert derive("check", "examples/hoeffding.md").status == 0
 
 
-def test_links_lead_somewhere():
-    targets = re.findall(r"\]\((docs/[^)]+)\)", (ROOT / "README.md").read_text(encoding="utf-8"))
-    assert targets
-    assert [target for target in targets if not (ROOT / target).exists()] == []
+def test_the_derivations_in_python():
+    names = {}
+    for code in blocks((ROOT / "docs" / "deriving.md").read_text(encoding="utf-8"), "python"):
+        exec(code, names)
+    assert str(names["hoeffding"].last) == "exp(−2t²/n)"
+    assert names["uniform"].size(H=10**6, epsilon=0.05, delta=0.05).value == "3501"
+
+
+def test_the_examples_of_a_new_theorem_and_a_new_tactic():
+    page = (ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
+    assert check_text(*blocks(page, "markdown"), strict=True).proved
+    exec(*blocks(page, "python"), {})
+    paths = re.findall(r"`((?:derive|tests)/[\w/.]+)`", page)
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_library_page_lists_each_file():
+    listed = re.findall(r"`(\d\d-.*?)`", (ROOT / "docs" / "library.md").read_text(encoding="utf-8"))
+    assert listed == sorted(path.name for path in (ROOT / "proofs").glob("[0-9]*.md"))
+
+
+def test_the_hook_fails_only_on_a_refuted_step(derive):
+    hook = (ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8")
+    entry, files = (
+        re.search(rf"^  {key}: '?(.*?)'?$", hook, re.M)[1] for key in ("entry", "files")
+    )
+    program, *arguments = shlex.split(entry)
+    Path("open.md").write_text(r"$$P(X \ge 3) \le 1/4$$", encoding="utf-8")
+    assert program == "derive"
+    assert derive(*arguments, "open.md").status == 0
+    assert derive(*arguments, "open.md", "examples/slips.tex").status == 1
+    assert [name for name in ("a.tex", "b.ipynb", "c.py") if not re.search(files, name)] == ["c.py"]
+
+
+def test_links_lead_somewhere_and_the_readme_has_every_page():
+    pages = sorted((ROOT / "docs").glob("*.md"))
+    for page in (ROOT / "README.md", *pages):
+        targets = re.findall(r"\]\(([\w./-]+\.(?:md|png))[#)]", page.read_text(encoding="utf-8"))
+        assert [target for target in targets if not (page.parent / target).exists()] == []
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in pages if f"(docs/{page.name})" not in readme] == []

@@ -46,6 +46,60 @@ def test_a_law_gives_a_chernoff_bound_whose_export_checks(given, expected, condi
     assert check_text(derive.export(best, "latex"), "latex", strict=True).proved
 
 
+@pytest.mark.parametrize(
+    ("probability", "given", "expected"),
+    [
+        (
+            r"P(\bar X_n \ge q)",
+            r"Let $X_1, \dots, X_n$ be i.i.d. Bernoulli($p$).",
+            "exp(−n·(q·ln(q/p) + (1 − q)·ln((1 − q)/(1 − p))))",
+        ),
+        (
+            r"P(\sum_{i=1}^n (X_i - E[X_i]) \ge t)",
+            r"Let $X_1, \dots, X_n$ be independent with $a_i \le X_i \le b_i$.",
+            "exp(−2t²/(Σᵢ₌₁ⁿ (bᵢ − aᵢ)²))",
+        ),
+        (
+            MEAN,
+            SAMPLE.format("independent,", r", and sub-Gaussian with variance proxy $v$"),
+            "2·exp(−n·ε²/(2v))",
+        ),
+        (
+            r"P(X \ge t)",
+            r"Let $v > 0$. Assume $E[e^{sX}] \le e^{s^2 v/2}$ for all $s \in \mathbb{R}$.",
+            "exp(−t²/(2v))",
+        ),
+        (r"P(|X| \ge t)", "E[X^4] = 3", "3/t⁴"),
+        (MEAN.replace(r"\ge", "<"), SAMPLE.format("uncorrelated", VARIANCE), f"1 − {CHEBYSHEV}"),
+    ],
+)
+def test_the_best_bound_of_each_kind_and_its_export(probability, given, expected):
+    best = bound(probability, given)[-1]
+    assert str(best.fact.last) == expected
+    assert check_text(derive.export(best, "latex"), "latex", strict=True).proved
+
+
+def test_a_variance_needs_no_sign_of_its_root():
+    assert {str(each) for found in bound(MEAN, BOTH) for each in found.conditions} == {"ε > 0"}
+
+
+def test_numbers_give_decimals():
+    found = bound(r"P(X \ge 75)", r"X \sim \mathrm{Bin}(100, 1/2)")
+    assert [each.value for each in found] == ["0.6667", "0.04", "0.03846", "2.084e-6"]
+
+
+def test_the_command_gives_html_with_mathml(derive):
+    page = derive("bound", r"P(X \ge t)", "--given", POISSON, "--format", "html").out
+    assert page.count("<section") == len(bound(r"P(X \ge t)", POISSON))
+    assert "<math" in page
+    assert "\\" not in page.partition("<body")[2]
+
+
+def test_words_with_no_dollars_are_refused():
+    with pytest.raises(derive.InputError, match="between"):
+        derive.bound("P(X > 10)", "X is nonnegative with mean 2")
+
+
 def test_the_export_for_a_mean_checks():
     assert check_text(derive.export(bound(MEAN, BOTH), "latex"), "latex", strict=True).proved
 

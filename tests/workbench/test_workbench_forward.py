@@ -95,6 +95,31 @@ def test_sympy_is_taken_and_a_float_is_its_decimal():
     assert str(derive.given(a > 0).start(0.1 * a).equals(a / 10).last) == "a/10"
 
 
+def test_a_theorem_about_events_takes_events():
+    given = derive.given(r"Let $X_1, \dots, X_n$ be random variables.")
+    fact = given.apply(theorems.union_bound, A=r"X_i \ge 1")
+    assert str(fact.last) == "Σᵢ₌₁ⁿ P(Xᵢ ≥ 1)"
+    assert check_text(derive.export(fact, "markdown"), strict=True).proved
+
+
+def test_a_notebook_shows_the_chain_with_its_reasons():
+    assert r"\text{(Markov's inequality)}" in chebyshev()._repr_latex_()
+
+
+def test_a_size_and_a_theorem_export_too():
+    size = derive.size("hoeffding", epsilon=0.05, delta=0.01)
+    assert derive.export(size, "fragment").startswith(r"\begin{theorem}")
+    assert "<math" in derive.export(size, "html")
+    assert "*Proof.*" in derive.export(theorems.markov, "markdown")
+
+
+def test_what_is_no_term_and_no_result_is_refused():
+    with pytest.raises(derive.InputError, match="NoneType"):
+        derive.given(MOMENTS).apply("markov", a=None)
+    with pytest.raises(derive.InputError, match="can be exported"):
+        derive.export(3)
+
+
 def test_contradictory_hypotheses_are_refused():
     with pytest.raises(derive.InputError, match="contradict"):
         derive.given("t > 1", "t < 0")
