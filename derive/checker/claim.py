@@ -10,7 +10,7 @@ from derive.checker.scopes import Scope, ScopeIndex
 from derive.checker.support import conventional, core, granted, random_symbols
 from derive.kernel.definedness import finiteness
 from derive.reader.model import Reading, Step
-from derive.terms import Eq, Relation, Sym, Term, conjuncts
+from derive.terms import Eq, Indexed, Relation, Sym, Term, conjuncts
 
 MOST_HYPOTHESES = 48
 MOST_UNRELATED = 12
@@ -128,14 +128,21 @@ class Claim:
         return by_name(unknown & (relation.left.symbols ^ relation.right.symbols))
 
     def is_addressed_by(self, line: Term) -> bool:
-        """Whether a line has a part that only one side has, or bounds a number of the claim."""
-        relation = core(self.formula)
-        sides = (
-            [set(side.walk()) for side in relation.args] if isinstance(relation, Relation) else []
-        )
-        own = self.parts - set.intersection(*sides) if sides else self.parts
+        """Whether a line speaks of what only one side has, or bounds a number of the claim."""
+        relation, own = core(self.formula), self.parts
+        if isinstance(relation, Relation):
+            if not line.symbols.isdisjoint(
+                self.undeclared & (relation.left.symbols ^ relation.right.symbols)
+            ):
+                return True
+            own -= {*relation.left.walk()} & {*relation.right.walk()}
         numbers = {symbol for symbol in self.formula.symbols if not symbol.domain}
-        return not (own.isdisjoint(line.walk()) and numbers.isdisjoint(core(line).args))
+        is_general = any(isinstance(node, Indexed) for node in self.formula.walk()) and any(
+            symbol.subscripts for symbol in line.symbols & self.formula.symbols
+        )
+        return is_general or not (
+            own.isdisjoint(line.walk()) and numbers.isdisjoint(core(line).args)
+        )
 
     @cached_property
     def parts(self) -> frozenset[Term]:

@@ -12,6 +12,7 @@ from derive.checker.support import Offer
 from derive.kernel.definedness import finiteness
 from derive.reader.model import Document, Result
 from derive.terms import REAL, Approx, Sym, Term
+from derive.terms.names import subscripts
 
 # These bounds keep the cost of a step from growing with the document.
 MOST_LINES = 12
@@ -135,33 +136,37 @@ class Outline:
         return all(formula in claim for formula in source.granted)
 
     def _lines(self, source: Claim, claim: Claim, lines: Sequence[Claim]) -> Iterator[Offer]:
-        missing = [formula for formula in source.granted if formula not in claim]
-        outside = symbols_of(missing) - claim.formula.symbols
-        local = frozenset(symbol for symbol in outside if symbol not in claim.scope)
-
-        def offer(sources: Sequence[Claim], formula: Term) -> Offer:
-            # "Fix λ > 0" is no condition of a line without λ, unless that line is an absurdity.
-            live = local & formula.symbols if formula.symbols else local
-            for _ in missing:
-                live |= local & symbols_of(f for f in missing if not live.isdisjoint(f.symbols))
-            antecedents = tuple(f for f in missing if f.symbols & local <= live)
-            variables = tuple(symbol for symbol in by_name(live) if symbol.sort == REAL)
-            return Offer(tuple(c.number for c in sources), formula, antecedents, variables)
-
         for duty in finiteness(source.formula):
             if duty not in claim:
-                yield offer([source], duty)
-        yield offer([source], source.formula)
+                yield _offer([source], duty, claim)
+        yield _offer([source], source.formula, claim)
         chain, so_far = source.step.chain, source.step.so_far
         is_last = all(c.number <= source.number for c in lines if c.step.chain == chain)
         links = [c for c in self._chains[chain] if c.number <= source.number]
         if is_last and so_far is not None and 1 < len(links) <= MOST_LINES_OF_PROOF:
-            yield offer(links, so_far)
+            yield _offer(links, so_far, claim)
 
     def _lemma(self, source: Claim) -> Offer:
         result = self.result_of(source)
         name = "an earlier line" if result is None else result.name or result.title or result.kind
         return Offer((source.number,), source.formula, source.hypotheses, name=name)
+
+
+def _offer(sources: Sequence[Claim], formula: Term, claim: Claim) -> Offer:
+    """The formula under those of its hypotheses that the claim does not have."""
+    granted = dict.fromkeys(each for source in sources for each in source.granted)
+    missing = [each for each in granted if each not in claim]
+    # A line about Xᵢ, where nothing is said of i, is about each of them.
+    indices = sources[-1].undeclared.intersection(subscripts(formula))
+    outside = (symbols_of(missing) | indices) - claim.formula.symbols
+    local = frozenset(symbol for symbol in outside if symbol not in claim.scope)
+    # "Fix λ > 0" is no condition of a line without λ, unless that line is an absurdity.
+    live = local & formula.symbols if formula.symbols else local
+    for _ in missing:
+        live |= local & symbols_of(f for f in missing if not live.isdisjoint(f.symbols))
+    antecedents = tuple(f for f in missing if f.symbols & local <= live)
+    variables = tuple(symbol for symbol in by_name(live) if symbol.sort == REAL)
+    return Offer(tuple(c.number for c in sources), formula, antecedents, variables)
 
 
 def _is_vague(formula: Term) -> bool:

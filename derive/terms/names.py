@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, count
 
 from derive.terms.core import Term
-from derive.terms.variables import Sym
+from derive.terms.variables import App, Sym
 
 GREEK = re.compile(
     r"(?:var)?(alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho"
@@ -96,3 +96,10 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     letters = next((letters for letters in _ALPHABETS if name in tuple(letters)), "")
     candidates = chain([name], letters, (primed(name, primes) for primes in count(1)))
     return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def subscripts(term: Term) -> Iterator[Sym]:
+    """The symbols that stand alone as the index of a family."""
+    for node in term.walk():
+        if isinstance(node, App):
+            yield from (a for a in node.args[: node.head.subscripts] if isinstance(a, Sym))

@@ -149,3 +149,20 @@ def test_a_proof_has_the_conditions_of_its_theorem(statement):
 def test_a_contradiction_ends_its_supposition_in_any_language(text):
     steps = read_text(rf"\begin{{proof}} {text} \end{{proof}}", format="latex").steps
     assert [len(step.assumptions) for step in steps] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("habit", "plain"),
+    [
+        ("A die is rolled $n$ times.", "Let $n$ be a positive integer."),
+        ("We draw a sample of size $n$.", "Let $n$ be a positive integer."),
+        (r"Let $\mathcal{H}$ be finite.", r"Let $\mathcal{H}$ be a finite set."),
+        ("Take $X$ with $E[X] = 1$, $Var(X) = 2$.", "Let $X$ have mean 1 and variance 2."),
+        (
+            "Let $Y = X$, where $X$ is centred, $P(X > 1) < a$.",
+            "Let $Y = X$. Let $EX = 0$ and $P(X > 1) < a$.",
+        ),
+    ],
+)
+def test_what_is_said_in_passing_is_assumed(habit, plain):
+    assert reading(habit, "X + n = 0")[1] == reading(plain, "X + n = 0")[1] != set()

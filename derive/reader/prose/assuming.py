@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from derive import terms as t
-from derive.reader.formulas import Declaration, close
+from derive.reader.formulas import Declaration, Name, close
 from derive.reader.prose.binders import (
     Binding,
     bind,
@@ -26,14 +26,16 @@ from derive.reader.prose.notation import (
     spelled,
 )
 from derive.reader.prose.scope import EVERYTHING, Scope, Setting
-from derive.reader.prose.sentences import Formula
-from derive.reader.prose.symbols import Content
+from derive.reader.prose.sentences import Formula, Piece
+from derive.reader.prose.symbols import Content, imply_count
 from derive.reader.prose.tags import ADJECTIVES
 from derive.terms import OMEGA, Sym, Term
 
 _PIECEWISE = {"otherwise", "density", "mass", "cdf", "if"}
 # Conditions that set the scene for a definition, and are not one of its cases.
 _NO_CASE = (t.InRange, t.IsInt, t.App, t.Forall, t.Independent, t.IndependentFamily, t.HasLaw)
+_COUNTS = ("n", "m", "N")
+_BEFORE_THINGS = {*ADJECTIVES, "filler", "possessive"}
 _SUPPOSING = ("assume", "case")
 
 
@@ -71,6 +73,21 @@ def assume(clause: Clause, setting: Setting) -> None:
             content.formulas, content.unclear = [], named
         release(bindings, scope)
     put_in_force(content, clause.role, setting)
+
+
+def declare_counts(pieces: list[Piece], setting: Setting) -> None:
+    """ "n tosses" and "a sample of size n" make n a positive integer, wherever they stand."""
+    content = Content()
+    for k, piece in enumerate(pieces):
+        if isinstance(piece, Formula) and piece.text in _COUNTS:
+            after = next((p.tag for p in pieces[k + 1 :] if p.tag not in _BEFORE_THINGS), "")
+            before = [p.tag for p in pieces[max(k - 3, 0) : k] if p.tag != "of"]
+            if after == "things" or before[-2:] == ["variable", "size"]:
+                entry = setting.table.get(piece.text)
+                count = Sym(piece.text) if entry is None else entry.symbol
+                if count.signature == t.REAL:
+                    imply_count(Name("", low=t.ONE, high=count), setting.scope, content)
+    put_in_force(content, "let", setting)
 
 
 def _with_conjuncts(clause: Clause, scope: Scope) -> Clause:
@@ -156,10 +173,36 @@ def put_in_force(content: Content, role: str, setting: Setting) -> None:
     for formula in formulas:
         scope.hold(setting.assumption(formula), role)
         _share_range(formula, scope)
+        if (law := _two_point_law(formula, scope)) is not None:
+            scope.hold(setting.assumption(law), role)
     for old in content.shadowed.values():
         if old is not None:
             scope.forget(old.symbol)
     scope.doubt(content.unclear, setting.text)
+
+
+def _two_point_law(formula: Term, scope: Scope) -> Term | None:
+    """P(X = 0) = 1 − p, after P(X = 1) = p, says that X is Bernoulli. Likewise a fair sign."""
+    core = formula
+    while isinstance(core, t.Forall | t.Lam | t.Implies):
+        core = core.args[-1]
+
+    def saying(statement: Term, whole: Term = formula) -> Term:
+        if whole is core:
+            return statement
+        return whole.rebuild([*whole.args[:-1], saying(statement, whole.args[-1])])
+
+    match core:
+        case t.Eq(t.Prob(t.Lam(t.Eq(x, value)) as event), rest):
+            laws: list[tuple[Term, Term]] = []
+            if value == t.ZERO and isinstance(rest, t.Sub) and rest.left == t.ONE:
+                laws = [(rest.right, t.BernoulliLaw(rest.right))]
+            elif t.rational(rest) == t.HALF.value and t.rational(value) in (0, -1):
+                laws = [(rest, t.RademacherLaw() if t.rational(value) else t.BernoulliLaw(rest))]
+            for chance, law in laws:
+                if scope.holds(saying(t.Eq(t.Prob(event.rebuild([t.Eq(x, t.ONE)])), chance))):
+                    return saying(t.HasLaw(event.rebuild([x]), law))
+    return None
 
 
 def _share_range(formula: Term, scope: Scope) -> None:

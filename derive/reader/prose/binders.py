@@ -11,11 +11,11 @@ from derive.reader.prose.clauses import Clause
 from derive.reader.prose.hypotheses import read_clause
 from derive.reader.prose.notation import is_approach, letter_of, letters
 from derive.reader.prose.phrases import tokens_of
-from derive.reader.prose.properties import subscripts
 from derive.reader.prose.scope import EVERYTHING, Scope, Setting
 from derive.reader.prose.symbols import Content, member
 from derive.reader.prose.tags import CHANCES
 from derive.terms import OMEGA, Sym, Term
+from derive.terms.names import subscripts
 
 _LEAST_CONFIDENCE = Fraction(9, 10)
 Ranges = dict[Sym, Term]

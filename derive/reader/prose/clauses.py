@@ -11,6 +11,7 @@ from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import (
     focus,
     is_equation,
+    is_moment,
     is_short_condition,
     joined,
     letters,
@@ -325,6 +326,9 @@ class _Splitter:
             if piece.displayed and current.role != "assume" and not is_equation(piece):
                 return True
             shaped = is_equation(piece) or is_short_condition(piece)
+            if not piece.displayed and before == "comma":
+                shaped |= current.role == "where" or self._then_follows(index)
+                shaped |= is_moment(piece) and (is_moment(last) or not last.is_relation)
             return before in {*PAUSES, "formula"} and not shaped
         if piece.displayed:
             return before != "and"

@@ -112,6 +112,9 @@ class ClauseReader(WordReader):
             ]
         if description.tags & DEFINING:
             return self._define_by_words(description)
+        is_set = all(subject.text.startswith("\\mathcal") for subject in description.subjects)
+        if is_set and "finite" in description.tags and description.tags <= {"finite", "nonempty"}:
+            return self._declare_classes(description)
         if "class" in description.tags and not description.tags & {"event", "element"}:
             return self._declare_classes(description)
         if "is" in description.tags and self._define_by_value(description):

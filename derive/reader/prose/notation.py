@@ -69,6 +69,7 @@ _GREEK = [
 _GREEK_LETTERS = dict(zip("αβγδεζηθικλμνξρστυφχψℓ", _GREEK, strict=True))
 _LETTER = re.compile(r"\\[A-Za-z]+|[^\W\d_]")
 _HEAVY = re.compile(r"\\(sum|prod|int|mathbb\{[EP]|Pr|operatorname|lim|exp)|[EP](\\left)?[(\[]")
+_OPERATOR = re.compile(r"(\\(math\w+|operatorname|text)\{|\\)?(E|Pr?|Var|V|D)\b")
 _BARE_OPERATOR = re.compile(r"[ED](?:[A-Za-z](?![A-Za-z])|\\xi|\\eta)")
 _NAME = re.compile(r"(?!\d|.*\\(?:d?frac|sqrt|log|ln))[\w{}^*',\\]+(\([^()]*\))?:?")
 _SHORT = 24  # tokens
@@ -128,6 +129,15 @@ def is_approach(formula: "Formula") -> bool:
 def is_heavy(formula: "Formula") -> bool:
     """Whether it has a probability, an expectation, a sum or the like."""
     return _HEAVY.search(formula.text) is not None
+
+
+def is_moment(formula: "Formula") -> bool:
+    """Whether it gives a mean, a variance or a probability a plain value, as `E[X] = μ` does."""
+    parts, signs = sides(formula.tokens)
+    if [sign.text for sign in signs] != ["="]:
+        return False
+    left, right = map(spelled, parts)
+    return _OPERATOR.match(left) is not None and not _HEAVY.search(right) and len(parts[1]) < _SHORT
 
 
 def is_short_condition(piece: "Piece") -> bool:

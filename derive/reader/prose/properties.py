@@ -32,6 +32,7 @@ from derive.reader.prose.subjects import (
 from derive.reader.prose.symbols import member
 from derive.reader.prose.tags import LAWS, NOUNS, SIGNS
 from derive.terms import OMEGA, Sym, Term
+from derive.terms.names import subscripts
 
 _BOUNDS: dict[str, Callable[[Term], Term]] = {
     "positive": lambda x: x > 0,
@@ -367,13 +368,6 @@ class Properties:
                 yield from (pair(tag, a.term, b.term) for a, b in combinations(self.subjects, 2))
         # What is said across two families, or of a family and one more, is left out.
         self.missed |= bool(families) and len(self.subjects) > 1
-
-
-def subscripts(term: Term) -> Iterator[Sym]:
-    """The symbols that stand alone as the index of a family."""
-    for node in term.walk():
-        if isinstance(node, t.App):
-            yield from (a for a in node.args[: node.head.subscripts] if isinstance(a, Sym))
 
 
 def subscripted_head(term: Term) -> list[Sym]:

@@ -10,7 +10,7 @@ from derive.reader.formulas import (
     split_display,
     subjects,
 )
-from derive.reader.prose.assuming import assume, end_suppositions
+from derive.reader.prose.assuming import assume, declare_counts, end_suppositions
 from derive.reader.prose.claims import Claimer
 from derive.reader.prose.clauses import Clause, clauses, reached
 from derive.reader.prose.lexicon import UNKNOWN, Word
@@ -35,6 +35,8 @@ def read_sentence(sentence: Sentence, scope: Scope, output: Output, role: str = 
     setting = Setting(scope, first.place, sentence.text, tags, output.document.definitions)
     if sentence.pieces[0].tag in ("otherwise", "if_not") and scope.in_proof:
         end_suppositions(setting)
+    if "things" in tags or "size" in tags:
+        declare_counts(sentence.pieces, setting)
     assumed: set[str] = set()
     for clause in _in_effect(clauses(sentence.pieces, role), scope):
         if clause.role in ASSUMING:
@@ -48,6 +50,12 @@ def read_sentence(sentence: Sentence, scope: Scope, output: Output, role: str = 
         else:
             if clause.role == "claim" and not clause.formulas and clause.tags & ADJECTIVES:
                 scope.doubt(assumed, setting.text)
+            if clause.role == "claim" and assumed and output.states is not None:
+                # It may be one more hypothesis, after a comma.
+                inline = (
+                    f for f in clause.formulas[:1] if not f.displayed and clause.pieces[0] is f
+                )
+                scope.doubt({letter for f in inline for letter in heads(f.tokens)}, setting.text)
             Claimer(clause, setting, output).read()
 
 

@@ -151,11 +151,12 @@ class _Cutter:
         self.after_display = self.stopped = self.in_list = False
 
     def add_text(self, item: Text) -> None:
-        quoted = searched = 0
+        quoted = searched = start = 0
+        last = ""
         for word in self.lexicon.words(item.text):
             first, _, rest = word.text.partition(" ")
-            start = item.text.find(first, searched)
-            start = searched if start < 0 else start
+            if word.text != last:  # a phrase with two meanings comes twice
+                start, last = max(item.text.find(first, searched), searched), word.text
             may_begin = self.stopped or self.after_display or self.pause or word.tag in _BEGINNERS
             if may_begin and self._begins(word):
                 self.current.parts.append(item.text[quoted:start])

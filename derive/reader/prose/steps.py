@@ -14,11 +14,10 @@ from derive.reader.prose.binders import Binding, index_ranges, wrapped
 from derive.reader.prose.notation import (
     letter_of,
 )
-from derive.reader.prose.properties import subscripts
 from derive.reader.prose.scope import Lapsed, Scope, Setting
 from derive.reader.prose.usual import usual_readings
 from derive.terms import OMEGA, Sym, Term
-from derive.terms.names import in_order
+from derive.terms.names import in_order, subscripts
 
 _JOINT = {"identical", "uncorrelated", "centred", "bounded"}
 _MOMENTS = ("mu", "sigma")
@@ -196,6 +195,9 @@ class StepMaker:
                 text = f"${index.name}$ is in the range of its family"
                 assumption = Assumption(guard, self.setting.place, text)
                 found.append(self.output.implicit.setdefault(guard, assumption))
+                if guard == t.InRange(index, t.ONE, t.INFINITY) and index.name in "nmN":
+                    # It is still a count in the next link, which may not show the sequence.
+                    self.scope.hold(found[-1], variables=[index])
         return found
 
     def _unsaid(self, claim: Term, spoken: set[Sym]) -> list[str]:

@@ -154,6 +154,17 @@ def imply_lengths(defining: Defining, scope: Scope, content: Content) -> None:
             is_list = any(symbol.subscripts for symbol in node.function.symbols)
             if is_list and node.high not in defining.name.parameters:
                 imply_count(Name("", low=node.low, high=node.high), scope, content)
+                _end_at(node, scope)
+
+
+def _end_at(total: t.Indexed, scope: Scope) -> None:
+    """In "S = X₁ + … + Xₙ, where P(Xᵢ = 1) = pᵢ", neither family goes on past n."""
+    held = [held for symbol in total.function.symbols for held in scope.about(symbol)]
+    tied = total.function.symbols.union(*(each.assumption.formula.symbols for each in held))
+    for entry in filter(None, map(scope.table.of, tied)):
+        is_open = entry.symbol.subscripts == 1 and entry.high in (None, t.INFINITY)
+        if is_open and not total.high.loose and (entry.inferred or entry.low is None):
+            scope.table.add(replace(entry, low=t.ONE, high=total.high))
 
 
 def define(entry: Declaration, setting: Setting, content: Content, *, chosen: bool = False) -> None:

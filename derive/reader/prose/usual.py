@@ -6,10 +6,9 @@ from derive import terms as t
 from derive.reader.model import Reading
 from derive.reader.prose.discrete import Values
 from derive.reader.prose.notation import letter_of
-from derive.reader.prose.properties import subscripts
 from derive.reader.prose.scope import Scope, Setting
 from derive.terms import OMEGA, Sym, Term
-from derive.terms.names import in_order
+from derive.terms.names import in_order, subscripts
 
 _VARIABLE, _FAMILY = "outcome>real", "real>outcome>real"
 _ROLES = {"mu": "mean", "sigma": "standard deviation"}
