@@ -136,6 +136,8 @@ def _discharged(
         # x > 0 reads better than all the cases in which a power of x is defined.
         if conditions and not isinstance(duty, Relation | Not | IsInt | Integrable):
             trials.append([*conditions, *pending])
+        if (inside := core(duty)) != duty and not inside.loose and _is_numeric(inside):
+            trials.append([*needed, inside])  # ε ≠ 0, rather than that for each x
         for extra in trials:
             if refute(duty, (*problem.hypotheses, *extra)) is not None:
                 continue

@@ -35,6 +35,12 @@ def reading(given, claim="X + Y + a + b = 0"):
             r"Let $X_1, \dots, X_n$ be a random sample from a population with mean $a$.",
             r"Let $X_1, \dots, X_n$ be i.i.d. with mean $a$.",
         ),
+        ("Let $X$ be a random variable, and $f$ be its density.", "Let $X$ have density $f$."),
+        ("考虑随机变量 $X$。设其方差为 $a$。", "Let $X$ have variance $a$."),
+        (
+            "Let $X = 1$ with probability $a$, and $X = 0$ with probability $1 - a$.",
+            r"Let $X \sim \mathrm{Bernoulli}(a)$ and $P(X = 1) = a$ and $P(X = 0) = 1 - a$.",
+        ),
         ("Let $a > 0$ be given.", "Let $a > 0$."),
         ("Assume $a > b, b > 0$.", "Assume $a > b$ and $b > 0$."),
         (r"Assume $E[X] = 2, X \ge 0$.", r"Assume $E[X] = 2$ and $X \ge 0$."),

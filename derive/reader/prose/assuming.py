@@ -118,6 +118,8 @@ def _only_introduces(bindings: list[Binding], content: Content, role: str) -> bo
     """In "for t > 0, let u = t/2", t is introduced like u."""
     if role not in ("let", "define", "choose") or not all(b.is_plain for b in bindings):
         return False
+    if any(entry.random for binding in bindings for entry in binding.variables):
+        return True
     if any(binding.trailing and binding.role == "all" for binding in bindings) and content.formulas:
         return False
     is_fixed = [entry.symbol.domain in ((), (t.OUTCOME,)) for entry in content.introduced]

@@ -258,7 +258,10 @@ class _Parser:
 
     def _formula(self, formula: Formula) -> None:
         current, before = self.current, self._previous_tag()
-        if current.subjects and self._tag(1) == "possessive" and self._tag(2) in _TAKING:
+        if not current.subjects and self._tag(1) == "possessive" and self._tag(2) in _MOMENTS:
+            current.subjects.append(formula)  # "X's mean is μ"
+            self.index += 1
+        elif current.subjects and self._tag(1) == "possessive" and self._tag(2) in _TAKING:
             current.attributes = [a for a in current.attributes if a.tag not in NOUNS]
             tag = self._tag(2) + "_of" if self._tag(2) in FEATURES else self._tag(2)
             current.attributes.append(Attribute(tag, [list(formula.tokens)]))

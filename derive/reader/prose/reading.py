@@ -16,6 +16,7 @@ from derive.reader.prose.clauses import Clause, clauses, reached
 from derive.reader.prose.lexicon import UNKNOWN, Word
 from derive.reader.prose.notation import heads, is_equation, is_short_condition, sides
 from derive.reader.prose.phrases import descriptions
+from derive.reader.prose.rewording import topic_of, with_owners
 from derive.reader.prose.scope import Scope, Setting
 from derive.reader.prose.sentences import Formula, Sentence
 from derive.reader.prose.steps import Output
@@ -38,7 +39,9 @@ def read_sentence(sentence: Sentence, scope: Scope, output: Output, role: str = 
     if "things" in tags or "size" in tags:
         declare_counts(sentence.pieces, setting)
     assumed: set[str] = set()
-    for clause in _in_effect(clauses(sentence.pieces, role), scope):
+    pieces = with_owners(sentence.pieces, scope.topic) if "its" in tags else sentence.pieces
+    scope.topic = topic_of(sentence.pieces) or scope.topic
+    for clause in _in_effect(clauses(pieces, role), scope):
         if clause.role in ASSUMING:
             assume(clause, setting)
             for formula in clause.formulas:
@@ -86,6 +89,8 @@ def _in_effect(found: list[Clause], scope: Scope) -> list[Clause]:
         if clause.role == "implies" and result and _is_antecedent(result[-1]):
             antecedent = result.pop()
             clause.binders = [*antecedent.binders, Clause("if", antecedent.pieces), *clause.binders]
+        if clause.role == "then" and len(result) == 1 and _sets_the_scene(result[0]):
+            result[0] = replace(result[0], role="let")
         if clause.role == "iff" and result and (both := _equivalence(result[-1], clause)):
             result[-1] = both
             continue
@@ -133,6 +138,14 @@ def _equivalence(left: Clause, right: Clause) -> Clause | None:
 
 def _position(found: list[Clause], wanted: Clause) -> int:
     return next(index for index, clause in enumerate(found) if clause is wanted)
+
+
+def _sets_the_scene(clause: Clause) -> bool:
+    """ "The variable X has mean μ, then …" lacks only its "let"."""
+    is_described = "variable" in clause.tags and UNKNOWN not in clause.tags
+    return (
+        clause.role == "claim" and is_described and not any(f.is_relation for f in clause.formulas)
+    )
 
 
 def _is_antecedent(clause: Clause) -> bool:

@@ -14,6 +14,8 @@ from derive.reader.prose.notation import (
 from derive.reader.prose.sentences import Formula, Piece
 from derive.reader.prose.tags import ADJECTIVES, ASSUMING, CLAIMING, NOUNS, SILENT
 
+_OWNED = {"mean", "variance", "deviation", "density", "cdf", "mgf"}
+_USUAL_VARIABLES = ("X", "Y", "Z", "\\xi")
 _PASSED_OVER = {"and", "comma", "semicolon", "occurs"}
 _LONGEST_DESCRIPTION = 12
 
@@ -105,3 +107,29 @@ def _with_range_first(pieces: list[Piece]) -> list[Piece]:
             quantifier: list[Piece] = [Word("all"), condition, Word("comma")]
             return [*pieces[:start], *quantifier, *pieces[start : k + 1], *rest]
     return pieces
+
+
+def with_owners(pieces: list[Piece], topic: Formula | None) -> list[Piece]:
+    """ "Its density is f" and "f is its density" are about the variable that was named last."""
+    for k, piece in enumerate(pieces[:-1]):
+        if piece.tag == "its" and pieces[k + 1].tag in _OWNED and topic is not None:
+            before, feature, rest = pieces[:k], pieces[k + 1], pieces[k + 2 :]
+            if before and before[-1].tag == "is":
+                return [
+                    *before,
+                    Word("article"),
+                    feature,
+                    Word("of"),
+                    topic,
+                    *with_owners(rest, topic),
+                ]
+            if [p.tag for p in rest[:2]] == ["is", "formula"]:
+                return [*before, topic, Word("has"), feature, *with_owners(rest[1:], topic)]
+        elif isinstance(piece, Formula) and piece.text in _USUAL_VARIABLES:
+            topic = piece
+    return pieces
+
+
+def topic_of(pieces: list[Piece]) -> Formula | None:
+    named = (p for p in reversed(pieces) if isinstance(p, Formula) and p.text in _USUAL_VARIABLES)
+    return next(named, None)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from derive.reader.formulas import Declaration, Declarations, Parsed
 from derive.reader.model import Assumption, Definition, Place
 from derive.reader.prose.notation import letter_of
+from derive.reader.prose.sentences import Formula
 from derive.terms import Sym, Term, fits, substitute
 
 EVERYTHING = ""  # the letter of a doubt that concerns every symbol
@@ -66,6 +67,7 @@ class Scope:
     recent: set[Sym] = field(default_factory=set)  # declared since the last step or paragraph
     loose: set[Sym] = field(default_factory=set)  # bounded, but not said to be real or integer
     depends: dict[str, frozenset[str]] = field(default_factory=dict)  # letters, and on which
+    topic: Formula | None = None  # the random variable that "its" refers to
     contrary: list[Held] = field(default_factory=list)  # assumed for a contradiction
     in_proof: bool = False
     steps: int = 0

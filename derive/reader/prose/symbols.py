@@ -179,8 +179,6 @@ def define(entry: Declaration, setting: Setting, content: Content, *, chosen: bo
     definition = Definition(entry.symbol, entry.value, setting.place, setting.text)
     scope.definitions[entry.symbol] = definition
     setting.listed.append(definition)
-    if isinstance(entry.value, t.Lam) and entry.arity:
-        _free_argument(entry.value.name, scope)
     if entry.symbol.signature == t.REAL and (chosen or scope.in_proof):
         scope.choose(entry.value)
     if old is None:
@@ -189,14 +187,6 @@ def define(entry: Declaration, setting: Setting, content: Content, *, chosen: bo
         scope.specialise(old.symbol, entry.value)
     if scope.is_entangled(old.symbol):
         content.unclear.add(letter_of(old.symbol))
-
-
-def _free_argument(name: str, scope: Scope) -> None:
-    """After "let φ(x) = …", x is a variable again, whatever value it was given before."""
-    old = scope.table.get(name)
-    if old is not None and old.value is not None and old.symbol.signature == t.REAL:
-        free = Sym(name, serial=scope.serial_for(name))
-        scope.table.add(Declaration(name, free, inferred=True))
 
 
 def declared_with(
