@@ -1,4 +1,4 @@
-"""Verdicts do not depend on the load of the machine, nor on another step's worker."""
+"""Verdicts do not depend on the load, on what ran before, or on another step's worker."""
 
 import json
 import os
@@ -13,12 +13,16 @@ import pytest
 
 from derive.checker import search
 from derive.checker.run import Checker
-from derive.terms import Num
+from derive.prover.calculus.rearranging import by_cauchy_schwarz
+from derive.prover.context import attempt
+from derive.prover.problem import Problem
+from derive.prover.prove import start
+from derive.terms import ONE, IsInt, Num, Sum, Sym, lam
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and forked workers")
 
 ROOT = Path(__file__).parents[2]
-DOCUMENT = ROOT / "tests" / "cases" / "documents" / "weak_law.tex"
+DOCUMENT = ROOT / "examples" / "hoeffding.md"
 
 
 def steps(output):
@@ -59,3 +63,12 @@ def test_a_killed_worker_costs_one_step(monkeypatch, jobs):
         found = checker.text(text).steps
     assert [step.verdict for step in found] == ["proved", "undecided", "refuted", "proved"]
     assert "the worker died" in str(found[1].notes)
+
+
+def test_the_search_does_not_depend_on_which_equal_terms_are_one_object():
+    """Caches decide that, and so whatever was checked before."""
+    i, n, a = Sym("i"), Sym("n"), Sym("a", "real>real", subscripts=1)
+    for one in (ONE, Num(1)):
+        total, count = (Sum(ONE, n, lam(i, body)) for body in (a(i), one))
+        goal = total * count <= 1
+        assert attempt(by_cauchy_schwarz, start(Problem(goal, (IsInt(n), n >= 1))), goal) is None

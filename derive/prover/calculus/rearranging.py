@@ -193,8 +193,8 @@ def by_cauchy_schwarz(context: Context, goal: Term) -> Theorem | None:
         return None
     span, _ = range_of(context, found[0])
     bodies = [each.function(span.x) for each in found] + [ONE] * (len(found) == 2)
-    for middle in bodies:
-        first, second = (body for body in bodies if body is not middle)
+    for place, middle in enumerate(bodies):
+        first, second = bodies[:place] + bodies[place + 1 :]
         each = perhaps(span.inner, middle**2 <= first * second) and holds(
             span.inner, (first >= 0) & (second >= 0) & (middle**2 <= first * second)
         )
