@@ -206,6 +206,10 @@ def _described(parser: "Parser", name: Name, sign: Node, right: Nodes, counted: 
         return replace(name, kind="event" if source(right) == r"\Omega" else None)
     if sign.text != r"\in":
         return name
+    if right and right[0].text == r"\mathbb{C}":
+        return replace(name, kind="complex" if right[0].sup is None else "unsupported")
+    if not name.random and _reaches_infinity(right):
+        return replace(name, kind="unsupported")
     if spaces.is_space(right):
         return replace(name, random=True) if not name.text.islower() else name
     if owner := sets.named_class(parser, right) or sets.superclass(parser, right):
@@ -217,6 +221,17 @@ def _described(parser: "Parser", name: Name, sign: Node, right: Nodes, counted: 
         return replace(name, kind="unsupported" if isinstance(error, UnsupportedError) else None)
     whole = any(isinstance(part, InRange | IsInt) and part.args[0] == element for part in parts)
     return replace(name, kind="integer" if whole else None)
+
+
+def _reaches_infinity(nodes: Nodes) -> bool:
+    """[0, ∞] and the line with both its ends hold more than numbers."""
+    if len(nodes) != 1:
+        return False
+    node, ends = nodes[0], split(nodes[0].items)
+    closed = [
+        end for end, is_in in ((ends[0], node.text == "["), (ends[-1], node.note == "]")) if is_in
+    ]
+    return node.text == r"\bar{\mathbb{R}}" or any(has(end, (r"\infty",)) for end in closed)
 
 
 def _is_random(parser: "Parser", node: Node) -> bool:

@@ -20,7 +20,7 @@ from derive.reader.formulas import (
 from derive.reader.formulas import vocabulary as v
 from derive.reader.formulas.context import Context, Notes
 from derive.reader.formulas.inference import base_letter
-from derive.reader.formulas.nodes import Node, Nodes, has, source, trimmed, walk
+from derive.reader.formulas.nodes import Node, Nodes, bracket, has, source, trimmed, walk
 from derive.reader.formulas.results import FormulaError
 from derive.terms import (
     BOOL,
@@ -270,10 +270,18 @@ class Parser(Context):
             raise node.error("two numbers stand side by side")
         factor = self.factor()
         if node.text == r"\frac" and isinstance(before, Num) and isinstance(factor, Num):
-            other = f"{source([previous, node])} is a mixed number"
-            if before.value > 0 and 0 < factor.value < 1 and self.choose(node, other):
-                return Num(1 + factor.value / before.value)
+            return self.after_whole(before, factor, [previous, node])
         return factor
+
+    def after_whole(self, whole: Num, fraction: Num, nodes: Nodes) -> Term:
+        """The factor that makes 2½ of 2, or 1. In a claim, neither is taken for granted."""
+        if (numbers.integer(whole) or 0) <= 0 or not 0 < fraction.value < 1:
+            return fraction
+        if self.choose("mixed", f"{source(nodes)} is a mixed number"):
+            return Num(1 + fraction.value / whole.value)
+        if not self.is_claim or self.choose("product", f"{source(nodes)} is a product"):
+            return fraction
+        return opaque.term(self, [bracket(nodes, nodes[0])], random=False) / whole
 
     def multiply(self, factors: list[Term | None], signs: list[Node]) -> Term:
         terms, signs = dots.fold(self, factors, signs, multiplying=True)
@@ -387,6 +395,8 @@ class Parser(Context):
             upright or (first.kind != "letter" and source(exponent) in v.TRANSPOSES)
         ):
             raise node.unsupported("vectors and matrices")
+        if source(exponent) == "T" and self.declared("T") is None and node.text.isupper():
+            self.doubt("the exponent T may be a transpose")
         return Pow(self.real(base, node), self.number(exponent, node))
 
     def signed_part(self, term: Term, sign: Node) -> Term:

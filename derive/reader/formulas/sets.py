@@ -99,6 +99,8 @@ def _single(parser: "Parser", nodes: Nodes) -> Membership:
         if node.kind == "bad" or has(nodes, (",", ":", *v.LINKS)) or node.kind == "number":
             raise node.error("this is not understood as a set")
         return lambda element: opaque.term(parser, nodes, [element], BOOL)
+    if node.text == r"\mathbb{C}":
+        raise node.unsupported("complex numbers")
     if node.text in NUMBER_SETS:
         return _number_set(parser, node)
     if source(node.sup or ()) in ("c", "C", v.COMPLEMENT):
@@ -180,7 +182,7 @@ def _number_set(parser: "Parser", node: Node) -> Membership:
 def named_class(parser: "Parser", nodes: Nodes, finite: bool = False) -> Declaration | None:
     """The finite class that these nodes name. With `finite`, an undeclared name is one."""
     node = only(nodes, "letter")
-    if node is None or node.text in NUMBER_SETS or exponent_of(node) is not None:
+    if node is None or node.text in (*NUMBER_SETS, r"\mathbb{C}") or exponent_of(node) is not None:
         return None
     name = spelling(parser, node)
     if (entry := parser.declared(name.key)) is not None or name.indices:

@@ -48,6 +48,8 @@ _NOT_AN_INDEX = v.RELATIONS | {":", v.MID, v.DOTS}
 def letter(parser: "Parser", node: Node) -> Term:
     following = parser.peek()
     alone = following is None or (following.kind != "group" and following.text != r"\circ")
+    if parser.is_claim and _is_squared_vector(parser, node):
+        return opaque.term(parser, [node])
     if alone and node.bare and not (node.text in conventional.LETTERS or "{" in node.text):
         return applied(parser, node, Spelling(node.text, None, []), [], [])
     if node.primes and (term := derivatives.primed(parser, node)) is not None:
@@ -74,6 +76,16 @@ def letter(parser: "Parser", node: Node) -> Term:
         return parser.scripted(opaque.term(parser, [node, brackets.stripped()]), brackets)
     term = applied(parser, node, name, indices, arguments)
     return parser.scripted(parser.power(term, name.exponent, node), brackets)
+
+
+def _is_squared_vector(parser: "Parser", node: Node) -> bool:
+    """No vector has a square, so its letter may well have come to mean a number."""
+    entry = parser.declared(label(node)) if node.sup else None
+    if entry is None or entry.kind != "unsupported" or source(node.sup or ()) != "2":
+        return False
+    if node.text == r"\sigma":  # a variance
+        return False
+    return not parser.choose(("scalar", entry.key), f"{entry.key} is a real number here")
 
 
 def _require_scalar(parser: "Parser", node: Node) -> None:
@@ -124,7 +136,7 @@ def _fits(parser: "Parser", node: Node, entry: Declaration, indices: int, argume
         if source(node.sup or ()) == "2" and base_letter(node.text).lstrip("\\")[:1].islower():
             parser.inference.learn("scalar", entry.key)
         if not parser.inference.has("scalar", entry.key):
-            raise node.unsupported("vectors and matrices")
+            raise node.unsupported("vectors, matrices and infinite values")
         return False
     if entry.arity and not arguments and not (looks_random(node.text) or node.text in "mnN"):
         raise node.unsupported("functions without their arguments")
@@ -205,6 +217,8 @@ def _infer(
     count = len(name.indices)
     arity = len(parameters) - count
     earlier = parser.table.get(key)
+    if name.text == "i" and not count and has(list(walk(parser.statement)), ("sin", "cos")):
+        parser.doubt("i may be the imaginary unit")
     if name.text.startswith(r"\mathrm"):
         parser.doubt(f"it is not said what {name.text} is")
     if count:

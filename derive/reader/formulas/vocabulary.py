@@ -240,7 +240,7 @@ OPERATOR_NAMES = {
     }
 )
 # Without a backslash, two letters are a product unless they are one of these.
-SHORT_WORDS = words("ln Pr KL SD")
+SHORT_WORDS = words("ln Pr KL SD Tr")
 BARE_NAMES = words("err MSE mse Bin Ber Poi Exp Geo VC KL TV Unif Bern Pois Geom RSS ESS TSS")
 BARE_NAMES |= words("OPT ALG")
 

@@ -20,6 +20,7 @@ from derive.reader.formulas import (
 )
 from derive.reader.prose.description import Attribute, Description
 from derive.reader.prose.notation import (
+    dependence,
     focus,
     heads,
     is_equation,
@@ -103,6 +104,8 @@ class ClauseReader(WordReader):
         causes = letters(token for tokens in description.arguments("depends") for token in tokens)
         for formula in description.subjects if "depends" in description.tags else ():
             self.scope.depends |= dict.fromkeys(focus(formula.tokens), frozenset(causes))
+        for formula in description.subjects:
+            self.scope.depends |= dependence(formula.tokens)
         if description.only_defines:
             return self._define_new(description.subjects[0])
         if _is_unnamed_indicator(description):

@@ -72,6 +72,7 @@ _HEAVY = re.compile(r"\\(sum|prod|int|mathbb\{[EP]|Pr|operatorname|lim|exp)|[EP]
 _OPERATOR = re.compile(r"(\\(math\w+|operatorname|text)\{|\\)?(E|Pr?|Var|V|D)\b")
 _BARE_OPERATOR = re.compile(r"[ED](?:[A-Za-z](?![A-Za-z])|\\xi|\\eta)")
 _NAME = re.compile(r"(?!\d|.*\\(?:d?frac|sqrt|log|ln))[\w{}^*',\\]+(\([^()]*\))?:?")
+_DEPENDENCE = re.compile(r"(\\?[A-Za-z]+):?=\1(\([A-Za-z\\,]+\))(?:$|[<>]|\\[gl]e|\\in)")
 _SHORT = 24  # tokens
 
 
@@ -117,6 +118,14 @@ def signature(tokens: Sequence[Token]) -> list[list[Token]]:
     is_arrow = len(signs) == 1 and signs[0].text in ("\\to", "\\rightarrow", "\\longrightarrow")
     colons = [k for k, token in enumerate(parts[0]) if token.text in (":", "\\colon")]
     return [parts[0][colons[0] + 1 :], parts[1]] if is_arrow and colons else []
+
+
+def dependence(tokens: Sequence[Token]) -> dict[str, frozenset[str]]:
+    """`p = p(n)` says only that p depends on n."""
+    found = _DEPENDENCE.match(spelled(tokens)) if len(tokens) < _SHORT else None
+    if found is None:
+        return {}
+    return {letter_of(found[1]): frozenset(map(letter_of, _LETTER.findall(found[2])))}
 
 
 def is_approach(formula: "Formula") -> bool:

@@ -173,7 +173,6 @@ def test_digits_before_dots_may_be_cut_or_rounded(table, links):
         (r"\log x", r"\log_2 x"),
         (r"\prod_i a_i \cdot c", r"(\prod_i a_i) c"),
         (r"3{,}689", "3.689"),
-        (r"2\frac12", r"2 \cdot \frac{5}{4}"),
     ],
 )
 def test_another_reading_is_offered(table, links, written, other):

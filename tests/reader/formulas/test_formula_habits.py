@@ -232,3 +232,36 @@ def test_a_stop_may_part_thousands_where_the_comma_is_decimal(links):
         10000,
         10,
     ]
+
+
+@pytest.mark.parametrize(
+    ("given", "claim"),
+    [(r"z \in \mathbb{C}", "|z|^2 = z^2"), (r"z \in [0, \infty]", "z - 1 < z")],
+)
+def test_values_that_are_not_real_are_not_read_as_reals(given, claim):
+    (step,) = read_text(f"Let ${given}$. Then $${claim}.$$").steps
+    assert step.claim is None
+
+
+def test_the_square_of_a_vector_is_a_number_only_on_another_reading():
+    (step,) = read_text(r"Let $z$ be a vector. Then $$z^2 \ge 0.$$").steps
+    assert not parts(step.claim, t.Pow)
+    assert parts(step.readings[0].claim, t.Pow)
+
+
+def test_a_mixed_number_has_two_readings_and_neither_is_assumed(links):
+    (link,) = links(r"4\frac{1}{2} = 2")
+    assert t.rational(link.claim.left) is None
+    assert {t.rational(reading.claim.left) for reading in link.readings} == {2, 4.5}
+
+
+@pytest.mark.parametrize("latex", ["U^T = U", r"\cos x + i \sin x = 1", "Tr(U) = 1"])
+def test_what_may_be_a_matrix_or_complex_leaves_a_doubt(links, latex):
+    (link,) = links(latex)
+    assert link.doubts
+
+
+@pytest.mark.parametrize("given", ["p = p(n)", "p := p(n, k)"])
+def test_a_parameter_that_is_written_as_a_function_depends_on_its_argument(given):
+    (step,) = read_text(rf"Let ${given}$. Then $$\lim_{{n \to \infty}} p/n = 0.$$").steps
+    assert step.caveats == ("p does not vary with n",)

@@ -236,7 +236,7 @@ def test_a_partial_expectation_stays_random(table):
 
 
 @pytest.mark.parametrize(
-    ("latex", "key"), [("f(a, b) = 1", "f"), ("E[A] = 1", "A"), ("v^2 = 1", "v"), ("r(t) = 1", "r")]
+    ("latex", "key"), [("f(a, b) = 1", "f"), ("E[A] = 1", "A"), ("r(t) = 1", "r")]
 )
 def test_a_letter_that_is_used_in_another_way_is_another_symbol(table, links, latex, key):
     (link,) = links(latex)
