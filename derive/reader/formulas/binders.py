@@ -46,6 +46,7 @@ from derive.terms import (
     App,
     Eq,
     Inf,
+    InRange,
     Ite,
     Limit,
     Max,
@@ -156,7 +157,7 @@ def unknown(parser: "Parser", node: Node, body: Nodes) -> Term:
 def _bound(parser: "Parser", node: Node, found: Range, body: Term) -> Term:
     if node.text in _OF_EVENTS:
         if found.discrete and not found.values:
-            found = with_ends(parser, found)
+            found = with_ends(parser, found, endless=_starts_tail(found.variable, body))
         return quantified(found, body, universal=node.text not in _UNIONS)
     if values := found.values:
         distinct = all(isinstance(x, Num) for x in values) and len(set(values)) == len(values)
@@ -167,6 +168,12 @@ def _bound(parser: "Parser", node: Node, found: Range, body: Term) -> Term:
     if node.text in EXTREMA:
         return _extremum(parser, node, found, body)
     return _accumulated(parser, node, found, body)
+
+
+def _starts_tail(variable: Sym, body: Term) -> bool:
+    """Whether an endless range starts at this variable, as that of n does in ⋂ₖ ⋃_{n ≥ k}."""
+    ranges = (part for part in body.walk() if isinstance(part, InRange))
+    return any(part.high == INFINITY and variable in part.low.symbols for part in ranges)
 
 
 def quantified(found: Range, body: Term, universal: bool) -> Term:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from derive.reader.formulas.declarations import Declaration, Declarations, Kind
@@ -57,7 +57,7 @@ class Context:
         self.statement = statement
         self.touched: list[str] | None = None  # the names under the innermost E, P or Var
 
-    @property
+    @cached_property
     def endless(self) -> bool:
         """Whether a side or an upper limit is ∞, so that a sum without limits is a series."""
         limits = (node.sup for node in walk(self.statement) if node.sup)

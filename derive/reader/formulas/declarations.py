@@ -128,7 +128,8 @@ class Declarations:
 
     def copy(self) -> "Declarations":
         entries = {entry.key: entry for entry in self} if self.parent else self.entries.copy()
-        return replace(self, entries=entries, parent=None, constrained=self.constrained.copy())
+        settings = self.log_base, self.plain, self.decimal_comma
+        return Declarations(entries, None, *settings, self.constrained.copy())
 
     def note(self, hypothesis: Term) -> None:
         """Take in what rules out the usual meaning of a sum or an integral against a law."""

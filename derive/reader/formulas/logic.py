@@ -272,6 +272,10 @@ def _clause(parser: "Parser", clause: lists.Clause, near: Node, mode: str | None
     return parts + relations.jointly(parts, sign)
 
 
+def _is_numeral(node: Node) -> bool:
+    return node.kind == "number" or node.text in (r"\frac", "/", "-")
+
+
 def _chain(parser: "Parser", nodes: Nodes, near: Node, mode: str | None) -> Term:
     sides, signs = cut(nodes, v.RELATIONS)
     if not signs:
@@ -281,7 +285,11 @@ def _chain(parser: "Parser", nodes: Nodes, near: Node, mode: str | None) -> Term
     if gap is not None:
         monotone, covered = relations.along_dots(parser, sides, signs, gap)
         links.append(monotone)
+    # In P(A) = P(B) = 1/2, what is worth knowing of each is its value.
+    valued = all(sign.text == "=" and sign.bare for sign in signs) and not covered
+    valued = valued and len(signs) > 1 and all(map(_is_numeral, walk(sides[-1])))
     for at, sign in enumerate(signs):
         if at not in covered:
-            links.append(relations.relate(parser, sides[at], sign, sides[at + 1], mode))
+            right = sides[-1] if valued and sides[at + 1] else sides[at + 1]
+            links.append(relations.relate(parser, sides[at], sign, right, mode))
     return conjunction(link for link in links if link != TRUE)

@@ -246,7 +246,7 @@ def as_expectation(parser: "Parser", sign: Node, letters: Nodes, body: Nodes) ->
     """The sum as an expectation, if it is one."""
     names = [label(letter) for letter in letters]
     term = None
-    if has(list(walk(body)), _MASS_LETTERS) and names:
+    if names and any(node.text in _MASS_LETTERS for node in walk(body)):
         term = _over_outcomes(parser, sign, names, body)
         if term is None and not any(parser.inference.has("summed", name) for name in names):
             term = _over_values(parser, sign, letters, body)

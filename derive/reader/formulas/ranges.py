@@ -112,7 +112,9 @@ def _bounds(
         case InRange(index, low, high) if index == variable:
             return low, high
         case Le(end, other) | Lt(end, other) if other == variable and other not in end.symbols:
-            whole = end if is_whole(end, counts) else Floor(end) if strict else Ceil(end)
+            counting = not strict and isinstance(end, Sym) and end.name in COUNT_LETTERS
+            is_kept = counting or is_whole(end, counts)
+            whole = end if is_kept else Floor(end) if strict else Ceil(end)
             return shifted(whole, int(strict)), None
         case Le(other, end) | Lt(other, end) if other == variable and other not in end.symbols:
             whole = end if is_whole(end, counts) else Ceil(end) if strict else Floor(end)

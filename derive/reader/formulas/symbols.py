@@ -48,7 +48,7 @@ _NOT_AN_INDEX = v.RELATIONS | {":", v.MID, v.DOTS}
 def letter(parser: "Parser", node: Node) -> Term:
     following = parser.peek()
     alone = following is None or (following.kind != "group" and following.text != r"\circ")
-    if parser.is_claim and _is_squared_vector(parser, node):
+    if node.sup and parser.is_claim and _is_squared_vector(parser, node):
         return opaque.term(parser, [node])
     if alone and node.bare and not (node.text in conventional.LETTERS or "{" in node.text):
         return applied(parser, node, Spelling(node.text, None, []), [], [])
@@ -80,7 +80,7 @@ def letter(parser: "Parser", node: Node) -> Term:
 
 def _is_squared_vector(parser: "Parser", node: Node) -> bool:
     """No vector has a square, so its letter may well have come to mean a number."""
-    entry = parser.declared(label(node)) if node.sup else None
+    entry = parser.declared(label(node))
     if entry is None or entry.kind != "unsupported" or source(node.sup or ()) != "2":
         return False
     if node.text == r"\sigma":  # a variance
@@ -217,7 +217,7 @@ def _infer(
     count = len(name.indices)
     arity = len(parameters) - count
     earlier = parser.table.get(key)
-    if name.text == "i" and not count and has(list(walk(parser.statement)), ("sin", "cos")):
+    if name.key == "i" and has(parser.statement, ("sin", "cos")):
         parser.doubt("i may be the imaginary unit")
     if name.text.startswith(r"\mathrm"):
         parser.doubt(f"it is not said what {name.text} is")
@@ -272,7 +272,9 @@ def _with_members(parser: "Parser", term: Term, name: Spelling, indices: list[Te
     """x₁ and x₂, declared one by one, are also the first members of a family xₖ."""
     if len(indices) != 1 or term.sort != REAL or isinstance(indices[0], Num):
         return term
-    members = [parser.declared(f"{name.text}_{number}") for number in range(10)]
+    members = [parser.declared(key) for key in _member_keys(name.text)]
+    if not any(members):
+        return term
     lone = sum(member is not None for member in members) == 1
     for number, member in reversed(list(enumerate(members))):
         if member and (parser.dotted or (lone and not _is_named(parser, member))):
@@ -281,6 +283,11 @@ def _with_members(parser: "Parser", term: Term, name: Spelling, indices: list[Te
             known = member.symbol(OMEGA) if member.random else member.symbol
             term = Ite(Eq(indices[0], Num(number)), known, term)
     return term
+
+
+@lru_cache(maxsize=1024)
+def _member_keys(text: str) -> tuple[str, ...]:
+    return tuple(f"{text}_{number}" for number in range(10))
 
 
 def _is_named(parser: "Parser", entry: Declaration) -> bool:

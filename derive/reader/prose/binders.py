@@ -147,7 +147,8 @@ def _range(variable: Sym, guards: Sequence[Term]) -> tuple[Term, Term, list[Term
 def index_ranges(formula: Term, scope: Scope) -> Ranges:
     """For each symbol that indexes a declared family or a function on a class, where it lies."""
     found: Ranges = {}
-    for node in formula.walk():
+    has_family = any(symbol.signature.startswith("real>") for symbol in formula.symbols)
+    for node in formula.walk() if has_family else ():
         if isinstance(node, t.Indexed) and _ends_part_of_sequence(node, scope):
             found.setdefault(node.high, t.InRange(node.high, t.ONE, t.INFINITY))  # type: ignore[arg-type]
         if not isinstance(node, t.App) or (entry := scope.declared(node.head)) is None:

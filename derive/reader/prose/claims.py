@@ -45,6 +45,7 @@ from derive.reader.tokens import Token
 from derive.terms import Sym
 
 _TOLERANCES = {"delta", "epsilon", "alpha"}
+_BEFORE_SUBJECT = {"", "and", "that", *PAUSES, *NOUNS}
 _BEFORE_CLAIM = {"", "and", "or", "that", "such_that", "that_is", "formula", *PAUSES}
 
 
@@ -393,8 +394,7 @@ def _segments(pieces: list[Piece]) -> Iterator[list[Piece]]:
         tag = "semicolon" if piece is None else piece.tag
         if start is None:
             is_subject = isinstance(piece, Formula) and not piece.is_relation
-            before = _tag_before(pieces, index)
-            if is_subject and before in {"", "and", "that", *PAUSES, *NOUNS}:
+            if is_subject and _tag_before(pieces, index) in _BEFORE_SUBJECT:
                 start, has_verb = index, False
         elif tag in ("is", "has", "converges"):
             has_verb = True

@@ -56,7 +56,7 @@ def _with_lists_inside(items: Iterable[Item]) -> list[Item]:
                 found.append(replace(item, text=" " + item.text[dots.end() :]))
                 is_open = True
                 continue
-        elif _is_member(item) and (left := _before_comma(found, item)) is not None:
+        elif isinstance(item, Math) and (left := _before_comma(found, item)) and _is_member(item):
             is_dots = _ONLY_DOTS.fullmatch(spelled(item.tokens)) is not None
             if is_dots or (is_open and heads(item.tokens) == heads(left.tokens)):
                 whole = _with_dots(left) if is_dots else _listed(left, item)

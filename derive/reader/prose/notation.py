@@ -130,6 +130,8 @@ def dependence(tokens: Sequence[Token]) -> dict[str, frozenset[str]]:
 
 def is_approach(formula: "Formula") -> bool:
     """Whether it is like `n → ∞` or `x → 0`."""
+    if not any(mark in formula.text for mark in ("\\to", "→", "arrow")):
+        return False
     parts, signs = sides(formula.tokens)
     is_arrow = len(signs) == 1 and (signs[0].text in ("\\to", "→") or "arrow" in signs[0].text)
     return is_arrow and sum(token.text != " " for token in parts[0]) == 1

@@ -220,7 +220,8 @@ class _Cutter:
             elif number and not lead and not after_condition:
                 lead = [Word("and")]
             after_condition = statement.qualifies_next
-            indices = letters(statement.tokens) - heads(statement.tokens)
+            tokens = statement.tokens if len(statements) > 1 else ()
+            indices = letters(tokens) - heads(tokens)
             after_bound = (
                 len(statements) > 1
                 and _is_bound(statement)

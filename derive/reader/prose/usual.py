@@ -51,6 +51,8 @@ class _Usual:
     def density(self) -> None:
         """f in ∫ x f(x) dx."""
         table = self.scope.table
+        if not any(symbol.name[0] in "fp" and symbol.domain for symbol in self.unknown):
+            return
         for integral in (node for node in self.claim.walk() if isinstance(node, t.Integral)):
             for symbol in (s for s in self.unknown if s in integral.function.symbols):
                 letter, _, label = symbol.name.partition("_")
@@ -108,7 +110,8 @@ class _Usual:
             and s.signature == "real>" * s.subscripts + "real"
             and s.subscripts < 2
         ]
-        ends = [node.high for node in self.claim.walk() if isinstance(node, t.Indexed)]
+        nodes = self.claim.walk() if len(families) == 1 else ()
+        ends = [node.high for node in nodes if isinstance(node, t.Indexed)]
         if len(families) == 1 and ends and not ends[0].loose:
             family, i = families[0], t.fresh("i", [self.claim])
             member = family(i, OMEGA)
