@@ -25,7 +25,10 @@ def beside_the_examples(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", *(f"docs/{name}.md" for name in ("checking", "export", "deriving", "library"))],
+    [
+        "README.md",
+        *(f"docs/{name}.md" for name in ("checking", "export", "deriving", "library", "sizes")),
+    ],
 )
 def test_commands_print_what_is_shown(derive, page):
     (first, *rest) = blocks((ROOT / page).read_text(encoding="utf-8"), "console")
@@ -52,6 +55,12 @@ def test_the_python_example():
 
 def test_the_demo_is_proved(derive):
     assert derive("check", "examples/hoeffding.md").status == 0
+
+
+@pytest.mark.parametrize("name", ["sizes", "counterexamples"])
+def test_other_python_examples_hold_what_they_assert(name):
+    (code,) = blocks((ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8"), "python")
+    exec(code, {})
 
 
 def test_the_derivations_in_python():
