@@ -7,7 +7,7 @@ from dataclasses import replace
 from string import ascii_letters
 
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.brackets import pair
+from derive.reader.formulas.brackets import INVISIBLE, pair
 from derive.reader.formulas.characters import spelled_out
 from derive.reader.formulas.nodes import Node, NodeKind, Nodes, cut, has, only, source, split
 from derive.reader.formulas.results import FormulaError
@@ -293,6 +293,7 @@ class Lexer(ABC):
             nodes.append(self.bad(start, "a script is attached to nothing that can have one"))
         base = nodes[-1]
         content = [] if mark == "'" else self.script(base)
+        content = [] if all(node.text == INVISIBLE for node in content) else content
         base.last = self.origins[self.at - 1]
         while content and content[0].text == r"\prime":
             base.primes += 1

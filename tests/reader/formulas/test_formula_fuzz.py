@@ -87,6 +87,10 @@ def test_nothing_crashes(table, seed):
         read_in_every_way(latex, Declarations())
 
 
+def test_a_script_that_is_only_an_invisible_bracket(table):
+    read_in_every_way(r"1 + x^\left. + y_{\left.} = 2", table)
+
+
 def test_nothing_is_read_in_part(table):
     """Wherever a symbol is put, it is in the term, or the formula is refused."""
     chance = random.Random(0)
