@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from derive.kernel import logic
 from derive.kernel.axioms import analysis, probability
+from derive.kernel.ring import whole_exponent
 from derive.kernel.schematic import A_i, X, X_i, i, m, n
 from derive.kernel.theorem import Theorem
-from derive.prover.calculus.deduction import deduce
+from derive.prover.calculus.deduction import deduce, follows
 from derive.prover.context import Context, attempt, lemma
 from derive.prover.laws.table import plain_consequences
-from derive.prover.normal.operators import Expectation
+from derive.prover.normal.operators import Expectation, Summation
 from derive.prover.rules import (
     back,
     eliminate,
@@ -21,6 +22,7 @@ from derive.prover.rules import (
     rewritten,
     right_of,
 )
+from derive.prover.sums import term_of_sum
 from derive.terms import (
     OMEGA,
     ONE,
@@ -46,6 +48,7 @@ from derive.terms import (
     NonDecreasing,
     Relation,
     SubGaussian,
+    Sum,
     Term,
     almost_surely,
     apply,
@@ -136,12 +139,26 @@ def _range_inhabited(context: Context) -> Theorem:
     """If almost surely some Aᵢ happens, the range of i is not empty."""
     given = almost_surely(for_some(i, m, n, A_i))
     mean, index = Expectation(context.assuming(given, ~(m <= n))), context.fresh("c")
-    some = mean.inner.known[given.event(mean.variable)]
+    some = mean.inner.known[apply(given.args[0], [mean.variable])]
     found = logic.assume(apply(some.conclusion.args[0], [index]))
     there = need(context.arith(ONE <= ZERO, found, logic.assume(~(m <= n))))
     wrong = logic.discharge(~(m <= n), mean.monotone(eliminate(some, index, there)))
     constants = mean.linear((), ZERO), mean.linear((), ONE)
     return logic.discharge(given, need(context.arith(m <= n, wrong, *constants)))
+
+
+def _terms_finite(context: Context, fact: Theorem) -> list[Theorem]:
+    """Each square in an integrable sum of squares is integrable."""
+    whole = fact.conclusion.variable(OMEGA) if isinstance(fact.conclusion, Integrable) else ONE
+    if not isinstance(whole, Sum) or whole_exponent(whole.function.body) != 2:
+        return []
+    total = Summation(context, whole.low, whole.high)
+    term = whole.function(total.variable)
+    signs = total.each(follows(context, term >= 0))
+    below = total.law(term_of_sum(), signs, a=total.variable, f=whole.function)
+    inside = logic.assume(InRange(total.variable, whole.low, whole.high))
+    size = logic.generalise(OMEGA, follows(context, Abs(term) <= Abs(whole), below, inside))
+    return [total.each(deduce(context, probability.DOMINATED, fact, size))]
 
 
 def _first_case(context: Context, fact: Theorem) -> list[Theorem]:
@@ -162,5 +179,6 @@ def supposing(context: Context, *formulas: Term) -> Context:
     inner = context.assuming(*formulas)
     assumed = [logic.assume(formula) for formula in formulas]
     inner = inner.knowing(*(case for fact in assumed for case in _first_case(inner, fact)))
+    inner = inner.knowing(*(t for f in assumed for t in attempt(_terms_finite, inner, f) or ()))
     derived = [each for fact in assumed for each in consequences(inner, fact)]
     return inner.knowing(*derived, *(case for f in derived for case in _first_case(inner, f)))

@@ -20,6 +20,7 @@ from derive.prover.surely import at_outcome
 from derive.terms import (
     OUTCOME,
     REAL,
+    Abs,
     AlmostSurely,
     And,
     App,
@@ -108,6 +109,10 @@ class Guess:
             raise Stuck
         weight, core = wanted[0]
         scale, first = next((pair for pair in pairs if pair[1] == core), pairs[0])
+        if isinstance(core, Abs) and isinstance(first, Abs) and not self.open_in(core):
+            ratio = simplified(first.operand / core.operand)
+            if outcome not in ratio.symbols:
+                scale, first = simplified(scale * ratio * sign(context, ratio)), core
         if isinstance(core, Sum):
             if not isinstance(first, Sum) or len(pairs) > 1:
                 raise Stuck

@@ -7,7 +7,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import within
 from derive.prover.calculus.extrema import landscape
 from derive.prover.calculus.ranges import equation, range_of
-from derive.prover.calculus.series import itself
+from derive.prover.calculus.series import existing
 from derive.prover.context import Context, attempt
 from derive.prover.facts import is_elementary
 from derive.prover.normal import algebra
@@ -20,14 +20,12 @@ from derive.terms import (
     Eq,
     Expect,
     Extremum,
-    HasIntegral,
     Indexed,
     Integral,
     Lam,
     Product,
     Series,
     Sum,
-    Summable,
     Term,
     eq,
     replace,
@@ -143,9 +141,7 @@ class _Comparison:
                 each = self._part(span.inner, body, second(span.x))
                 if anywhere := attempt(logic.abstract, span.x, each):
                     return logic.congruence(left, anywhere)
-                kind = Summable if isinstance(left, Series) else HasIntegral
-                exists = need(context.prove(kind(*right.args)))
-                return equation(span.congruent(each, itself(exists)))
+                return equation(span.congruent(each, existing(context, right)))
             case Extremum(), Extremum():
                 view = landscape(context, left)
                 each = self._part(view.inner, view.body, right.function(view.x))

@@ -39,7 +39,8 @@ def provisos(claim: Term) -> list[Term]:
         return []
     outcome = fresh(r"\omega", [claim], OUTCOME)
     inside = [random_terms(atom, outcome) for atom in found if isinstance(atom, Series)]
-    totals = [sizes(each) for each in inside if each is not None]
-    if len(totals) != 1:
-        return []
-    return [almost_surely(Summable(*totals[0].args), outcome), integrable(totals[0], outcome)]
+    match [sizes(each) for each in inside if each is not None]:
+        case [total]:
+            converges = Summable(total.low, total.function)
+            return [almost_surely(converges, outcome), integrable(total, outcome)]
+    return []

@@ -19,6 +19,7 @@ from derive.terms import (
     Abs,
     And,
     App,
+    BinomialLaw,
     Bound,
     CondExpect,
     ConvergesAlmostSurely,
@@ -143,6 +144,11 @@ class Schema:
         """Where the pattern fits the term. A parameter that this leaves free is chosen."""
         context.search.spend(term.size / 200)
         guess = Guess(self.unknowns)
+        for law in (guard for guard in self.guards if isinstance(guard, HasLaw)):
+            stated = (fact for fact in context.known if isinstance(fact, HasLaw))
+            own = [fact for fact in stated if function_symbols(fact) == function_symbols(term)]
+            if own and isinstance(own[0].law, BinomialLaw):  # no multiple of it has such a law
+                guess.exactly(law, own[0])
         try:
             guess.align(context, pattern, term)
         except Stuck:

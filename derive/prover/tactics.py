@@ -5,6 +5,7 @@ from derive.prover.abstraction import by_abstraction
 from derive.prover.absurd import at_some_outcome, contradiction
 from derive.prover.calculus.aligning import by_aligning, by_cutting_sums
 from derive.prover.calculus.changes import by_change_of_variable
+from derive.prover.calculus.factors import by_constant_factors
 from derive.prover.calculus.tactic import (
     by_closed_form,
     by_discrete_methods,
@@ -15,6 +16,7 @@ from derive.prover.calculus.tactic import (
 from derive.prover.citing import by_lemma, cite_exactly
 from derive.prover.context import Context, Tactic, attempt
 from derive.prover.convergence.interchange import by_interchange
+from derive.prover.convergence.layers import by_layers
 from derive.prover.convergence.means import compare_limits
 from derive.prover.convergence.modes import prove_convergence
 from derive.prover.convergence.series import by_series_of_probabilities
@@ -48,8 +50,10 @@ TACTICS: tuple[Tactic, ...] = (
     event_by_event,
     prove_elementary,
     introduce,
+    by_constant_factors,
     by_change_of_variable,
     by_aligning,
+    by_layers,
     by_interchange,
     by_series_of_probabilities,
     prove_analytic,

@@ -151,6 +151,62 @@ KINDS = {
         r"E[(1 + \sum_{j=1}^n X_j (X_j + 1))^{12}] = E[(\sum_{j=1}^n (X_j^2 + X_j) + 1)^{12}]",
         r"E[(1 + \sum_{j=1}^n X_j (X_j + 1))^{12}] = E[(\sum_{j=1}^n (X_j^2 + 1) + 1)^{12}]",
     ),
+    "laws of limits": (
+        EVENTS,
+        r"\lim_{j \to \infty} P(A_j^c) = 1 - \lim_{j \to \infty} P(A_j)",
+        r"\lim_{j \to \infty} P(A_j^c) \le \lim_{j \to \infty} P(A_j)",
+    ),
+    "an iterated integral of a product": (
+        "Let $g$ and $h$ be functions.",
+        r"\int_0^1 \int_0^2 u g(u) h(v) dv du = (\int_0^1 u g(u) du) (\int_0^2 h(v) dv)",
+        r"\int_0^1 \int_0^2 u g(u) h(v) dv du = (\int_0^2 u g(u) du) (\int_0^1 h(v) dv)",
+    ),
+    "the derivative of a transform": (
+        PAIR + "Let $s$ be real.",
+        r"\frac{d^2}{ds^2} E[e^{sX}] = E[X^2 e^{sX}]",
+        r"\frac{d^2}{ds^2} E[e^{sX}] = E[X e^{sX}]",
+    ),
+    "the chain rule around a transform": (
+        PAIR + "Let $s$ be real.",
+        r"\frac{d}{ds} \ln E[e^{2sX}] = 2 E[X e^{2sX}] / E[e^{2sX}]",
+        r"\frac{d}{ds} \ln E[e^{2sX}] = E[X e^{2sX}] / E[e^{2sX}]",
+    ),
+    "a second derivative off the poles": (
+        "Let $u > 0$.",
+        r"\frac{d^2}{du^2} (u \ln u + |u|) = 1/u",
+        r"\frac{d^2}{du^2} (u \ln u + |u - 1|) = 2/u",
+    ),
+    "a logarithm in an event": (PAIR, r"P(e^X < c) = P(X < \ln c)", r"P(e^X < c) = P(X \le \ln c)"),
+    "a bound on a size as one on a power": (
+        COUNT + PAIR,
+        r"P(|X/n| \ge c) = P(X^4 \ge n^4 c^4)",
+        r"P(X/n \ge c) = P(X^4 \ge n^4 c^4)",
+    ),
+    "a mean over disjoint events": (
+        PAIR + COUNT + r"Let $B_1, \dots, B_n$ be disjoint events.",
+        r"\sum_{j=1}^n E[|X| 1_{B_j}] \le E[|X|]",
+        r"\sum_{j=1}^n E[X 1_{B_j}] \le E[X]",
+    ),
+    "Markov with a stated mean": (
+        PAIR + r"Assume $E[e^{X - Y^2}] \le 1$.",
+        r"P(e^{X - Y^2} \ge e^c) \le e^{-c}",
+        r"P(e^{X - Y^2} \ge e^c) \le e^{-2c}",
+    ),
+    "a binomial tail": (
+        COUNT + r"Let $p \in (0,1)$. Let $S \sim \mathrm{Binomial}(n,p)$. Let $c > 0$.",
+        r"P(|S/n - p| > c) \le 2 e^{-2nc^2}",
+        r"P(|S/n - p| > c) \le 2 e^{-3nc^2}",
+    ),
+    "the area under a tail": (
+        PAIR,
+        r"E[|X|^3] = 3 \int_0^\infty s^2 P(|X| \ge s) ds",
+        r"E[X^3] = 3 \int_0^\infty s^2 P(X \ge s) ds",
+    ),
+    "an intersection of a sequence": (
+        r"Let $A_1, A_2, \dots$ be independent events.",
+        r"P(\bigcap_{j=2}^\infty A_j) = \lim_{n \to \infty} \prod_{j=2}^n P(A_j)",
+        r"P(\bigcap_{j=1}^\infty A_j) = \lim_{n \to \infty} \prod_{j=2}^n P(A_j)",
+    ),
     "two limits of one sequence": (
         PAIR + r"Let $Z_1, Z_2, \dots$ be random variables. "
         r"Suppose $Z_n \xrightarrow{P} X$ and $Z_n \xrightarrow{P} Y$.",

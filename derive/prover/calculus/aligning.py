@@ -12,6 +12,7 @@ from derive.prover.calculus.finite import telescoped
 from derive.prover.calculus.integrals import joined
 from derive.prover.calculus.monomials import plain
 from derive.prover.calculus.ranges import Range, equation, existence, range_of, worth
+from derive.prover.calculus.series import existing
 from derive.prover.context import Context, attempt
 from derive.prover.facts import atoms
 from derive.prover.likeness import alike
@@ -30,7 +31,6 @@ from derive.terms import (
     ZERO,
     Between,
     Eq,
-    HasIntegral,
     Integral,
     Lam,
     Le,
@@ -39,7 +39,6 @@ from derive.terms import (
     Series,
     Sub,
     Sum,
-    Summable,
     Sym,
     Term,
     apply,
@@ -48,12 +47,6 @@ from derive.terms import (
 
 MOST_POINTS = 5
 CUT_WORK = 300
-
-
-def existing(context: Context, term: Term) -> Theorem:
-    """The evaluation of a series or an integral as itself."""
-    kind: type[Term] = Summable if isinstance(term, Series) else HasIntegral
-    return series.itself(need(context.prove(kind(*term.args))))
 
 
 def _in_order(context: Context, points: list[Term]) -> list[Term]:

@@ -5,11 +5,12 @@ from itertools import permutations, product
 from derive.kernel import logic
 from derive.kernel.derivative import derivative
 from derive.kernel.theorem import Theorem
-from derive.prover.calculus.aligning import existing, term_by_term
+from derive.prover.calculus.aligning import term_by_term
 from derive.prover.calculus.deduction import strict_sign
 from derive.prover.calculus.integrals import substituted
 from derive.prover.calculus.monomials import plain
 from derive.prover.calculus.ranges import equation, existence, range_of
+from derive.prover.calculus.series import existing
 from derive.prover.context import Context, attempt
 from derive.prover.facts import atoms
 from derive.prover.isolate import isolate

@@ -1,27 +1,33 @@
 """Derivatives, and what their signs give: bounds on increments, monotonicity and convexity."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from derive import terms
 from derive.kernel import derivative, logic
 from derive.kernel.axioms import analysis
-from derive.kernel.schematic import F, a, b, c, f, g, x
+from derive.kernel.schematic import F, G, a, b, c, f, g, x
 from derive.kernel.theorem import Theorem
+from derive.prover.calculus import laws
+from derive.prover.calculus.chain_rule import by_rules
 from derive.prover.calculus.convergence import differentiated
-from derive.prover.calculus.deduction import deduce, follows, holds, last_changed
-from derive.prover.calculus.limits import limit_of
+from derive.prover.calculus.deduction import deduce, follows, holds, last_changed, perhaps
+from derive.prover.calculus.eventually import Scope
+from derive.prover.calculus.limits import eventually, limit_of, limits_along
 from derive.prover.calculus.ranges import Range
-from derive.prover.calculus.values import PIECEWISE, branches
+from derive.prover.calculus.values import PIECEWISE, branches, equal, tidy
 from derive.prover.context import Context, attempt, lemma
-from derive.prover.facts import atoms
 from derive.prover.rules import (
     Stuck,
     back,
+    chain,
     discharge_all,
     eliminate,
     instance,
     mp,
     need,
     right_of,
-    under,
+    then,
     witness,
 )
 from derive.terms import (
@@ -40,25 +46,78 @@ from derive.terms import (
 
 def derivative_at(context: Context, function: Lam, point: Term) -> Theorem | None:
     """`HasDerivative`, by the rules where they apply and else as a limit."""
-    variable = context.fresh(function.name)
-    body = function(variable)
-    if any(isinstance(atom, Derivative) and variable in atom.symbols for atom in atoms(body)):
-        from derive.prover.calculus.closed_form import worked_out
-
-        inside = worked_out(context, body)
-        if not any(isinstance(atom, Derivative) for atom in atoms(right_of(inside))):
-            known = need(derivative_at(context, lam(variable, right_of(inside)), point))
-            return back(
-                under(HasDerivative(function, point, known.conclusion.args[2]), variable, inside),
-                known,
-            )
     if found := attempt(differentiated, context, function, point):
         return logic.because("differentiation", found)
-    quotient = lam(variable, (body - function(point)) / (variable - point))
+    if found := attempt(_nearby, context, function, point):
+        return found
+    if found := attempt(by_rules, context, function, point):
+        return logic.because("differentiation", found)
+    variable = context.fresh(function.name)
+    quotient = lam(variable, (function(variable) - function(point)) / (variable - point))
     limit = need(limit_of(context, terms.Near(point), quotient))
     return back(
         instance(analysis.HAS_DERIVATIVE, f=function, a=point, c=limit.conclusion.args[-1]), limit
     )
+
+
+@lemma
+def _agreeing(context: Context) -> Theorem:
+    """Functions that agree at a point and near it have the same derivative there."""
+    near = terms.Eventually(terms.Near(a), lam(x, eq(f(x), g(x))))
+    guards = [near, eq(f(a), g(a)), HasDerivative(G, a, c)]
+    scope = Scope(context, terms.Near(a))
+    values = scope.use(logic.assume(near)), logic.assume(guards[1])
+    same = scope.eventually(logic.rewrite((f(scope.x) - f(a)) / (scope.x - a), *values))
+    limit = mp(instance(analysis.HAS_DERIVATIVE, f=G), logic.assume(guards[2]))
+    found = deduce(context, laws.congruent(), same, limit)
+    return discharge_all(guards, back(analysis.HAS_DERIVATIVE, found))
+
+
+def _open_conditions(context: Context, function: Lam, point: Term) -> Iterator[Lam]:
+    """What must hold near the point for the inner derivatives and the cases to have a formula."""
+    variable = context.fresh("x")
+    body = function(variable)
+    while inner := [p for p in body.walk() if _needs_a_formula(p) and not p.loose]:
+        if isinstance(part := inner[0], Derivative):
+            value = part.function(part.point)
+        else:
+            test, first, second = branches(part)
+            taken = perhaps(context, lam(variable, test)(point))
+            value = first if taken else second
+            yield lam(variable, test if taken else ~test)
+        body = terms.replace(body, {part: value})
+    _, conditions = attempt(derivative.derivative, body, variable) or (body, [])
+    yield from (lam(variable, each) for each in conditions)
+
+
+def _needs_a_formula(term: Term) -> bool:
+    return isinstance(term, (Derivative, *PIECEWISE))
+
+
+def _nearby(context: Context, function: Lam, point: Term) -> Theorem | None:
+    """For a function that is itself a derivative, or is given by cases, from its local formula."""
+    from derive.prover.calculus.closed_form import worked_out
+
+    scope = limits_along(context, terms.Near(point)).scope
+    body = function(scope.x)
+    if not any(_needs_a_formula(part) and not part.loose for part in body.walk()):
+        return None
+    for condition in _open_conditions(context, function, point):
+        if scope.x in condition(scope.x).symbols and (
+            found := attempt(eventually, context, scope.approach, condition)
+        ):
+            scope.learn(found)
+    near, here = (
+        then(worked_out(inside, function(place)), partial(tidy, inside))
+        for inside, place in ((scope.inner, scope.x), (context, point))
+    )
+    formula = scope.close(right_of(near))
+    if any(_needs_a_formula(part) and part.loose for part in formula.walk()):
+        return None
+    here = chain(here, equal(context, right_of(here), formula(point)))
+    known = need(derivative_at(context, formula, point))
+    values = {"f": function, "g": formula, "a": point}
+    return deduce(context, _agreeing(), scope.eventually(near), here, known, **values)
 
 
 def prove_derivative(context: Context, goal: HasDerivative) -> Theorem | None:

@@ -41,8 +41,7 @@ from derive.prover.elementary import exp_increasing
 from derive.prover.facts import atoms, is_elementary, relevant
 from derive.prover.isolate import isolate
 from derive.prover.normal.algebra import moved
-from derive.prover.normal.operators import Summation
-from derive.prover.probability.estimates import factorwise
+from derive.prover.probability.estimates import by_exponential
 from derive.prover.real.decide import plausible
 from derive.prover.rules import Stuck, instance, need, right_of
 from derive.prover.shapes import polarities
@@ -137,16 +136,6 @@ def integral_bounds(context: Context, term: Term) -> tuple[list[Theorem], list[T
         for upper in (False, True)
     )
     return lows, highs
-
-
-def _by_exponential(context: Context, term: terms.Product) -> Theorem:
-    """Each factor u is at most exp(u − 1)."""
-    total = Summation(context, term.low, term.high, term.function.name)
-    factor = term.function(total.variable)
-    each = follows(
-        context, factor <= Exp(factor - 1), instance(functions.EXP_TANGENT, x=factor - 1)
-    )
-    return logic.because("1 + x ≤ eˣ", factorwise(total, each))
 
 
 def _by_series(span: Range, body: Term) -> Theorem:
@@ -300,7 +289,7 @@ def _estimates(context: Context, goal: Term) -> Iterator[tuple[Term, Estimate]]:
         if isinstance(term, Sum | Series | Integral):
             yield from ((term, each) for each in _of_operator(context, goal, term, upper))
         elif isinstance(term, terms.Product) and upper:
-            yield term, partial(_by_exponential, context, term)
+            yield term, partial(by_exponential, context, term)
         elif isinstance(term, Factorial):
             yield term, partial(_stirling, context, term, upper)
         elif isinstance(term, Binomial):

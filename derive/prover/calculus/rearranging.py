@@ -9,11 +9,12 @@ from derive.kernel.schematic import F, a, f, g, i, m, n
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.calculus import integrals, series
-from derive.prover.calculus.aligning import existing, term_by_term
+from derive.prover.calculus.aligning import term_by_term
 from derive.prover.calculus.closed_form import worked_out
 from derive.prover.calculus.deduction import SIDE_WORK, deduce, follows, holds, perhaps, within
 from derive.prover.calculus.monomials import plain
 from derive.prover.calculus.ranges import equation, existence, range_of, worth
+from derive.prover.calculus.series import existing
 from derive.prover.context import Context, attempt, lemma
 from derive.prover.facts import atoms, relevant
 from derive.prover.normal.algebra import moved

@@ -296,3 +296,9 @@ def tail_by_head(context: Context, term: Series) -> Theorem | None:
             return equation(started_at(context, itself(fact), term.low))
     whole = need(context.prove(Summable(ONE, term.function)))
     return None if term.low == ONE else equation(started_at(context, itself(whole), term.low))
+
+
+def existing(context: Context, term: Term) -> Theorem:
+    """The evaluation of a series or an integral as itself."""
+    kind: type[Term] = Summable if isinstance(term, Series) else terms.HasIntegral
+    return itself(need(context.prove(kind(*term.args))))

@@ -84,7 +84,7 @@ def _dominated_series(context: Context) -> Theorem:
     both = scope.inner.apply(expect_sum(), n=scope.x)
 
     mean = Expectation(scope.inner)
-    terms, bounds = (lam(OMEGA, each)(mean.variable) for each in (lam(i, X_i), size))
+    terms, bounds = (lam(i, family(i, mean.variable)) for family in (Xs, _Z))
     sized = sizes(Series(m, terms)).function
     facts = [
         mean.inner.apply(sums.sum_triangle(), m=m, n=scope.x, f=terms),
@@ -95,7 +95,7 @@ def _dominated_series(context: Context) -> Theorem:
     bounded = scope.eventually(surely(scope.inner, mean.variable, below))
 
     mean = Expectation(context)
-    terms, bounds = (lam(OMEGA, each)(mean.variable) for each in (lam(i, X_i), size))
+    terms, bounds = (lam(i, family(i, mean.variable)) for family in (Xs, _Z))
     late = large_scope(mean.inner, [], m)
     small = late.eventually(need(late.inner.easy(Abs(terms(late.x)) <= bounds(late.x))))
     converges = deduce(mean.inner, SERIES_COMPARISON, small, m=m)
@@ -139,7 +139,7 @@ def _exchanged(context: Context, series: Series) -> list[Theorem]:
     plain = follows(context, Abs(there) <= Abs(there))
     for below in filter(None, [attempt(_sized, each.inner, there), plain]):
         size = each.close(below.conclusion.args[1])(mean.variable)
-        if known := attempt(_finite_total, mean, span.of(size)):
+        if known := attempt(_finite_total, mean, Series(series.low, span.close(size))):
             bounds = span.each(surely(span.inner, each.variable, below))
             law = deduce(context, _dominated_series(), finites, bounds, *known)
             summed, others = logic.conjunct(law, 0), parts(logic.conjunct(law, 1))
@@ -158,14 +158,14 @@ def _worked_out(mean: Expectation, value: Theorem) -> list[Theorem]:
     return [chain(value, logic.symmetry(equation(both))), existence(both)]
 
 
-def _finite_total(mean: Expectation, total: Term) -> tuple[Theorem, Theorem]:
+def _finite_total(mean: Expectation, total: Series) -> tuple[Theorem, Theorem]:
     """That a random series converges almost surely, and is integrable."""
     context = mean.context
     if stated := context.recall(Integrable(mean.close(total))):
-        converges = need(within(mean.inner, FINITE_WORK, Summable(*total.args)))
+        converges = need(within(mean.inner, FINITE_WORK, Summable(total.low, total.function)))
         return surely(context, mean.variable, converges), stated
     with context.limited(FINITE_WORK):
-        value = need(series_value(mean.inner, *total.args))
+        value = need(series_value(mean.inner, total.low, total.function))
         closed = need(closed_form(mean.inner, total))
         whole = mean.transfer(closed, mean.finite(right_of(closed)))
     return surely(context, mean.variable, existence(value)), logic.conjunct(whole, 0)

@@ -8,19 +8,24 @@ from derive.prover.calculus.deduction import deduce
 from derive.prover.citing import same_arguments
 from derive.prover.context import Context, attempt
 from derive.prover.normal.form import normalise
-from derive.prover.rules import Stuck, mp, right_of
+from derive.prover.rules import Stuck, mp, need, right_of
 from derive.prover.schemas import from_lemmas
 from derive.terms import ONE, Sum, Sym, Term, lam
 
 
 def cited(context: Context, name: str, *premises: Theorem, **values: Term) -> Theorem:
     """The library theorem with this name, applied to these premises."""
+    return need(next(conclusions(context, name, *premises, **values), None))
+
+
+def conclusions(
+    context: Context, name: str, *premises: Theorem, **values: Term
+) -> Iterator[Theorem]:
+    """The same for each of its conclusions, where it has several."""
     for lemma in context.search.problem.lemmas:
         if lemma.name == name and name not in context.done:
-            return logic.because(
-                name, deduce(context, logic.cite(lemma.validity), *premises, **values)
-            )
-    raise Stuck
+            found = deduce(context, logic.cite(lemma.validity), *premises, **values)
+            yield logic.because(name, found)
 
 
 def sample_sums(term: Term, count: Sym, outcome: Sym) -> Iterator[Sum]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from derive.kernel import logic
 from derive.kernel.axioms import analysis
+from derive.kernel.axioms.limits import TENDS_PRODUCT
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus import laws
 from derive.prover.calculus.deduction import deduce, holds, last_changed, within
@@ -22,7 +23,9 @@ from derive.prover.facts import (
 from derive.prover.matching import match
 from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise
+from derive.prover.quantifiers import range_of
 from derive.prover.rules import (
+    Stuck,
     chain,
     instance,
     left_of,
@@ -31,22 +34,40 @@ from derive.prover.rules import (
 )
 from derive.prover.shapes import binds
 from derive.terms import (
+    ALONG_INTEGERS,
+    INFINITY,
+    OMEGA,
     ZERO,
+    Abs,
+    Add,
     Covariance,
+    Div,
     Eq,
+    Exists,
     Expect,
+    Forall,
     HasLaw,
+    Lam,
     Le,
     Limit,
     Lt,
+    Mul,
     Near,
+    Neg,
     Prob,
+    Sub,
     Tends,
     Term,
     Variance,
     eq,
+    for_each,
+    for_some,
+    fresh,
+    lam,
+    prob,
     replace,
     substitute,
+    unbind,
 )
 
 COMPARISON_WORK = 250
@@ -67,40 +88,57 @@ def limit_of_mean(limits: Limits, atom: Term) -> Theorem | None:
 
 
 def compare_limits(context: Context, goal: Term) -> Theorem | None:
-    """Limits of probabilities keep ≤ and =, whether or not their values can be found."""
-    if not isinstance(goal, Le | Eq) or not context.search.has(Prob, Expect):
+    """Limits keep ≤ and =, whether or not their values can be found."""
+    found = [atom for atom in atoms(goal) if isinstance(atom, Limit)]
+    if not isinstance(goal, Le | Eq) or len({each.approach for each in found}) != 1:
         return None
-    match goal.args:
-        case Limit(way, first), Limit(other, second) if way == other:
-            scope = limits_along(context, way).scope
-            each = need(
-                within(
-                    scope.inner, COMPARISON_WORK, goal.rebuild([first(scope.x), second(scope.x)])
-                )
-            )
-            larger = need(context.prove(Tends(way, second, goal.right)))
-            if isinstance(goal, Eq):
-                return deduce(
-                    context,
-                    analysis.LIMIT,
-                    deduce(context, laws.congruent(), scope.eventually(each), larger),
-                )
-            smaller = need(context.prove(Tends(way, first, goal.left)))
-            return deduce(context, laws.order(), smaller, larger, scope.eventually(each))
-    found = [side for side in goal.args if isinstance(side, Limit)]
-    if isinstance(goal, Le) and len(found) == 1 and not any(map(is_elementary, goal.args)):
-        (limit,) = found
-        scope = limits_along(context, limit.approach).scope
-        bodies = [limit.function(scope.x) if side == limit else side for side in goal.args]
-        each = need(within(scope.inner, COMPARISON_WORK, goal.rebuild(bodies)))
-        ends = [
-            need(context.prove(Tends(*limit.args, limit)))
-            if side == limit
-            else instance(laws.constant(), approach=limit.approach, c=side)
-            for side in goal.args
-        ]
-        return deduce(context, laws.order(), *ends, scope.eventually(each))
-    return None
+    unknown = any(symbol.domain for each in found for symbol in each.symbols)
+    asks_for_value = len(found) == 1 and (
+        isinstance(goal, Eq) or any(map(is_elementary, goal.args))
+    )
+    is_countable = any(_truncated(side) is not None for side in goal.args)
+    if not unknown or (asks_for_value and not is_countable):
+        return None
+    scope = limits_along(context, found[0].approach).scope
+    ends = [_built(context, scope.approach, side) for side in goal.args]
+    bodies = goal.rebuild([body_of(end, scope.x) for end in ends])
+    each = scope.eventually(need(within(scope.inner, COMPARISON_WORK, bodies)))
+    if isinstance(goal, Le):
+        return deduce(context, laws.order(), *ends, each)
+    values = (ends[0], deduce(context, laws.congruent(), each, ends[1]))
+    first, second = (deduce(context, analysis.LIMIT, value) for value in values)
+    return chain(logic.symmetry(first), second)
+
+
+def _truncated(term: Term) -> Lam | None:
+    """For the probability of a countable union or intersection, that of its first members."""
+    event = term.event(OMEGA) if isinstance(term, Prob) else None
+    if not isinstance(event, Exists | Forall) or not (ends := range_of(event)):
+        return None
+    index, body = unbind(event.predicate)
+    if ends[1] != INFINITY or INFINITY in body.args[1].walk():
+        return None
+    end, quantified = fresh("n", [body]), for_some if isinstance(event, Exists) else for_each
+    return lam(end, prob(quantified(index, ends[0], end, body.args[1])))
+
+
+def _built(context: Context, way: Term, term: Term) -> Theorem:
+    """That the term is the limit of itself with a function in place of each limit."""
+    if way == ALONG_INTEGERS and (finite := _truncated(term)) is not None:
+        return need(within(context, 2 * COMPARISON_WORK, Tends(way, finite, term)))
+    if not any(isinstance(atom, Limit) for atom in atoms(term)):
+        return instance(laws.constant(), approach=way, c=term)
+    if isinstance(term, Limit):
+        return need(context.prove(Tends(way, term.function, term)))
+    if isinstance(term, Div):
+        scale = instance(laws.constant(), approach=way, c=1 / term.right)
+        product = deduce(context, TENDS_PRODUCT, _built(context, way, term.left), scale)
+        return last_changed(product, algebra.identity(context, value_of(product), term))
+    if not isinstance(term, Add | Sub | Mul | Neg | Abs):
+        raise Stuck
+    law = laws.unary if isinstance(term, Neg | Abs) else laws.binary
+    rule = TENDS_PRODUCT if isinstance(term, Mul) else law(type(term))
+    return deduce(context, rule, *(_built(context, way, arg) for arg in term.args))
 
 
 def _by_continuity(limits: Limits, atom: Term) -> Theorem | None:

@@ -20,7 +20,7 @@ from derive.prover.laws.counting import series_mean
 from derive.prover.normal import algebra
 from derive.prover.normal.operators import Expectation, Summation
 from derive.prover.probability.estimates import UPPER
-from derive.prover.probability.families import by_counting
+from derive.prover.probability.families import by_counting, said_disjoint
 from derive.prover.probability.indicators import event_in
 from derive.prover.probability.pointwise import under_one_expectation
 from derive.prover.probability.signs import signs
@@ -37,7 +37,6 @@ from derive.terms import (
     Ceil,
     Eq,
     Floor,
-    Forall,
     Iff,
     Indicator,
     IsInt,
@@ -46,7 +45,6 @@ from derive.terms import (
     Lt,
     Max,
     Min,
-    Not,
     Prob,
     Series,
     Sum,
@@ -143,7 +141,7 @@ def _summed(context: Context, low: Term, function: Lam) -> Theorem | None:
     event = function.body.event.body if isinstance(function.body, Prob) else None
     if isinstance(event, Le | Lt):
         method = _of_tails
-    elif isinstance(event, App) and _said_disjoint(context, event):
+    elif isinstance(event, App) and said_disjoint(context, event):
         method = _of_disjoint
     else:
         return None
@@ -151,13 +149,6 @@ def _summed(context: Context, low: Term, function: Lam) -> Theorem | None:
     same = method(scope, low, function)
     return by_partial_sums(
         scope, same, need(limit_of(context, ALONG_INTEGERS, scope.close(right_of(same))))
-    )
-
-
-def _said_disjoint(context: Context, event: App) -> bool:
-    return any(
-        isinstance(fact, Forall) and event.head in fact.symbols and Not in map(type, fact.walk())
-        for fact in context.known
     )
 
 

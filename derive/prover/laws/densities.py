@@ -102,12 +102,15 @@ def _avoided(fact: Theorem, points: Sequence[Term]) -> list[Theorem]:
     return [logic.conjunct(table.entry(laws.DENSITY, fact, t=point), 1) for point in real]
 
 
-def _part_finite(context: Context, fact: Theorem, factor: Lam, integral: Term) -> Theorem:
+def _part_finite(
+    context: Context, fact: Theorem, factor: Lam, integral: Integral | HasIntegral
+) -> Theorem:
     mean = Expectation(context)
     point = apply(fact.conclusion.args[0], [mean.variable])
     value, inside = factor(point), Between(point, *integral.args[:2])
     whole = Integrable(mean.close(value))
-    exists = None if context.recall(whole) else context.recall(HasIntegral(*integral.args))
+    converges = HasIntegral(integral.low, integral.high, integral.function)
+    exists = None if context.recall(whole) else context.recall(converges)
     if exists and (found := attempt(_converges_absolutely, context, fact, factor, exists)):
         return found
     rule = instance(restriction_finite(), X=whole.variable, A=mean.close(inside))

@@ -68,7 +68,7 @@ def _picked(context: Context, term: Sum, listing: Theorem) -> Theorem:
     inside, hit = parts(logic.assume(apply(listing.conclusion.args[0], [chosen])))
     hit = logic.symmetry(hit) if chosen in right_of(hit).symbols else hit
     value = logic.rewrite(term.function(chosen), hit)
-    (outcome,) = context.outcomes
+    outcome = context.outcomes[-1]
     captured = any(binds(atom) and outcome in atom.symbols for atom in atoms(right_of(value)))
     if captured or chosen in right_of(value).symbols:
         raise Stuck
@@ -89,7 +89,8 @@ def _without_sure_events(context: Context, term: Term) -> Theorem:
     changes = []
     for leaf in (each for each in algebra.leaves(term) if isinstance(each, Indicator)):
         tests = [part for part in leaf.walk() if isinstance(part, Eq) and not part.loose]
-        sure = {test: TRUE for test in tests if algebra.simplified(test.left - test.right) == ZERO}
+        same = (test for test in tests if algebra.simplified(test.left - test.right) == ZERO)
+        sure: dict[Term, Term] = dict.fromkeys(same, TRUE)
         rest = [part for part in conjuncts(replace(leaf.condition, sure)) if part != TRUE]
         if sure:
             changes.append(
@@ -124,18 +125,18 @@ def _spelled_out(context: Context, term: Term) -> Theorem:
 def _as_mean(context: Context, term: Sum) -> Theorem:
     """The sum equals an expectation, which is finite."""
     mean = Expectation(context)
-    listings = [fact for fact in mean.inner.facts if _listed(fact.conclusion) == term.args[:2]]
-    listings = [fact for fact in listings if isinstance(fact.conclusion, Exists)]
+    there = (fact for fact in mean.inner.facts if isinstance(fact.conclusion, Exists))
+    listings = [fact for fact in there if _listed(fact.conclusion) == term.args[:2]]
     if not listings:
         raise Stuck
     total = Summation(context, term.low, term.high, term.function.name)
     body = _spelled_out(total.inner, term.function(total.variable))
     body = chain(body, as_one_mean(total.inner, right_of(body), total.variable))
-    inside = total.of(apply(right_of(body).args[0], [mean.variable]))
+    inside = Sum(term.low, term.high, total.close(apply(right_of(body).args[0], [mean.variable])))
     swapped = expect_of_sum(mean, inside)
     for listing in listings:
-        if there := attempt(_picked, mean.inner, inside, listing):
-            both = mean.carry(logic.symmetry(there), swapped)
+        if picked := attempt(_picked, mean.inner, inside, listing):
+            both = mean.carry(logic.symmetry(picked), swapped)
             context.remember(logic.conjunct(both, 0))
             return chain(total.congruent(body), logic.symmetry(logic.conjunct(both, 1)))
     raise Stuck

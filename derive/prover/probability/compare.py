@@ -21,6 +21,7 @@ from derive.terms import (
     REAL,
     ZERO,
     Abs,
+    Add,
     Eq,
     Exp,
     Expect,
@@ -77,7 +78,6 @@ def compare(context: Context, goal: Term) -> Theorem | None:
             _with_stated_means,
             _merging,
             _factorwise,
-            _in_halves,
             _beside_a_fact,
             estimating,
         ]
@@ -94,8 +94,15 @@ def compare(context: Context, goal: Term) -> Theorem | None:
             methods.insert(0, _by_one_term)
         if not context.outcomes and not kinds.isdisjoint((Prob, Expect)):
             methods.insert(0, partial(under_one_expectation, slopes=False, quick=True))
-    methods[:0] = [_by_inner_parts, by_cauchy_schwarz, by_weighted_tangent]
-    return next(filter(None, (attempt(method, context, goal) for method in methods)), None)
+    first: list[Tactic] = [
+        _in_halves,
+        _by_inner_parts,
+        _side_by_side,
+        by_cauchy_schwarz,
+        by_weighted_tangent,
+    ]
+    theorems = (attempt(method, context, goal) for method in [*first, *methods])
+    return next(filter(None, theorems), None)
 
 
 def _differing(left: Term, right: Term) -> tuple[Term, Term]:
@@ -122,6 +129,18 @@ def _by_inner_parts(context: Context, goal: Term) -> Theorem | None:
         inner = need(context.prove(goal.rebuild(parts)))
     shared = context.knowing(inner, *signs_in(context, goal))
     return as_it_stands(shared, goal) or settle(context, goal, [inner])
+
+
+def _side_by_side(context: Context, goal: Term) -> Theorem | None:
+    """Two probabilities, each against its own bound."""
+    match goal:
+        case Le(Add(Prob() as first, Prob() as second), Add(one, other)) if not any(
+            isinstance(atom, Prob) for atom in atoms(goal.right)
+        ):
+            with context.limited(context.search.work * 0.7):
+                halves = need(context.prove(first <= one)), need(context.prove(second <= other))
+            return context.arith(goal, *halves)
+    return None
 
 
 def _with_stated_means(context: Context, goal: Term) -> Theorem | None:

@@ -7,7 +7,7 @@ from derive.prover.facts import about, atoms, is_arithmetic
 from derive.prover.normal import algebra
 from derive.prover.normal.conditional import Conditional
 from derive.prover.normal.operators import Expectation
-from derive.prover.probability.pointwise import under_one_expectation
+from derive.prover.probability.pointwise import lines, under_one_expectation
 from derive.prover.probability.settle import settle
 from derive.prover.rules import Stuck, need
 from derive.terms import (
@@ -50,7 +50,13 @@ def _not_negative(context: Context, gap: Term) -> Theorem:
     values: dict[Sym, Term] = {letter: each.variable(outcome) for each, letter in letters.items()}
     renamed: dict[Term, Term] = dict(letters.items())
     inside = substitute(replace(gap, renamed), values | {context.outcomes[-1]: outcome})
-    return given.monotone(need(given.mean.inner.prove(inside >= ZERO)))
+    if there := given.mean.inner.prove(inside >= ZERO):
+        return given.monotone(there)
+    for _, slope, source in lines(given.mean, inside):
+        # A line in a variable whose conditional mean is 0 changes nothing on average.
+        if there := given.mean.inner.prove(inside - slope * source >= 0):
+            return given.monotone(there)
+    raise Stuck
 
 
 def _by_averaging(context: Context, goal: Term) -> Theorem | None:

@@ -18,7 +18,6 @@ from derive.prover.probability.pointwise import briefly
 from derive.prover.probability.settle import signs_in
 from derive.prover.real.decide import plausible
 from derive.prover.rules import Stuck, chain, discharge_all, instance, need, rewritten, right_of
-from derive.prover.shapes import polarities
 from derive.prover.surely import surely
 from derive.terms import (
     OMEGA,
@@ -79,17 +78,19 @@ def by_cauchy_schwarz(context: Context, goal: Term) -> Theorem | None:
     """A mean against the root of a product of two others, or of one."""
     if context.outcomes or not isinstance(goal, Le):
         return None
-    found = [pair for pair in dict.fromkeys(polarities(goal)) if isinstance(pair[0], _MEANS)]
-    large = [atom for atom, _ in found if atom in atoms(goal.right) and _is_curved(goal, atom)]
-    small = [atom for atom, _ in found if atom in atoms(goal.left) and atom not in large]
+    found = [atom for atom in atoms(goal) if isinstance(atom, _MEANS)]
+    large = [atom for atom in found if atom in atoms(goal.right) and _is_curved(goal, atom)]
+    small = [atom for atom in found if atom in atoms(goal.left) and atom not in large]
     if not large:
-        large = [atom for atom, _ in found if atom in atoms(goal.right)]
+        large = [atom for atom in found if atom in atoms(goal.right)]
         small = [atom for atom in small if _is_curved(goal, atom)]
     if not 0 < len(large) < 4:
         return None
+    if len(large) == 3 and not small:  # as in a variance under a tilted law, which is at least 0
+        small = large
     pairs = [*combinations(large, 2), *((atom, ONE) for atom in large if len(large) == 1)]
     for sides, middle in product(pairs, small[:3]):
-        if law := attempt(_instance, context, middle, *sides):
+        if middle not in sides and (law := attempt(_instance, context, middle, *sides)):
             known = context.knowing(law)
             theorem = briefly(known, goal, POINT_WORK)
             if theorem is None and len(small) > 1:
@@ -139,7 +140,10 @@ def by_weighted_tangent(context: Context, goal: Term) -> Theorem | None:
     if len(found) != 2 or len(curved) != 1 or found[0].args[:2] != found[1].args[:2]:
         return None
     (inner,), (outer,) = curved, [atom for atom in found if atom not in curved]
-    rest, scale = algebra.coefficients(gap, outer) or (gap, ZERO)
+    line = algebra.coefficients(gap, outer)
+    if line is None or len(line) != 2:
+        return None
+    rest, scale = line
     point = context.fresh("x")
     slope = derivative(replace(rest, {inner: point}), point)[0]
     slope = algebra.simplified(substitute(slope, {point: inner}))

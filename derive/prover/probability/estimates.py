@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from derive.kernel import logic
 from derive.kernel.axioms.analysis import SUPPORTING_LINES
+from derive.kernel.axioms.functions import EXP_TANGENT
 from derive.kernel.schematic import F, X, f
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
+from derive.prover.calculus.deduction import follows
 from derive.prover.context import Context, attempt, lemma
 from derive.prover.facts import atoms
 from derive.prover.normal import algebra
@@ -20,16 +22,19 @@ from derive.prover.schemas import Schema, from_facts, from_lemmas, function_symb
 from derive.prover.shapes import polarities
 from derive.terms import (
     OMEGA,
+    Add,
     App,
     CondProb,
     Convex,
     Eq,
+    Exp,
     Expect,
     InRange,
     Le,
     Prob,
     Product,
     Relation,
+    Sub,
     Sum,
     Term,
     apply,
@@ -71,6 +76,12 @@ def estimates(context: Context, atom: Term, direction: int) -> Iterator[Theorem]
         yield need(facts.easy(both <= atom))
     for schema in from_facts(context, function_symbols(atom)):
         yield from _by_schema(context, schema, atom, direction)
+    if (
+        isinstance(atom, Product)
+        and direction == UPPER
+        and isinstance(atom.function.body, Add | Sub)
+    ):
+        yield from filter(None, [attempt(by_exponential, context, atom)])
     if isinstance(atom, Sum | Product):
         yield from termwise(context, atom, direction)
     if direction == LOWER:
@@ -141,6 +152,14 @@ def factorwise(total: Summation, inequality: Theorem) -> Theorem:
         sums.product_monotone(), total.each(both), f=total.close(low), g=total.close(high)
     )
     return logic.conjunct(rule, 1)
+
+
+def by_exponential(context: Context, term: Product) -> Theorem:
+    """Each factor u is at most exp(u − 1)."""
+    total = Summation(context, term.low, term.high, term.function.name)
+    factor = term.function(total.variable)
+    each = follows(context, factor <= Exp(factor - 1), instance(EXP_TANGENT, x=factor - 1))
+    return logic.because("1 + x ≤ eˣ", factorwise(total, each))
 
 
 def single_terms(context: Context, atom: Term) -> Iterator[Theorem]:

@@ -28,6 +28,7 @@ from derive.terms import (
     OUTCOME,
     REAL,
     ZERO,
+    Abs,
     CondProb,
     Eq,
     Exists,
@@ -43,6 +44,7 @@ from derive.terms import (
     Maximum,
     Min,
     Minimum,
+    Not,
     Prob,
     Product,
     Relation,
@@ -216,9 +218,12 @@ def by_counting(context: Context, goal: Term) -> Theorem | None:
     """A comparison of probabilities with sums over a family, from the number that happen."""
     if context.outcomes or not is_arithmetic(goal):
         return None
-    if not any(map(_sums_events, atoms(goal))):
+    found = [atom for atom in atoms(goal) if _sums_events(atom)]
+    if not found or any(isinstance(side, Abs) for side in goal.args):
         return None
-    if sum(map(_sums_events, atoms(goal))) == 1 < len(atoms(goal)) and not isinstance(goal, Eq):
+    if len(found) == 1 < len(atoms(goal)) and not (
+        isinstance(goal, Eq) or said_disjoint(context, found[0])
+    ):
         return None  # a bound on each term is meant
     outcome, inner = at_outcome(context)
     facts: list[Theorem] = []
@@ -252,9 +257,19 @@ def _over_partitions(context: Context, normal: Term) -> Theorem | None:
 def _sums_events(atom: Term) -> bool:
     """Whether this is a sum of probabilities, or the mean of a sum over events."""
     kinds = set(map(type, atom.walk()))
-    if isinstance(atom, Expect):
-        return Sum in kinds and any(each.signature == EVENTS for each in atom.symbols)
-    return isinstance(atom, Sum) and not kinds.isdisjoint((Prob, CondProb))
+    if isinstance(atom, Sum) and not kinds.isdisjoint((Prob, CondProb)):
+        return True
+    is_counted = Sum in kinds and not kinds.isdisjoint((Expect, Prob))
+    return is_counted and any(each.signature == EVENTS for each in atom.symbols)
+
+
+def said_disjoint(context: Context, term: Term) -> bool:
+    """Whether a fact may say that a family of events in the term is disjoint."""
+    heads = {each for each in term.symbols if each.signature == EVENTS}
+    return any(
+        isinstance(fact, Forall) and heads & fact.symbols and Not in map(type, fact.walk())
+        for fact in context.known
+    )
 
 
 def _briefly(context: Context, rule: Theorem, low: Term, high: Term, predicate: Lam) -> Theorem:

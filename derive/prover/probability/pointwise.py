@@ -43,6 +43,7 @@ from derive.terms import (
     Iff,
     Indicator,
     Le,
+    Log,
     Lt,
     Pow,
     Relation,
@@ -99,11 +100,12 @@ def _raised(context: Context, one: Indicator, ones: list[Indicator]) -> Theorem 
     test = one.condition
     powers = [whole_exponent(p) or 1 for each in ones for p in each.walk() if _is_high(p)]
     sizes = [side for side in test.args if isinstance(side, Abs)]
-    if not isinstance(test, Le | Lt) or len(sizes) != 1 or max(powers) not in (4, 6, 8):
+    power = max(powers, default=1)
+    if not isinstance(test, Le | Lt) or len(sizes) != 1 or power not in (4, 6, 8):
         return None
     (size,), (level,) = sizes, (side for side in test.args if side not in sizes)
-    law = context.apply(_even_power(max(powers)), x=size.operand, y=level)
-    sides = [(size.operand if side == size else side) ** max(powers) for side in test.args]
+    law = context.apply(_even_power(power), x=size.operand, y=level)
+    sides = [(size.operand if side == size else side) ** power for side in test.args]
     return context.arith(Iff(test, test.rebuild(sides)), law)
 
 
@@ -114,7 +116,8 @@ def event_by_event(context: Context, goal: Term) -> Theorem | None:
     ones = [leaf for leaf in algebra.leaves(goal.right - goal.left) if isinstance(leaf, Indicator)]
     if not 0 < len(ones) < 3 or not all(is_arithmetic(each.condition) for each in ones):
         return None
-    if not any(_is_high(part) for each in ones for part in each.walk()):
+    inside = [part for each in ones for part in each.walk()]
+    if not any(_is_high(part) or (isinstance(part, Log) and len(ones) > 1) for part in inside):
         return None
     if raised := [same for one in ones if (same := attempt(_raised, context, one, ones))]:
         form = logic.rewrite(goal, *raised)
@@ -260,14 +263,14 @@ def under_one_expectation(
     for each in dict.fromkeys([(pairs, constant), _linear_in(gap, Expect, mean, inner)]):
         if each[0] and (theorem := attempt(_compare, mean, goal, *each, quick)):
             return logic.because("monotonicity of expectation", back(unfolding, theorem))
-    for reason, slope, source in _lines(mean, combination(pairs, constant)) if slopes else ():
+    for reason, slope, source in lines(mean, combination(pairs, constant)) if slopes else ():
         centred = (*pairs, (-slope, source)), constant + slope * mean.of(source)
         if isinstance(goal, Le) and (theorem := attempt(_compare, mean, goal, *centred)):
             return logic.because(reason, back(unfolding, theorem))
     return None
 
 
-def _lines(mean: Expectation, inside: Term) -> Iterator[tuple[str, Term, Term]]:
+def lines(mean: Expectation, inside: Term) -> Iterator[tuple[str, Term, Term]]:
     """Slopes of lines in a random variable, which change nothing on average."""
     point = mean.context.fresh("x")
     for atom in (each for each in atoms(inside) if isinstance(each, Expect)):

@@ -9,7 +9,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import by_replacing
 from derive.prover.citing import cite_exactly
 from derive.prover.context import Context, attempt
-from derive.prover.facts import atoms, is_elementary, relevant
+from derive.prover.facts import about, atoms, is_elementary, relevant
 from derive.prover.guessing import Guess, stationary
 from derive.prover.normal.algebra import simplified
 from derive.prover.normal.form import normalise
@@ -108,6 +108,8 @@ def _upper(context: Context, event: Term, outcome: Sym, widen: bool = True) -> I
         later += [
             each for each in lemmas if not _has(each.conclusion, Exp, Log) and each not in later
         ]
+    if widen and isinstance(event, Le | Lt):
+        yield from _by_markov(context, atom, event, outcome)
     for schema in chain(schemas, (each for each in lemmas if each not in later)):
         yield from _by_schema(context, schema, atom, outcome)
     match event:
@@ -128,6 +130,24 @@ def _upper(context: Context, event: Term, outcome: Sym, widen: bool = True) -> I
         yield second
     for schema in later + [each for each in stated if each not in schemas]:
         yield from _by_schema(context, schema, atom, outcome)
+
+
+def _by_markov(context: Context, atom: Term, event: Term, outcome: Sym) -> Iterator[Theorem]:
+    """Where a fact bounds the mean of the variable, or the goal names a Chernoff parameter."""
+    level, random = event.args
+    mean, wanted = expect(random, outcome), context.search.wanted
+    bounds: list[Term] = []
+    if outcome not in level.symbols and any(
+        mean in f.conclusion.args for f in about(context, Le, mean)
+    ):
+        bounds.append(mean / level)
+    if isinstance(wanted, Le) and wanted.left == atom and _knows_transform(context):
+        exponents = [p.operand for p in wanted.right.walk() if isinstance(p, Exp) and not p.loose]
+        tilts = [each for each in exponents if isinstance(each, Sym) and each not in atom.symbols]
+        bounds += [expect(Exp(tilt * (random - level)), outcome) for tilt in tilts[:1]]
+    for bound in bounds:
+        if theorem := attempt(_by_inclusion, context, atom <= bound):
+            yield logic.because("Markov's inequality", theorem)
 
 
 def _by_second_moment(context: Context, event: Term, outcome: Sym) -> Theorem | None:
@@ -297,6 +317,8 @@ def _chernoff(context: Context, atom: Term, gap: Term, outcome: Sym) -> Iterator
     pairs, constant = affine(gap, outcome)
     if not pairs or "chernoff" in context.done or not _knows_transform(context):
         return
+    if any(isinstance(core, Abs) for _, core in pairs):
+        return  # each side has its own parameter
     scale = pairs[0][0] * (sign(context, pairs[0][0]) or 1)
     random, threshold = rescaled(pairs, scale), simplified(-constant / scale)
     tilt = context.fresh(r"\lambda")
