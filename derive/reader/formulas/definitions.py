@@ -17,6 +17,8 @@ from derive.terms import BOOL, OMEGA, OUTCOME, Lam, Sym, Term, lam, lams, unbind
 
 
 def define(left: Nodes, sign: Node, right: Nodes, table: Declarations, serial: int = 0) -> Defining:
+    if not sign.bare and relations.is_in_law(Parser(table), sign):
+        raise sign.error("this is not a definition")
     if sign.text == "=:":
         left, right = right, left
     name = names.single(Parser(table), left, sign)

@@ -19,11 +19,13 @@ from derive.reader.formulas import (
     symbols,
 )
 from derive.reader.formulas import vocabulary as v
-from derive.reader.formulas.nodes import Node, has, only, source, split, trimmed, walk
-from derive.reader.formulas.spelling import plain_letter
+from derive.reader.formulas.nodes import Node, Nodes, has, only, source, split, trimmed, walk
+from derive.reader.formulas.spelling import is_atomic, is_variable, plain_letter
 from derive.terms import (
     HALF,
+    OMEGA,
     ONE,
+    REAL,
     TWO,
     ZERO,
     Abs,
@@ -88,6 +90,7 @@ _FUNCTIONS: dict[str, Callable[[Term], Term]] = {
     "logit": lambda x: Log(x / (ONE - x)),
 }
 _OCCURS = v.words("occurs happens holds eintritt")
+_PARTS = {"[": "the floor", r"\{": "the fractional part"}
 _OTHERS = re.compile(r"\bother")
 _ROUNDINGS = {r"\lfloor": Floor, r"\lceil": Ceil}
 
@@ -124,11 +127,30 @@ def _content(parser: "Parser", node: Node) -> Term:
         return opaque.term(parser, [node.stripped()])
     if bracket + node.note in ("(]", "[)", "][", "[[", "]]"):
         raise node.error("an interval stands where a number is needed")
+    if bracket in ("[", r"\{") and not parser.events and _is_lone_number(parser, items):
+        return _needless(parser, node)
     if not has(items, v.STATEMENT_SIGNS) and not (bracket == r"\{" and has(items, (":", v.MID))):
         return parser.read(items, node, parser.events)
     event = events.event(parser, items, node)
     iverson = bracket in ("[", r"\llbracket") and not parser.events
     return Indicator(event) if iverson else event
+
+
+def _is_lone_number(parser: "Parser", nodes: Nodes) -> bool:
+    """x or 2.5, around which brackets would be needless."""
+    return is_atomic(nodes) and not is_variable(parser, nodes[0])
+
+
+def _needless(parser: "Parser", node: Node) -> Term:
+    """[x] may be the floor, and {x} the fractional part. In a claim no reading is assumed."""
+    term, shown = parser.read(node.items, node), source([node.stripped()])
+    if term.sort != REAL:
+        return term
+    if parser.choose(("part", node.text), f"{shown} is {_PARTS[node.text]}"):
+        return Floor(term) if node.text == "[" else term - Floor(term)
+    if not parser.is_claim or parser.choose("grouping", f"the brackets of {shown} only group"):
+        return term
+    return opaque.term(parser, [node.stripped()], random=OMEGA in term.symbols)
 
 
 def command(parser: "Parser", node: Node) -> Term:

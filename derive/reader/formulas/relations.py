@@ -94,7 +94,7 @@ def relate(
         first, second = (sets.membership(parser, side, sign) for side in (left, right))
         with parser.binding("x") as element:
             return forall(element, compare(parser, first(element), sign, second(element)))
-    if not sign.bare and _is_in_law(parser, sign):
+    if not sign.bare and is_in_law(parser, sign):
         return SameLaw(*(lam(OMEGA, _variable(parser, side, sign)) for side in (left, right)))
     if text in ("=", r"\approx") and (shown := numbers.truncated(parser, right)) is not None:
         return shown(parser.number(left, sign))
@@ -106,7 +106,7 @@ def _is_numeric(node: Node) -> bool:
     return node.kind == "number" or node.text in (*v.TIMES, ",", r"\%")
 
 
-def _is_in_law(parser: "Parser", sign: Node) -> bool:
+def is_in_law(parser: "Parser", sign: Node) -> bool:
     """What is set over a sign is a reason, but a script makes it another relation, as in ≤ₛₜ."""
     label = [*(sign.sup or ()), *(sign.sub or ())]
     text = source(label)

@@ -265,3 +265,19 @@ def test_what_may_be_a_matrix_or_complex_leaves_a_doubt(links, latex):
 def test_a_parameter_that_is_written_as_a_function_depends_on_its_argument(given):
     (step,) = read_text(rf"Let ${given}$. Then $$\lim_{{n \to \infty}} p/n = 0.$$").steps
     assert step.caveats == ("p does not vary with n",)
+
+
+@pytest.mark.parametrize("sign", [r"\overset{d}{=}", r"\stackrel{\mathcal{L}}{=}", "=_d"])
+def test_equality_in_law_defines_nothing(sign):
+    document = read_text(f"Let $X {sign} Y$. Then $$U {sign} X.$$")
+    (step,) = document.steps
+    assert not document.definitions
+    assert isinstance(step.claim, t.SameLaw)
+    assert isinstance(step.assumptions[0].formula, t.SameLaw)
+
+
+@pytest.mark.parametrize("latex", ["[2.5]", r"\{x\}"])
+def test_brackets_around_one_number_may_take_a_part_of_it(links, latex):
+    (link,) = links(f"{latex} = 2.5")
+    assert link.doubts
+    assert [bool(parts(reading.claim, t.Floor)) for reading in link.readings] == [True, False]
