@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from derive.checker.effort import UNLIMITED, metering
 from derive.checker.ordering import in_order
 from derive.checker.search import CHEAP, Proof, Question, answer, contradiction
 from derive.checker.support import conventional, core
@@ -37,6 +38,7 @@ from derive.terms import (
     ne,
 )
 
+_EXISTENCE = Integrable | Summable | HasIntegral | Tends
 MOST_NEEDS = 12
 MOST_WEAKENINGS = 6
 TRIFLE = 0.03  # of a full search
@@ -138,6 +140,9 @@ def _discharged(
             trials.append([*conditions, *pending])
         if (inside := core(duty)) != duty and not inside.loose and _is_numeric(inside):
             trials.append([*needed, inside])  # ε ≠ 0, rather than that for each x
+        if (own := _at_once(question.about(duty), needed)) is not None:
+            proof = proof.cut(duty, own)
+            continue
         for extra in trials:
             if refute(duty, (*problem.hypotheses, *extra)) is not None:
                 continue
@@ -148,6 +153,15 @@ def _discharged(
         else:
             fails = True
     return proof
+
+
+def _at_once(question: Question, allowed: Sequence[Term]) -> Proof | None:
+    """Most obligations are trifles, and must not be left over for lack of allowance."""
+    if isinstance(core(question.problem.claim), _EXISTENCE):
+        return None
+    plain = Question(Problem(question.problem.claim, question.problem.hypotheses), None)
+    with metering(UNLIMITED):
+        return answer(plain.allowing(allowed), TRIFLE / 2)
 
 
 def _plainer(duty: Term) -> list[Term]:
@@ -179,7 +193,7 @@ def redundant(needs: tuple[Term, ...], given: tuple[Term, ...]) -> list[tuple[Te
 
 
 def _in_place_of(need: Term, others: list[Term], given: tuple[Term, ...]) -> Iterator[list[Term]]:
-    if isinstance(core(need), Integrable | Summable | HasIntegral | Tends):
+    if isinstance(core(need), _EXISTENCE):
         return
     yield others
     match need:

@@ -17,7 +17,8 @@ MOST_UNRELATED = 12
 _HEAVY_TAIL = re.compile(
     r"Cauchy|Pareto|L[eé]vy|Student|Petersburg|stable (law|distribution)|heavy.tail|power.law"
     r"|(infinite|no|no finite|without a?|undefined) ?(mean|expectation|variance|\w* ?moment)"
-    r"|(not|non).?integrable",
+    r"|(not|non).?integrable|log.?normal|gamma distr|degrees? of freedom|(return|hitting) time"
+    r"|(density|[pc]df|distribution function)[^.]*\$[^$]*(/|frac|\^)",
     re.IGNORECASE,
 )
 
@@ -115,7 +116,8 @@ class Claim:
 
     @property
     def is_refutable(self) -> bool:
-        return not (self.step.doubts or self.particulars())
+        """In a proof, what seems particular may be a parameter of the theorem."""
+        return not (self.step.doubts or (self.step.proves is None and self.particulars()))
 
     def particulars(self) -> list[Sym]:
         """Undeclared symbols of which the claim seems to say what they are.

@@ -106,6 +106,7 @@ async def _with_readings(inquiry: Inquiry, claim: Claim) -> Finding:
     finding = await trial.decide(look)
     if finding.verdict in ("proved", "conditional") and not _leans_on_unproved(finding):
         return finding
+    worse = None
     for reading in claim.step.readings:
         if finding.verdict != "refuted" and inquiry.meter.is_glance:
             inquiry.meter.cut_short = True
@@ -119,12 +120,12 @@ async def _with_readings(inquiry: Inquiry, claim: Claim) -> Finding:
             return Finding(
                 "conditional", other.argument, counterexample, notes, reading.description, False
             )
-        if other.verdict == "refuted" and finding.is_false and len(claim.step.readings) == 1:
-            return replace(other, notes=(("it is false even if ", reading.description),))
+        if other.verdict == "refuted" and finding.is_false and reading.doubts is not None:
+            worse = replace(other, notes=(("it is false even if ", reading.description),))
         if finding.verdict == "refuted" and other.verdict != "refuted":
             note = ("false as it was read, but it may hold if ", reading.description)
             finding = Finding("undecided", notes=(note,), is_fact=False)
-    return finding
+    return worse or finding
 
 
 def _leans_on_unproved(finding: Finding) -> bool:

@@ -61,7 +61,7 @@ def assume(clause: Clause, setting: Setting) -> None:
     content = read_clause(clause.pieces, "event" if is_event else clause.role, setting)
     if is_event and not content.formulas:
         content.unclear |= named
-    if bindings and _only_introduces(bindings, content, clause.role):
+    if bindings and _only_introduces(bindings, content, clause, scope):
         for binding in bindings:
             put_in_force(binding.content, "let", setting)
     elif bindings:
@@ -114,14 +114,18 @@ def _is_variable_of(formula: Formula, condition: Formula, scope: Scope) -> bool:
     return is_argument or (is_heavy(formula) and len(inside) > 1)
 
 
-def _only_introduces(bindings: list[Binding], content: Content, role: str) -> bool:
+def _only_introduces(
+    bindings: list[Binding], content: Content, clause: Clause, scope: Scope
+) -> bool:
     """In "for t > 0, let u = t/2", t is introduced like u."""
-    if role not in ("let", "define", "choose") or not all(b.is_plain for b in bindings):
+    if clause.role not in ("let", "define", "choose") or not all(b.is_plain for b in bindings):
         return False
     if any(entry.random for binding in bindings for entry in binding.variables):
         return True
-    if any(binding.trailing and binding.role == "all" for binding in bindings) and content.formulas:
-        return False
+    for binder in clause.binders if content.formulas else ():
+        is_range = any(_is_variable_of(clause.formulas[-1], f, scope) for f in binder.formulas[:1])
+        if binder.trailing and (binder.role == "all" or is_range):
+            return False
     is_fixed = [entry.symbol.domain in ((), (t.OUTCOME,)) for entry in content.introduced]
     return bool(is_fixed) and all(is_fixed) and not any(b.role == "if" for b in bindings)
 

@@ -236,7 +236,7 @@ def _guards_of(variable: Sym, guards: list[Term], ranges: Ranges, scope: Scope) 
 def _with_chance(role: str, level: Term, event: Term) -> Term:
     if OMEGA not in event.symbols:
         return event
-    if role == "chance_of" and not _is_confidence(level):
+    if role == "chance_of" and (isinstance(event, t.Eq) or not _is_confidence(level)):
         return t.eq(t.prob(event), level)
     if role == "chance_at_most":
         return t.prob(event) <= level

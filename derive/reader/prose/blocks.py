@@ -309,6 +309,8 @@ def _export(inner: Scope, outer: Scope, *, functions_only: bool) -> None:
     for entry in list(inner.table):
         old = outer.table.get(entry.key)
         is_wanted = entry.value is not None and (entry.arity > 0 or not functions_only)
+        _, _, owner = entry.key.partition("_")
+        is_wanted &= not (functions_only and owner in inner.random_letters)  # M_X goes with its X
         if is_wanted and (old is None or old.inferred) and entry.symbol in inner.definitions:
             outer.table.add(entry)
             outer.definitions[entry.symbol] = inner.definitions[entry.symbol]

@@ -31,7 +31,7 @@ from derive.reader.prose.notation import (
 )
 from derive.reader.prose.phrases import descriptions
 from derive.reader.prose.properties import RANDOM_WORDS, SHAPE_WORDS, Properties
-from derive.reader.prose.scope import EVERYTHING, Held, Setting
+from derive.reader.prose.scope import CHANCE, EVERYTHING, Held, Setting
 from derive.reader.prose.sentences import Formula, Piece
 from derive.reader.prose.subjects import NotUnderstoodError, Subject
 from derive.reader.prose.symbols import (
@@ -85,8 +85,17 @@ class ClauseReader(WordReader):
                 if description.alternative:
                     self.content.formulas.clear()
         is_gloss = len(self.setting.listed) > defined and not description.blocked
+        if not understood and self.role in INTRODUCING and self._may_be_random(description):
+            names = {letter for subject in description.subjects for letter in heads(subject.tokens)}
+            self.scope.depends |= dict.fromkeys(names - {"n", "m", "d"}, frozenset([CHANCE]))
         if not (understood or is_gloss or self._is_afterthought(description)):
             self.content.unclear |= _letters_of(description) or {EVERYTHING}
+
+    def _may_be_random(self, description: Description) -> bool:
+        """Whether unknown words may describe something that is observed, and not a constant."""
+        if any(subject.is_relation for subject in description.subjects):
+            return False
+        return description.tags.isdisjoint(("real", "integer")) and description.sounds_random
 
     def _is_afterthought(self, description: Description) -> bool:
         """Words with no subject of their own are about the one before them."""
@@ -130,6 +139,8 @@ class ClauseReader(WordReader):
         ]
         if description.attributes and not found:
             return description.tags <= NOUNS
+        if "continuous" in description.tags:
+            self.scope.table.constrained.update(*(subject.term.symbols for subject in found))
         self._define_features(description, found)
         properties = Properties(description, found, self.scope)
         self.content.formulas += properties.formulas()

@@ -435,7 +435,9 @@ class _Parser:
         current.complete = False
         if not current.tags & NOUNS:
             current.attributes.clear()
-        if any(piece.tag == "no_number" for piece in self.pieces[self.index :]):
+        rest = self.pieces[self.index :]
+        current.sounds_random |= any(p.tag in ("count", "random", "observed") for p in rest)
+        if any(piece.tag == "no_number" for piece in rest):
             current.attributes.append(Attribute("unsupported"))
         after_relation = self._tag(-1) == "formula" and current.subjects[-1:]
         if after_relation and current.subjects[-1].is_relation and not current.has_verb:

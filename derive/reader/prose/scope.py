@@ -12,6 +12,7 @@ from derive.reader.prose.sentences import Formula
 from derive.terms import Sym, Term, fits, substitute
 
 EVERYTHING = ""  # the letter of a doubt that concerns every symbol
+CHANCE = "chance"  # what a symbol depends on, if it may be random
 _DOUBTS_A_LETTER = 2
 _CHOICES = 6
 _TIES = 30  # the latest hypotheses on a symbol, through which a doubt spreads

@@ -14,7 +14,7 @@ from derive.reader.prose.binders import Binding, index_ranges, wrapped
 from derive.reader.prose.notation import (
     letter_of,
 )
-from derive.reader.prose.scope import Lapsed, Scope, Setting
+from derive.reader.prose.scope import CHANCE, Lapsed, Scope, Setting
 from derive.reader.prose.usual import usual_readings
 from derive.terms import OMEGA, Sym, Term
 from derive.terms.names import in_order, subscripts
@@ -222,11 +222,14 @@ class StepMaker:
             return ()
         varying = {letter_of(node.name) for node in claim.walk() if isinstance(node, t.Lam)}
         varying |= {letter_of(symbol) for symbol in claim.symbols if t.OUTCOME in symbol.domain}
+        operands = [n for n in claim.walk() if isinstance(n, t.Lam) and n.over == t.OUTCOME]
+        averaged = {symbol for operand in operands for symbol in operand.symbols}
         return tuple(
             f"{symbol.name} does not vary with {', '.join(sorted(causes))}"
             for symbol in in_order(claim.symbols)
+            for possible in [varying | {CHANCE} if symbol in averaged else varying]
             if not symbol.domain
-            and (causes := varying & self.scope.depends.get(letter_of(symbol), set()))
+            and (causes := possible & self.scope.depends.get(letter_of(symbol), set()))
         )
 
     def _perhaps_more(self, claim: Term) -> list[str]:

@@ -9,7 +9,7 @@ from derive import terms as t
 from derive.reader.formulas import Declaration, Declarations, Defining, Kind, Name
 from derive.reader.model import Definition
 from derive.reader.prose.notation import letter_of
-from derive.reader.prose.scope import Scope, Setting
+from derive.reader.prose.scope import CHANCE, Scope, Setting
 from derive.terms import OMEGA, Sym, Term
 
 COUNTING_LETTERS = set("ijkmnNKT")
@@ -79,6 +79,8 @@ def introduce(
         known = old is not None and old.random
         random = known or (name.text in scope.random_letters and nature.kind is None)
     content.shadowed.setdefault(name.key, old)
+    if nature.is_given and scope.depends.get(letter_of(name.text)) == {CHANCE}:
+        del scope.depends[letter_of(name.text)]
     entry = scope.table.declare(
         name,
         nature.kind,

@@ -66,6 +66,14 @@ class _Usual:
                     if law not in self.formulas:
                         self.formulas.append(law)
                         self.said.append(f"{symbol.name} is the density of {owner.key}")
+                        self._whole_range(owner.key)
+
+    def _whole_range(self, letter: str) -> None:
+        """An integral over 𝒳 is over all the values of X."""
+        for symbol in self.unknown:
+            if (symbol.name, symbol.signature) == (f"\\mathcal{{{letter}}}", "real>bool"):
+                self.claim = _everywhere(self.claim, symbol)
+                self.said.append(f"{symbol.name} holds all its values")
 
     def values(self) -> None:
         values = Values(self.claim, self.unknown, self.scope)
@@ -135,6 +143,14 @@ class _Usual:
                 self.said.append(
                     f"{symbol.name} is the {_ROLES[letter_of(symbol)]} of {variables[0].name}"
                 )
+
+
+def _everywhere(term: Term, region: Sym) -> Term:
+    """Without the factors that confine an integral to this region."""
+    match term:
+        case t.Mul(body, t.Indicator(t.App() as inside)) if inside.head == region:
+            return _everywhere(body, region)
+    return term.rebuild([_everywhere(part, region) for part in term.args]) if term.args else term
 
 
 def _takes_for_alike(claim: Term, family: Sym, moments: list[Sym]) -> bool:
