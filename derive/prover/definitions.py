@@ -99,7 +99,12 @@ def by_definition(context: Context, goal: Term) -> Theorem | None:
 
 def _unfolded(context: Context, fact: Theorem) -> list[Theorem]:
     definition = meaning(fact.conclusion)
-    return parts(mp(definition, fact)) if definition else []
+    found = parts(mp(definition, fact)) if definition else []
+    match fact.conclusion:
+        case ConvergesInMean(sequence, target, order) if order == TWO:  # it is written |d|² too
+            rule = instance(probability.CONVERGES_IN_MEAN, Xs=sequence, X=target, c=order)
+            found.append(logic.conjunct(mp(rule, fact), 1))
+    return found
 
 
 # What is added to the facts for each kind of fact.

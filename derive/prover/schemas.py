@@ -16,6 +16,7 @@ from derive.prover.rules import Stuck, discharge_all, mp, need, parts, rewritten
 from derive.prover.shapes import polarities
 from derive.terms import (
     HALF,
+    ZERO,
     Abs,
     And,
     App,
@@ -122,8 +123,8 @@ class Schema:
         context.search.spend(1.5)
         theorem = logic.instantiate(self.theorem, guess.values)
         guards = [guess.fill(guard) for guard in self.guards]
-        # The short guards are the likeliest to fail at once.
-        ordered = sorted(guards, key=lambda guard: guard.size)
+        # A law and the short guards are the likeliest to fail at once.
+        ordered = sorted(guards, key=lambda guard: (not isinstance(guard, HasLaw), guard.size))
         if any(not guard.symbols and truth(guard) is False for guard in ordered):
             raise Stuck
         proofs = {guard: _hypothesis(context, guard) for guard in ordered}
@@ -176,9 +177,10 @@ class Schema:
 
 
 def _hypothesis(context: Context, guard: Term) -> Theorem:
-    """An equation for each index follows from the normal form at once, or not at all."""
+    """An equation for each index, or the sign of a mean, follows at once or not at all."""
     is_routine = isinstance(guard, Forall) and isinstance(guard.predicate.body.args[-1], Eq)
-    with context.limited(GUARD_WORK // 4 if is_routine else GUARD_WORK):
+    is_sign = isinstance(guard, Relation) and ZERO in guard.args and not is_elementary(guard)
+    with context.limited(GUARD_WORK // 4 if is_routine or is_sign else GUARD_WORK):
         return need(context.prove(guard))
 
 

@@ -6,6 +6,7 @@ from derive.prover.absurd import at_some_outcome, contradiction
 from derive.prover.calculus.aligning import by_aligning, by_cutting_sums
 from derive.prover.calculus.changes import by_change_of_variable
 from derive.prover.calculus.factors import by_constant_factors
+from derive.prover.calculus.support import by_supporting_line
 from derive.prover.calculus.tactic import (
     by_closed_form,
     by_discrete_methods,
@@ -46,6 +47,7 @@ TACTICS: tuple[Tactic, ...] = (
     Context.easy,
     by_likeness,
     cite_exactly,
+    by_supporting_line,
     by_factorials,
     event_by_event,
     prove_elementary,

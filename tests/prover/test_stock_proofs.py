@@ -207,6 +207,36 @@ KINDS = {
         r"P(\bigcap_{j=2}^\infty A_j) = \lim_{n \to \infty} \prod_{j=2}^n P(A_j)",
         r"P(\bigcap_{j=1}^\infty A_j) = \lim_{n \to \infty} \prod_{j=2}^n P(A_j)",
     ),
+    "the area under a part of a tail": (
+        PAIR,
+        r"E[X] \le c + \int_c^\infty P(X > s) ds",
+        r"E[X] \le \int_c^\infty P(X > s) ds",
+    ),
+    "one member against the sum": (
+        COUNT + r"Let $Z_1, \dots, Z_n$ be i.i.d. random variables with variance $v$.",
+        r"Cov(Z_n, \sum_{j=1}^n Z_j) = v",
+        r"Cov(Z_n, \sum_{j=1}^n Z_j) = nv",
+    ),
+    "a convex function of an average": (
+        COUNT + r"Let $g$ be a convex function. Let $y_1, \dots, y_n$ be real numbers.",
+        r"g(\frac{1}{n} \sum_{j=1}^n y_j) \le \frac{1}{n} \sum_{j=1}^n g(y_j)",
+        r"g(\sum_{j=1}^n y_j) \le \sum_{j=1}^n g(y_j)",
+    ),
+    "the tangent of a convex function": (
+        "Let $g$ be a convex function. Let $u$ and $v$ be real.",
+        r"g(u) + g'(u) (v - u) \le g(v)",
+        r"g(u) + g'(v) (v - u) \le g(v)",
+    ),
+    "a mean beside a function of it": (
+        PAIR + "Let $g$ be a function.",
+        r"E[g(E[X]) (X + 1)] = g(E[X]) E[X] + g(E[X])",
+        r"E[g(X) (X + 1)] = g(E[X]) E[X] + g(E[X])",
+    ),
+    "a stated fourth moment": (
+        PAIR + "Assume $E[X^4] = c$.",
+        r"(E[X^2])^2 \le c",
+        r"E[X^2] \le c",
+    ),
     "two limits of one sequence": (
         PAIR + r"Let $Z_1, Z_2, \dots$ be random variables. "
         r"Suppose $Z_n \xrightarrow{P} X$ and $Z_n \xrightarrow{P} Y$.",

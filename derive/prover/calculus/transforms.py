@@ -74,7 +74,7 @@ def _secant(context: Context) -> Theorem:
 
 
 @lemma
-def _either_side(context: Context) -> Theorem:
+def either_side(context: Context) -> Theorem:
     """What holds near a holds at a − t and at a + t, for some t > 0."""
     given = Eventually(Near(a), P)
     sides = parts(mp(definition(Near(a), P), logic.assume(given)))
@@ -138,7 +138,7 @@ def _sizes_finite(context: Context, step: Term) -> Theorem:
 def _derivative(context: Context) -> Theorem:
     """If Y·e^(xX) is integrable at a and near it, its mean has the derivative E[Y·X·e^(aX)]."""
     given = [integrable(_tilted(a)), Eventually(Near(a), lam(x, integrable(_tilted(x))))]
-    around, step = deduce(context, _either_side(), logic.assume(given[1])), context.fresh("h")
+    around, step = deduce(context, either_side(), logic.assume(given[1])), context.fresh("h")
     context = context.assuming(given[0], apply(around.conclusion.args[0], [step]))
     scope = Scope(context, Near(a))
     scope.learn(logic.assume(given[1]))

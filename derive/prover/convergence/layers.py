@@ -1,4 +1,4 @@
-"""The area under a tail, ∫ w(t)·P(Y > t) dt from 0 to ∞, as an expectation."""
+"""The area under a tail, ∫ w(t)·P(Y > t) dt up to ∞, as an expectation."""
 
 from derive.kernel import logic
 from derive.kernel.axioms import limits
@@ -18,6 +18,7 @@ from derive.prover.rules import Stuck, back, chain, discharge_all, need, right_o
 from derive.terms import (
     INFINITY,
     ONE,
+    REAL,
     TWO,
     ZERO,
     Abs,
@@ -26,6 +27,7 @@ from derive.terms import (
     Integral,
     Le,
     Lt,
+    Max,
     Prob,
     Relation,
     Series,
@@ -65,7 +67,7 @@ def _between_jumps(context: Context) -> Theorem:
 
 
 def _as_mean(context: Context, integral: Integral) -> Theorem:
-    """For a weight that is a power of t."""
+    """From 0 the weight may be a power of t. From elsewhere it is a constant."""
     span, body = range_of(context, integral)
     mean = Expectation(context)
     tails = [atom for atom in atoms(body) if isinstance(atom, Prob) and span.x in atom.symbols]
@@ -77,12 +79,21 @@ def _as_mean(context: Context, integral: Integral) -> Theorem:
         raise Stuck
     power = plain(weight.exponent(span.x) + 1)
     variable = event.right if power == ONE else event.right**power
+    if integral.low != ZERO:
+        if power != ONE:
+            raise Stuck
+        variable = Max(variable - integral.low, ZERO)
     laws = conclusions(context, "layer-cake", X=mean.close(variable))
     area, exists = need(next(laws, None)), need(next(laws, None))
     if isinstance(event, Le):
         weak = span.close(prob(span.x <= variable, mean.variable))
         same = context.apply(_between_jumps(), exists, f=weak, g=exists.conclusion.args[2])
         area, exists = chain(area, logic.symmetry(equation(same))), existence(same)
+    if integral.low != ZERO:
+        target, tail = range_of(context, right_of(area))
+        moved = span.x - integral.low
+        shifted = substituted(span, target.close(tail)(moved), moved, target, itself(exists))
+        area, exists = chain(area, logic.symmetry(equation(shifted))), existence(shifted)
     scaled = plain(weight.coefficient / power) * right_of(area)
     same = need(within(context.knowing(exists), LAYER_WORK, eq(integral, scaled)))
     return chain(same, logic.congruence(scaled, logic.symmetry(area)))
@@ -90,7 +101,8 @@ def _as_mean(context: Context, integral: Integral) -> Theorem:
 
 def by_layers(context: Context, goal: Term) -> Theorem | None:
     found = atoms(goal) if isinstance(goal, Relation) and not context.outcomes else ()
-    areas = [a for a in found if isinstance(a, Integral) and a.args[:2] == (ZERO, INFINITY)]
+    areas = [a for a in found if isinstance(a, Integral) and a.high == INFINITY]
+    areas = [area for area in areas if area.low.sort == REAL]
     if len(areas) != 1 or not any(isinstance(atom, Expect | Variance | Series) for atom in found):
         return None
     form = logic.rewrite(goal, _as_mean(context, areas[0]))

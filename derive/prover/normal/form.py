@@ -66,10 +66,12 @@ class Normaliser:
             changes = [self(context, arg) for arg in term.args]
         else:
             changes = []
-        changes = [change for change in changes if not is_trivial(change)]
-        if changes and term.sort == REAL:
+        if all(map(is_trivial, changes)):
+            return logic.reflexivity(term)
+        if term.sort == REAL:
             algebra.keep_nonzero(context, term, changes)
-        return logic.rewrite(term, *changes) if changes else logic.reflexivity(term)
+        # A leaf that is normal already is listed too, so that the others stay out of it.
+        return logic.rewrite(term, *changes)
 
     def canonical(self, context: Context, term: Term) -> Theorem:
         """The same, and then as one canonical rational function."""

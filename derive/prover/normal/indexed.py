@@ -14,6 +14,7 @@ from derive.prover.normal.separate import separate
 from derive.prover.rules import chain, is_trivial, need, right_of, then
 from derive.terms import (
     ONE,
+    REAL,
     Add,
     App,
     Exp,
@@ -25,7 +26,6 @@ from derive.terms import (
     Product,
     Sub,
     Sum,
-    Sym,
     Term,
     eq,
     lams,
@@ -108,11 +108,11 @@ def _off_diagonal(total: Summation, core: Term, form: "Normaliser") -> Theorem |
         for part in leaf.walk()
         if isinstance(part, App)
         for arg in part.args
-        if isinstance(arg, Sym)
-        and arg != index
-        and InRange(arg, total.low, total.high) in context.known
+        if arg.sort == REAL and not arg.loose and index not in arg.symbols
     ]
     for other in dict.fromkeys(others):
+        if not (inside := context.easy(InRange(other, total.low, total.high))):
+            continue
         apart = form(total.inner.assuming(ne(index, other)), core)
         if is_trivial(apart):
             continue
@@ -120,7 +120,6 @@ def _off_diagonal(total: Summation, core: Term, form: "Normaliser") -> Theorem |
         f, g = total.close(core), total.close(right_of(apart))
         rule = total.law(sums.sum_except(), elsewhere, a=other, f=f, g=g)
         value = total.of(g(index)) + f(other) - g(other)
-        inside = context.known[InRange(other, total.low, total.high)]
         step = need(context.arith(eq(total.of(core), value), rule, inside))
         return chain(step, form(context, value))
     return None

@@ -9,6 +9,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, Tactic, attempt
 from derive.prover.facts import about, atoms, is_arithmetic, is_elementary, is_opaque, relevant
 from derive.prover.normal import algebra
+from derive.prover.normal.form import unfold
 from derive.prover.normal.operators import Summation
 from derive.prover.probability.convexity import by_cauchy_schwarz, by_weighted_tangent
 from derive.prover.probability.estimates import LOWER, UPPER, estimates, factorwise, single_terms
@@ -22,6 +23,7 @@ from derive.terms import (
     ZERO,
     Abs,
     Add,
+    CondProb,
     Eq,
     Exp,
     Expect,
@@ -186,6 +188,10 @@ def _cleared(context: Context, goal: Term) -> Theorem | None:
     """With both sides multiplied by a positive probability or mean that divides one of them."""
     if context.outcomes or not isinstance(goal, Le | Lt):
         return None
+    given = [same for atom in atoms(goal) if isinstance(atom, CondProb) and (same := unfold(atom))]
+    if given and any(isinstance(atom, Expect) for atom in atoms(goal)):
+        form = logic.rewrite(goal, *given)
+        return back(form, need(_cleared(context, right_of(form))))
     found = algebra.denominators(goal.right - goal.left)
     for bottom in (each for each in found if isinstance(each, Prob | Expect)):
         positive = need(context.knowing(*signs(context, bottom)).easy(bottom > 0))

@@ -5,11 +5,12 @@ from itertools import combinations, product
 
 from derive.kernel import logic
 from derive.kernel.derivative import derivative
-from derive.kernel.schematic import X, Y, Z, t
+from derive.kernel.schematic import X, Y, Z, a, b, t, x
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import by_replacing, follows, holds, perhaps
 from derive.prover.context import Context, attempt, lemma
-from derive.prover.facts import atoms
+from derive.prover.elementary import basic_facts
+from derive.prover.facts import atoms, relevant
 from derive.prover.normal import algebra
 from derive.prover.normal.form import unfold
 from derive.prover.normal.operators import Expectation, Summation
@@ -23,6 +24,8 @@ from derive.terms import (
     OMEGA,
     ONE,
     ZERO,
+    Abs,
+    App,
     Covariance,
     Eq,
     Expect,
@@ -34,6 +37,7 @@ from derive.terms import (
     almost_surely,
     apply,
     expect,
+    implication,
     integrable,
     lam,
     replace,
@@ -66,6 +70,13 @@ def _cauchy_schwarz(context: Context) -> Theorem:
     return discharge_all(given, need(context.arith(claim, *facts, work=2_000_000)))
 
 
+@lemma
+def _below_roots(context: Context) -> Theorem:
+    guards, bound = [a >= 0, b >= 0, x**2 <= a * b], sqrt(a) * sqrt(b)
+    claim = implication(guards, Abs(x) <= bound)
+    return need(context.arith(claim, *basic_facts(bound), work=2_000_000))
+
+
 def _is_curved(goal: Le, atom: Term) -> bool:
     """Whether the atom stands under a root or a power, or is multiplied by another mean."""
     line = algebra.coefficients(goal.right - goal.left, atom)
@@ -84,6 +95,8 @@ def by_cauchy_schwarz(context: Context, goal: Term) -> Theorem | None:
     if not large:
         large = [atom for atom in found if atom in atoms(goal.right)]
         small = [atom for atom in small if _is_curved(goal, atom)]
+    if not large and small:
+        return _by_stated_square(context, goal, small[0])
     if not 0 < len(large) < 4:
         return None
     if len(large) == 3 and not small:  # as in a variance under a tilted law, which is at least 0
@@ -92,12 +105,25 @@ def by_cauchy_schwarz(context: Context, goal: Term) -> Theorem | None:
     for sides, middle in product(pairs, small[:3]):
         if middle not in sides and (law := attempt(_instance, context, middle, *sides)):
             known = context.knowing(law)
-            theorem = briefly(known, goal, POINT_WORK)
-            if theorem is None and len(small) > 1:
+            if ONE not in sides:
+                known = known.knowing(known.apply(_below_roots(), x=middle, a=sides[0], b=sides[1]))
+            theorem = known.easy(goal) or briefly(known, goal, POINT_WORK)
+            if theorem is None and len(small) > 1 and small != large:
                 root = briefly(known, middle <= sqrt(algebra.product(sides)), POINT_WORK)
                 theorem = by_replacing(context, goal, middle, need(root))
             return theorem and logic.because("the Cauchy–Schwarz inequality", theorem)
     return None
+
+
+def _by_stated_square(context: Context, goal: Term, atom: Term) -> Theorem | None:
+    """(E U)² ≤ E U², where only a fact speaks of the latter."""
+    if not isinstance(atom, Expect) or atom**2 not in goal.walk():
+        return None
+    mean = Expectation(context)
+    square = algebra.simplified(atom.variable(mean.variable) ** 2)
+    if not relevant(context, mean.of(square), rounds=1):
+        return None
+    return context.knowing(_instance(context, atom, mean.of(square), ONE)).easy(goal)
 
 
 def _instance(context: Context, *terms: Term) -> Theorem:
@@ -130,13 +156,14 @@ def _weights(total: Summation) -> Iterator[tuple[Term, Theorem]]:
     yield share, chain(spread, algebra.identity(context, right_of(spread), ONE))
 
 
-def by_weighted_tangent(context: Context, goal: Term) -> Theorem | None:
-    """ψ(Σ wᵢxᵢ) against Σ wᵢψ(xᵢ), by the tangent of ψ at the weighted mean."""
+def by_weighted_tangent(context: Context, goal: Term, slope: Term | None = None) -> Theorem | None:
+    """ψ(Σ wᵢxᵢ) against Σ wᵢψ(xᵢ), by the tangent of ψ at the weighted mean, or a given line."""
     if not isinstance(goal, Le):
         return None
     gap = goal.right - goal.left
-    found = [atom for atom in atoms(gap) if isinstance(atom, Sum)]
-    curved = [atom for atom in found if _is_curved(goal, atom)]
+    inside = [a for call in atoms(gap) if isinstance(call, App) for a in atoms(call.args[0])]
+    found = [atom for atom in (*atoms(gap), *inside) if isinstance(atom, Sum)]
+    curved = [atom for atom in found if atom in inside or _is_curved(goal, atom)]
     if len(found) != 2 or len(curved) != 1 or found[0].args[:2] != found[1].args[:2]:
         return None
     (inner,), (outer,) = curved, [atom for atom in found if atom not in curved]
@@ -144,9 +171,10 @@ def by_weighted_tangent(context: Context, goal: Term) -> Theorem | None:
     if line is None or len(line) != 2:
         return None
     rest, scale = line
-    point = context.fresh("x")
-    slope = derivative(replace(rest, {inner: point}), point)[0]
-    slope = algebra.simplified(substitute(slope, {point: inner}))
+    if slope is None:
+        point = context.fresh("x")
+        slope = derivative(replace(rest, {inner: point}), point)[0]
+        slope = algebra.simplified(substitute(slope, {point: inner}))
     total = Summation(context.knowing(*signs_in(context, inner)), inner.low, inner.high)
     terms = [each.function(total.variable) for each in (outer, inner)]
     for weight, whole in _weights(total):

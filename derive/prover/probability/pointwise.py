@@ -95,16 +95,18 @@ def _even_power(context: Context, power: int) -> Theorem:
     return need(context.arith((y >= 0) >> claim, work=1_000_000))
 
 
-def _raised(context: Context, one: Indicator, ones: list[Indicator]) -> Theorem | None:
-    """A bound on |u| as one on uᵏ, where another event has that even power."""
+def _raised(context: Context, one: Indicator, goal: Term) -> Theorem | None:
+    """A bound on |u| as one on uᵏ, where the goal has that even power."""
     test = one.condition
-    powers = [whole_exponent(p) or 1 for each in ones for p in each.walk() if _is_high(p)]
+    powers = [whole_exponent(p) or 1 for p in goal.walk() if _is_high(p)]
     sizes = [side for side in test.args if isinstance(side, Abs)]
     power = max(powers, default=1)
     if not isinstance(test, Le | Lt) or len(sizes) != 1 or power not in (4, 6, 8):
         return None
     (size,), (level,) = sizes, (side for side in test.args if side not in sizes)
     law = context.apply(_even_power(power), x=size.operand, y=level)
+    if any(isinstance(part, Abs) for part in size.operand.walk()):
+        return None
     sides = [(size.operand if side == size else side) ** power for side in test.args]
     return context.arith(Iff(test, test.rebuild(sides)), law)
 
@@ -116,12 +118,12 @@ def event_by_event(context: Context, goal: Term) -> Theorem | None:
     ones = [leaf for leaf in algebra.leaves(goal.right - goal.left) if isinstance(leaf, Indicator)]
     if not 0 < len(ones) < 3 or not all(is_arithmetic(each.condition) for each in ones):
         return None
+    if raised := [same for one in ones if (same := attempt(_raised, context, one, goal))]:
+        form = logic.rewrite(goal, *raised)
+        return back(form, need(event_by_event(context, right_of(form))))
     inside = [part for each in ones for part in each.walk()]
     if not any(_is_high(part) or (isinstance(part, Log) and len(ones) > 1) for part in inside):
         return None
-    if raised := [same for one in ones if (same := attempt(_raised, context, one, ones))]:
-        form = logic.rewrite(goal, *raised)
-        return back(form, need(event_by_event(context, right_of(form))))
     tests = [one.condition for one in ones]
     if len(ones) == 2 and (same := briefly(context, Iff(*tests), SHALLOW_WORK)):
         form = logic.rewrite(goal, same)
