@@ -22,6 +22,7 @@ ARGUMENTS = {
     "moves": APPROACHES,
     "_stays": APPROACHES,
     "binary": (terms.Add, terms.Sub, terms.Min, terms.Max),
+    "_of_two": (terms.Add, terms.Sub, terms.Mul),
     "unary": (terms.Neg, terms.Abs),
     "composed": (terms.UPWARD, terms.ALONG_INTEGERS),
     "_carried": (terms.UPWARD, terms.Near(terms.Sym("a"))),
