@@ -1,5 +1,7 @@
 """Whether a counterexample shows an error, or only something that the reader has missed."""
 
+from collections.abc import Sequence
+
 from derive.checker.claim import Claim
 from derive.checker.conditions import (
     Guess,
@@ -9,12 +11,12 @@ from derive.checker.conditions import (
 from derive.checker.findings import Finding
 from derive.checker.inquiry import Inquiry
 from derive.checker.proving import Prover
-from derive.checker.repairs import is_case_slip
 from derive.checker.report import Phrase, listed
-from derive.checker.search import Question, contradiction
+from derive.checker.search import CHEAP, Question, answer, contradiction
+from derive.checker.support import random_symbols
 from derive.refuter.refute import refute
 from derive.refuter.witness import Counterexample
-from derive.terms import Sym, Term
+from derive.terms import OMEGA, AlmostSurely, Sym, Term, almost_surely, lams, substitute
 
 
 class Accusation:
@@ -77,6 +79,30 @@ class Accusation:
                 if is_open and not await self.run(contradiction, together):
                     found.append(line.formula)
         return found
+
+
+def is_case_slip(question: Question, symbols: Sequence[Sym]) -> bool:
+    """Whether these stand for variables of the other case, as x for X, which settles the claim."""
+    claim, given = question.problem.claim, question.problem.hypotheses
+    known = {x for term in (claim, *given) for x in random_symbols(term)}.difference(symbols)
+    twins = {(x.name.swapcase(), x.signature): x for x in known if len(x.name) == 1}
+    families: dict[Sym, Term] = {}
+    numbers: dict[Sym, Term] = {}
+    for symbol in symbols:
+        if (twin := twins.get((symbol.name, symbol.signature))) is not None:
+            places = [*(Sym("i", serial=k) for k in range(len(twin.domain) - 1)), OMEGA]
+            families[symbol] = lams(places, twin(*places))
+        elif not symbol.domain and (symbol.name, "outcome>real") in twins:
+            numbers[symbol] = twins[symbol.name, "outcome>real"](OMEGA)
+    if len(families) + len(numbers) < len(symbols):
+        return False
+    mended = substitute(claim, families)
+    if not numbers:
+        return is_fatal(refute(mended, given)) or answer(question.about(mended), CHEAP) is not None
+    if not isinstance(mended, AlmostSurely):
+        return False
+    mended = almost_surely(substitute(mended.event(OMEGA), numbers))
+    return answer(question.about(mended), CHEAP) is not None
 
 
 def left_out(claim: Claim) -> tuple[Phrase, ...]:

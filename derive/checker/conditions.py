@@ -31,9 +31,8 @@ from derive.terms import (
 )
 
 _COUNT = re.compile(r"([nmkNMKTdij]|\\ell)(_.*)?|\|.*\|")
-_FRACTION = re.compile(
-    r"(\\(hat|bar|tilde)\{)?([pq]|\\(delta|alpha|epsilon|varepsilon))\b.*|[pq]_.*"
-)
+_FRACTION = re.compile(r"(\\(hat|bar|tilde)\{)?([pq]|\\(delta|alpha))\b.*|[pq]_.*")
+_TOLERANCE = re.compile(r"(\\(hat|bar|tilde)\{)?\\(var)?epsilon\b")
 MOST_GUESSES = 14
 LARGE = 100
 
@@ -87,7 +86,8 @@ def excuse(claim: Term, scope: tuple[Term, ...], undeclared: frozenset[Sym]) -> 
         return ()
     usual = next(_plausible(claim, scope, undeclared))
     ranges = [*(x < y for x, y in permutations(numbers, 2)), *(x < 0 for x in numbers)]
-    ranges += [x >= LARGE for x in numbers] + [(x > 0) & (x * LARGE <= 1) for x in numbers]
+    ranges += [x >= LARGE for x in numbers if not _TOLERANCE.match(x.name)]
+    ranges += [(x > 0) & (x * LARGE <= 1) for x in numbers]
     for condition in ranges:
         is_order = len(condition.symbols) > 1
         others = [c for c in usual if is_order or c.symbols.isdisjoint(condition.symbols)]
@@ -141,6 +141,8 @@ def _ranges(symbol: Sym, whole: bool) -> list[list[Term]]:
     fraction = each(lambda x: x > 0, lambda x: x < 1)
     if whole or (not symbol.domain and _COUNT.fullmatch(symbol.name)):
         return [count] if whole else [count, fraction]
+    if _TOLERANCE.match(symbol.name):
+        return [fraction]
     if _FRACTION.fullmatch(symbol.name):
         return [fraction, each(lambda x: x >= 1)]
     return [positive, fraction, each(lambda x: x >= 1)]

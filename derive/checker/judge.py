@@ -120,7 +120,8 @@ async def _with_readings(inquiry: Inquiry, claim: Claim) -> Finding:
             return Finding(
                 "conditional", other.argument, counterexample, notes, reading.description, False
             )
-        if other.verdict == "refuted" and finding.is_false and reading.doubts is not None:
+        is_open = finding.verdict == "undecided"
+        if other.verdict == "refuted" and is_open and reading.doubts is not None:
             worse = replace(other, notes=(("it is false even if ", reading.description),))
         if finding.verdict == "refuted" and other.verdict != "refuted":
             note = ("false as it was read, but it may hold if ", reading.description)

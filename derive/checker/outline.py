@@ -133,6 +133,9 @@ class Outline:
             return proof in (claim.step.proves, claim.step.states)
         if self.strict and source.step.states not in (None, claim.step.states):
             return False
+        in_theorem = claim.step.proves is not None or claim.step.states is not None
+        if in_theorem and source.step.states is None and source.undeclared & claim.formula.symbols:
+            return False  # a theorem does not share the letters that nobody introduced before it
         return all(formula in claim for formula in source.granted)
 
     def _lines(self, source: Claim, claim: Claim, lines: Sequence[Claim]) -> Iterator[Offer]:

@@ -19,14 +19,12 @@ from derive.reader.document import read_claim
 from derive.reader.model import Step
 from derive.refuter.refute import find_model, refute
 from derive.terms import (
-    OMEGA,
     ONE,
     OUTCOME,
     REAL,
     ZERO,
     Abs,
     Add,
-    AlmostSurely,
     App,
     Approx,
     Binary,
@@ -45,7 +43,6 @@ from derive.terms import (
     Sym,
     Term,
     Unary,
-    almost_surely,
     eq,
     expect,
     rational,
@@ -98,20 +95,6 @@ def repair(question: Question, step: Step) -> Phrase | None:
         if (survivors := survivors + 1) == MOST_SURVIVORS:
             break
     return None
-
-
-def is_case_slip(question: Question, symbols: Sequence[Sym]) -> bool:
-    """Whether these symbols stand for their capitals, as x for X, and the claim then holds."""
-    claim = question.problem.claim
-    capitals = {x.name.lower(): x for x in random_symbols(claim) if x.signature == "outcome>real"}
-    if not isinstance(claim, AlmostSurely) or any(
-        x.domain or x.name not in capitals for x in symbols
-    ):
-        return False
-    mended = almost_surely(
-        substitute(claim.event(OMEGA), {x: capitals[x.name](OMEGA) for x in symbols})
-    )
-    return answer(question.about(mended), CHEAP) is not None
 
 
 def _written_out(term: Term, meanings: dict[Sym, Term]) -> Term:

@@ -55,7 +55,7 @@ class Reading:
     claim: Term
     description: str
     assumptions: tuple[Assumption, ...] = ()
-    doubts: tuple[str, ...] | None = None  # where they are not those of the step
+    doubts: tuple[str, ...] | None = None  # its own, if it is sure enough to show an error
 
 
 @dataclass(frozen=True)

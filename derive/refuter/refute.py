@@ -11,6 +11,7 @@ from derive.kernel.definedness import obligations
 from derive.kernel.numbers import Undefined, Unknown
 from derive.refuter import failures, nodes
 from derive.refuter.analyst import FullAnalyst
+from derive.refuter.choices import choices
 from derive.refuter.display import Display, sides_text
 from derive.refuter.grounding import Grounding
 from derive.refuter.instances import Instance
@@ -56,7 +57,7 @@ def refute(
         and _Hunt(claim, numeric, thorough, nonconstant).run() is None
     ):
         return None  # a step about numbers that holds without the other hypotheses
-    found = _Hunt(claim, related, thorough, nonconstant).run()
+    found = _hunt(claim, related, thorough, nonconstant)
     # A claim fails in few steps, so there is time to look well for a model of the rest.
     return found if found and find_model(others, thorough=True) else None
 
@@ -79,7 +80,19 @@ def find_model(
 
 @lru_cache(maxsize=256)
 def _model(hypotheses: tuple[Term, ...], thorough: bool, nonconstant: bool) -> Model | None:
-    return _Hunt(FALSE, hypotheses, thorough, nonconstant).run()
+    return _hunt(FALSE, hypotheses, thorough, nonconstant)
+
+
+def _hunt(
+    claim: Term, hypotheses: Sequence[Term], thorough: bool, nonconstant: bool
+) -> Counterexample | None:
+    if not (chosen := list(choices(hypotheses))):
+        return _Hunt(claim, hypotheses, thorough, nonconstant).run()
+    for choice in chosen:
+        found = _Hunt(choice(claim), list(map(choice, hypotheses)), thorough, nonconstant).run()
+        if found and found.kind != "undefined":  # a gap in a chosen function is none of the claim's
+            return replace(found, values=found.values | choice.shown())
+    return None
 
 
 def _about_numbers(formulas: Sequence[Term]) -> list[Term]:

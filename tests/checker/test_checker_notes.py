@@ -107,7 +107,84 @@ def test_a_long_document_gives_its_hard_steps_more_search(monkeypatch):
         ("Let $X$ be a random variable with finite non-zero variance.", r"X \ne 0"),
         ("Let $X$ be the number of wins minus the number of losses.", r"X \ge 0"),
         ("Let $a$ and $b$ be real. Assume $a > b, b > 0$.", "a > 100"),
+        ("Soit $X$ une variable aléatoire et $c$ un réel positif.", r"X \ge 0"),
+        ("Sea $X$ una variable aleatoria y $g$ una función no negativa.", r"X \ge 0"),
+        ("Consider a random variable $X$ and positive $c$.", r"X \ge 0"),
+        ("Given a positive number $c$ and $X$ a random variable.", r"X \ge 0"),
+        ("Fix a positive integer $n$ and $x$.", r"x \ge 0"),
+        ("Let $X$ be a random variable with $E[X]$ positive.", r"X \ge 0"),
+        ("Let $X$ be a random variable that is positive on $A$.", r"X \ge 0"),
+        ("Let $X$ be a random variable that may be negative.", r"X \le 0"),
+        ("Let $X$ be an estimator of a positive constant.", r"X \ge 0"),
+        ("Let $a$ and $b$ be real numbers, the first positive.", r"b \ge 0"),
+        ("Let $x$ be a real number with integer part $k$.", r"x^2 \ge x"),
+        ("Let $X$ and $Y$ be functions of independent random variables.", "E[XY] = E[X]E[Y]"),
+        (r"Let $X$ be a random variable symmetric about $\mu$.", "E[X] = 0"),
+        (r"Let $X$ be a random variable centred at $\mu$.", "E[X] = 0"),
+        ("Let $X$ be a standard normal random variable truncated to $[0, 1]$.", "Var(X) = 1"),
+        (r"Let $X$ be a Bernoulli random variable with values in $\{-1, 1\}$.", r"X \ge 0"),
+        ("Let $X$ be a symmetric Bernoulli random variable.", r"X \ge 0"),
+        ("Let $X$ be a centred Bernoulli random variable.", r"X \ge 0"),
+        ("Let $X$ be a discrete uniform random variable on $[1, 6]$.", "P(X = 1) = 0"),
+        ("Let $X$ be a random variable with mean 2 million.", "E[X] = 2"),
+        ("Let $X$ be a random variable with mean 1,000.", "E[X] = 1"),
+        ("Let $X$ be a random variable with mean 5%.", "E[X] = 5"),
+        ("Let $X, Y$ be a random sample drawn without replacement.", "E[XY] = E[X]E[Y]"),
+        ("Let $X, Y, Z$ be random variables, independent in pairs.", "E[XYZ] = E[X]E[Y]E[Z]"),
+        ("Let $f$ be a function that is positive at $0$.", r"f(1) \ge 0"),
+        ("Let $f$ be an increasing function of $|x|$.", r"f(-2) \le f(1)"),
+        ("Let $f$ be an increasing function up to $1$.", r"f(1) \le f(2)"),
+        ("Let $f$ be a convex function for $x > 0$.", r"2f(-1) \le f(-2) + f(0)"),
+        ("Let $f$ be an even function.", r"f(1) = 2 \lfloor f(1)/2 \rfloor"),
     ],
 )
 def test_words_that_change_the_meaning_prevent_a_proof(given, claim):
     assert steps(f"{given} Then $${claim}$$")[-1].verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    ("given", "claim"),
+    [
+        ("Soit $X$ une variable aléatoire et $c$ un réel positif.", r"c \ge 0"),
+        ("Consider a random variable $X$ and positive $c$.", "c > 0"),
+        ("Let $X$ be a random variable with $E[X]$ positive.", "E[X] > 0"),
+        ("Let $X$ be a symmetric Bernoulli random variable.", "E[X] = 0"),
+        ("Let $X$ be a random variable with mean 5%.", "E[X] = 1/20"),
+        ("Let $f$ be an odd function.", "f(-y) = -f(y)"),
+        (r"Let $u = 3$ and $v = u + 1$. Substituting $u$ and $v$, we get $v = 4$.", "v - u = 1"),
+    ],
+)
+def test_each_word_goes_to_its_own_subject(given, claim):
+    assert steps(f"{given} Then $${claim}$$")[-1].verdict == "proved"
+
+
+def test_a_range_may_follow_its_variable():
+    assert steps("For $c$ positive and $x$ real, $$c + x^2 > 0$$")[-1].verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $X$ have density $f$. $$\int_{-\infty}^\infty x^2 f(x) dx = E[X]$$",
+        r"Let $X$ be a random variable. $$\int_{-\infty}^\infty x^2 f_x(x) dx = E[X]$$",
+        r"Let $X$ be a random variable and $g$ a function. Assume $g(X) = X^2$. "
+        r"$$E[g(X)] \ge E[X]$$",
+        r"Let $y_1, \dots, y_n$ be i.i.d. random variables. $$E[\sum_{i=1}^n Y_i] \le n$$",
+        "Earlier, $$c^2 + b^2 = |z|^2.$$\n\n**Theorem.** If $c > 0$ then $c + 1 > c$.\n\n"
+        "*Proof.* We have $$(c + 1)^2 = c^2 + 1.$$ ∎",
+    ],
+)
+def test_an_error_is_found_behind_what_is_left_unspecified(text):
+    assert steps(text)[-1].verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Lemma.** In every world where $T_n$ converges, then $M_n$ converges to $0$.",
+        "Let $X$ be a random variable. We keep in mind that the random variables are centred, "
+        "hence $$E[X] = 0.$$",
+    ],
+)
+def test_a_condition_in_words_raises_no_alarm(text):
+    assert steps(text)[-1].verdict == "undecided"

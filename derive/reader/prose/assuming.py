@@ -35,7 +35,7 @@ _PIECEWISE = {"otherwise", "density", "mass", "cdf", "if"}
 # Conditions that set the scene for a definition, and are not one of its cases.
 _NO_CASE = (t.InRange, t.IsInt, t.App, t.Forall, t.Independent, t.IndependentFamily, t.HasLaw)
 _COUNTS = ("n", "m", "N")
-_BEFORE_THINGS = {*ADJECTIVES, "filler", "possessive"}
+_BEFORE_THINGS = {*ADJECTIVES, "filler", "partly", "possessive"}
 _SUPPOSING = ("assume", "case")
 
 
@@ -46,6 +46,8 @@ def assume(clause: Clause, setting: Setting) -> None:
     if not clause.formulas:
         if clause.role in ("assume", "wlog") and clause.tags & (ADJECTIVES - {"finite"}):
             scope.doubt([EVERYTHING], setting.text)
+        return
+    if clause.role == "choose" and _only_names_known(clause, scope):
         return
     clause = _with_conjuncts(clause, scope)
     bindings = [bind(binder, setting) for binder in ordered(clause.binders)]
@@ -73,6 +75,13 @@ def assume(clause: Clause, setting: Setting) -> None:
             content.formulas, content.unclear = [], named
         release(bindings, scope)
     put_in_force(content, clause.role, setting)
+
+
+def _only_names_known(clause: Clause, scope: Scope) -> bool:
+    """ "Substituting μ and σ" chooses nothing."""
+    entries = [scope.table.get(formula.text) for formula in clause.formulas]
+    is_bare = clause.tags <= {"formula", "and", "comma", "we", "article", "gloss", "of"}
+    return is_bare and all(entries) and any(e and e.value is not None for e in entries)
 
 
 def declare_counts(pieces: list[Piece], setting: Setting) -> None:

@@ -112,6 +112,8 @@ def quantify(content: Content, bindings: list[Binding], scope: Scope) -> None:
             is_used = any(entry.symbol in formula.symbols for entry in binding.variables)
             if binding.level is not None and OMEGA not in formula.symbols:
                 raise t.SortError("a probability is given for what is not an event")
+            if isinstance(formula, t.Shape) and binding.variables and not is_used:
+                raise t.SortError("a shape is given on part of the line")
             if is_used or not binding.variables:
                 formula = wrapped(binding, formula, ranges, scope, pointwise=in_event)
         formulas.append(generalised(formula, scope))

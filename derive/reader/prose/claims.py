@@ -65,6 +65,9 @@ class Claimer:
     def read(self) -> None:
         if not self.clause.formulas:
             self._note_conditions()
+            if "variable" in self.clause.tags and self.clause.tags & ADJECTIVES:
+                # "The variables are centred" may be all that says so.
+                self.scope.doubt(self.scope.random_letters, self.setting.text, passing=True)
             return
         binders = [binder for binder in ordered(self.clause.binders) if not is_limit(binder)]
         self.bindings = [bind(binder, self.setting) for binder in binders]
@@ -295,7 +298,7 @@ class Claimer:
         text = " ".join(f"${p.text}$" if isinstance(p, Formula) else p.text for p in segment)
         place = formula.math.span.source.place(offset)
         doubts = self._doubts(formula, self.clause.pieces.index(formula), True)
-        if self.output.states is None and self.output.proves is None:
+        if content.introduced or (self.output.states is None and self.output.proves is None):
             doubts = (self.setting.text,)  # it may be the first that the text says of them
         yield Claim(place, text, link, formula.math, doubts)
 

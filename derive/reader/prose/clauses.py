@@ -28,11 +28,13 @@ from derive.reader.prose.tags import (
     LAWS,
     NOUNS,
     PAUSES,
+    SIGNS,
     SILENT,
 )
 
 _JOINING = {"and", *PAUSES}
-_BEFORE_VERB = {"filler", "we", "now", "further", "then", "thus", "if", "by", "since", *_JOINING}
+_BEFORE_VERB = {"filler", "partly", "we", "now", "further", "then", "thus", "if", "by", "since"}
+_BEFORE_VERB |= _JOINING
 _AWAITING = {"such_that", "with", "defined_as"}
 _AFTER_NAME = {
     "dash": ("is", "colon"),
@@ -188,7 +190,9 @@ class _Splitter:
         return is_named and (is_short_condition(formula) or before == "variable")
 
     def _describes_next(self, index: int) -> bool:
-        """As in "for a non-negative random variable X"."""
+        """As in "for a non-negative random variable X", or "for t positive"."""
+        if self._tag(index + 1) == "formula" and self._tag(index + 3) in _JOINING:
+            return self._tag(index + 2) in {*SIGNS, "real", "integer", "even", "odd"}
         tags = list(takewhile("formula".__ne__, map(self._tag, range(index + 1, index + _REACH))))
         is_known = all(tag in SILENT or tag in NOUNS or tag in ADJECTIVES for tag in tags)
         return is_known and bool(set(tags) - SILENT - {"gloss"})

@@ -51,6 +51,7 @@ from derive.terms import Sym
 
 _TESTING = {"for", "if", "case", "assume", "wlog", "on_event"}  # `x = 1` is about the x in scope
 _QUANTIFYING = {"all", "for", "exists"}
+_OPERATORS = ("E[", "E(", "P[", "P(")
 _KINDS: dict[str, Kind] = {
     "unsupported": "unsupported",
     "complex": "complex",
@@ -159,6 +160,10 @@ class ClauseReader(WordReader):
         try:
             names = read_names(formula.tokens, self.scope.table)
         except FormulaError:
+            names = []
+        if not names or (
+            formula.text.startswith(_OPERATORS) and "function" not in description.tags
+        ):
             term = self._learn(read_term(formula.tokens, self.scope.table))
             return [Subject(term, formula.tokens)]
         nature, names = self._nature(description), self._counted(names, description)

@@ -14,7 +14,7 @@ _LETTER = rf"[^\W\d_{_HAN}]"
 _WORDS = re.compile(
     rf"{_LETTER}(?:\.{_LETTER})+(?:'?s)?(?!{_LETTER})\.?"  # an abbreviation
     rf"|(?:cf|eq|eqn|resp|thm|vs|fig|sec|Eq|Thm|Fig|Sec|Prop|Def)\.|{_LETTER}+|[{_HAN}]"
-    r"|(?:(?<!\S)[-−])?\d+(?:[.,/]\d+)?|[.!?。．,，、;；:：()（）—–]|--+|(?<=\s)-(?=\s)"
+    r"|(?:(?<!\S)[-−])?\d+(?:[.,/]\d+)?(?:\s?%)?|[.!?。．,，、;；:：()（）—–]|--+|(?<=\s)-(?=\s)"
 )
 _PUNCTUATION = {
     **dict.fromkeys(".!?。．", "stop"),
@@ -36,6 +36,11 @@ class Word(NamedTuple):
 
     tag: str
     text: str = ""
+    is_singular: bool = False  # an indefinite article
+
+
+def _word(tag: str, text: str) -> Word:
+    return Word("article", text, True) if tag == "indefinite" else Word(tag, text)
 
 
 @dataclass
@@ -114,7 +119,7 @@ class Lexicon:
     def _first(self, word: str) -> _Prefix:
         roots = () if word in _PUNCTUATION else tuple(map(_phrases, self.languages))
         meaning, nodes = self._next(word, roots, word)
-        tag = _PUNCTUATION.get(word, "number" if word[-1].isdigit() else UNKNOWN)
+        tag = _PUNCTUATION.get(word, "number" if word[-1].isdigit() or word[-1] == "%" else UNKNOWN)
         self._prefixes[word] = _Prefix(meaning or (Word(tag, word),), nodes)
         return self._prefixes[word]
 
@@ -125,7 +130,7 @@ class Lexicon:
         for parent in before:
             for node in parent.after(plain):
                 if node.tags and not meaning:
-                    meaning = tuple([Word(tag, phrase) for tag in node.tags])
+                    meaning = tuple([_word(tag, phrase) for tag in node.tags])
                 if node.words or node.stems:
                     unfinished.append(node)
         prefix = self._prefixes[phrase] = _Prefix(meaning, tuple(unfinished))

@@ -82,6 +82,7 @@ _SHAPES: dict[str, tuple[type[t.Shape], bool]] = {
     "strictly_decreasing": (t.Increasing, True),
 }
 SHAPE_WORDS = {*_SHAPES, "continuous", "differentiable"}
+_RESTRICTED = {*SIGNS, "symmetric", "centred", "in"}
 _JOINT = {"independent", "identical", "uncorrelated", "disjoint", "partition", "distinct"}
 _WITHOUT_FORMULA = (NOUNS - {"integer", "partition"}) | {
     "random",
@@ -89,6 +90,7 @@ _WITHOUT_FORMULA = (NOUNS - {"integer", "partition"}) | {
     "nonempty",
     "discrete",
     "depends",
+    "restricted",
 }
 RANDOM_WORDS = {*_MOMENTS, *LAWS, "variable", "random", "independent", "identical", "uncorrelated"}
 RANDOM_WORDS |= {"mean", "variance", "deviation", "proxy", "subgaussian", "independent_of"}
@@ -138,8 +140,15 @@ class Properties:
 
     def _property(self, attribute: Attribute, subject: Subject) -> Term | None:
         tag, x, tags = attribute.tag, subject.term, self.description.tags
+        if "restricted" in tags and subject.point is None and tag in _RESTRICTED:
+            raise NotUnderstoodError  # "positive on A"
+        if (tag in LAWS or tag == "centred") and self._alters_law():
+            raise NotUnderstoodError
         if tag == "positive" and "integer" in tags:
             return x >= 1
+        if tag in ("even", "odd") and subject.point is not None:
+            mirrored = t.substitute(x, {subject.point: -subject.point})
+            return t.eq(mirrored, x if tag == "even" else -x)
         if tag == "finite":
             return _finiteness(x)
         if tag in _BOUNDS:
@@ -223,6 +232,16 @@ class Properties:
     def _values(self, subject: Subject, *tags: str) -> list[Term]:
         found = [self._value(tokens, subject) for tokens in self.description.arguments(*tags)]
         return [value for value in found if value is not None]
+
+    def _alters_law(self) -> bool:
+        """As in "centred Poisson", "discrete uniform on [1, 6]" and "Bernoulli on {−1, 1}"."""
+        tags = self.description.tags
+        ranges = {spelled(tokens) for tokens in self.description.arguments("values", "in")}
+        if "bernoulli" in tags and not ranges <= {"\\{0,1\\}", "\\{1,0\\}", "[0,1]"}:
+            return True
+        if "uniform" in tags and tags & {"discrete", "integer"}:
+            return any(text[0] in "[(" and "," in text for text in ranges)
+        return "centred" in tags and bool(tags & LAWS - {"normal", "uniform", "rademacher"})
 
     def _belongs_to_law(self, tag: str) -> bool:
         tags = self.description.tags

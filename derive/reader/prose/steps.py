@@ -174,7 +174,10 @@ class StepMaker:
             hints=(*link.hints, *self._hints()),
             choices=scope.choices,
         )
-        usual = usual_readings(formula, self.setting, spoken)
+        usual = [
+            reading if reading.doubts is None else replace(reading, doubts=step.doubts)
+            for reading in usual_readings(formula, self.setting, spoken)
+        ]
         step = replace(step, readings=(*step.readings, *usual)) if usual else step
         if shared:
             self.earlier.append(expanded)

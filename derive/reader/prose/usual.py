@@ -29,7 +29,8 @@ def usual_readings(claim: Term, setting: Setting, spoken: set[Sym]) -> list[Read
         return []
     assumptions = tuple(setting.assumption(formula) for formula in usual.formulas)
     assumptions = tuple(replace(each, kind="hypothesis") for each in assumptions)
-    return [Reading(usual.claim, ", and ".join(usual.said), assumptions)]
+    is_firm = usual.firm.issuperset(usual.said)
+    return [Reading(usual.claim, ", and ".join(usual.said), assumptions, () if is_firm else None)]
 
 
 def _is_unknown(symbol: Sym, scope: Scope) -> bool:
@@ -44,6 +45,7 @@ class _Usual:
     scope: Scope
     formulas: list[Term] = field(default_factory=list)
     said: list[str] = field(default_factory=list)
+    firm: set[str] = field(default_factory=set)  # what the notation itself says, as f_X does
 
     def _random(self, signature: str) -> list[Sym]:
         return [symbol for symbol in in_order(self.claim.symbols) if symbol.signature == signature]
@@ -58,6 +60,8 @@ class _Usual:
                 letter, _, label = symbol.name.partition("_")
                 name = (label.strip("{}") or integral.function.name).upper()
                 owner = table.get(name) or table.get("X")
+                if letter == "f" and owner and self._is_indexed_by_point(symbol):
+                    label, symbol = name, self._without_index(symbol, owner.key)
                 is_density = letter in ("f", "p") and symbol.signature == "real>real"
                 if is_density and owner and owner.symbol.signature == _VARIABLE:
                     x = t.fresh("x", [self.claim])
@@ -66,7 +70,25 @@ class _Usual:
                     if law not in self.formulas:
                         self.formulas.append(law)
                         self.said.append(f"{symbol.name} is the density of {owner.key}")
+                        if letter == "f" and label and name == owner.key and not owner.inferred:
+                            self.firm.add(self.said[-1])
                         self._whole_range(owner.key)
+
+    def _is_indexed_by_point(self, symbol: Sym) -> bool:
+        """As in fₓ(x), where the subscript is meant for the variable X."""
+        calls = [
+            node for node in self.claim.walk() if isinstance(node, t.App) and node.head == symbol
+        ]
+        return (
+            symbol.signature == "real>real>real"
+            and symbol.subscripts == 1
+            and all(len(set(call.args)) == 1 for call in calls)
+        )
+
+    def _without_index(self, symbol: Sym, owner: str) -> Sym:
+        plain, i, x = Sym(f"{symbol.name}_{owner}", "real>real"), Sym("i"), Sym("x")
+        self.claim = t.substitute(self.claim, {symbol: t.lams([i, x], plain(x))})
+        return plain
 
     def _whole_range(self, letter: str) -> None:
         """An integral over 𝒳 is over all the values of X."""
