@@ -116,6 +116,8 @@ def concrete(point: Point, term: Term) -> Term:
             if isinstance(part, Sym):
                 raise OutOfReach
         args = [visit(arg) for arg in part.args]
+        if isinstance(part, nodes.Finite):
+            return terms.eq(args[0], args[0])  # which a proof shows to be defined
         if isinstance(part, nodes.Both):
             return terms.And(*args) & terms.Iff(args[1], args[1])
         return _folded(part.rebuild(args)) if args else part
@@ -225,7 +227,7 @@ def _exists(rule: Callable[[Point, Any], Number]) -> Callable[[Point, Any], bool
     def converges(point: Point, formula: Term) -> bool:
         try:
             rule(point, formula)
-        except limits.Diverges:
+        except nodes.Diverges:
             return False
         return True
 
@@ -233,7 +235,12 @@ def _exists(rule: Callable[[Point, Any], Number]) -> Callable[[Point, Any], bool
 
 
 def _has_derivative(point: Point, formula: terms.HasDerivative) -> bool | None:
-    return point.truth(terms.eq(terms.Derivative(formula.function, formula.point), formula.value))
+    slope = terms.Derivative(formula.function, formula.point)
+    try:
+        return point.truth(terms.eq(slope, formula.value))
+    except Undefined:
+        quotient = limits.difference_quotient(slope)
+        return limits.tends(point, terms.Tends(terms.Near(slope.point), quotient, formula.value))
 
 
 _VALUES: dict[type[Term], Callable[[Point, Any], Number]] = {

@@ -111,6 +111,9 @@ class Expander:
         match formula:
             case terms.Between():
                 return self.holds(nodes.comparisons(formula))
+            case nodes.Finite(mean):
+                self(nodes.Attempt(mean))
+                return True
             case terms.Not(operand):
                 return not self.holds(operand)
             case terms.And(left, right):
@@ -235,7 +238,7 @@ _REWRITES: dict[type[Term], Callable[..., Term]] = {
     terms.Sinh: lambda x: (Exp(x) - Exp(-x)) / 2,
     terms.Cosh: lambda x: (Exp(x) + Exp(-x)) / 2,
     terms.Tanh: lambda x: terms.Sinh(x) / terms.Cosh(x),
-    terms.Arcsin: lambda x: terms.Arctan(x / terms.sqrt(1 - x**2)),
+    terms.Arcsin: lambda x: 2 * terms.Arctan(x / (1 + terms.sqrt(1 - x**2))),
     terms.Arccos: lambda x: terms.PI / 2 - terms.Arcsin(x),
     terms.NormalCdf: lambda x: terms.Erfc(-x / terms.sqrt(2)) / 2,
 }

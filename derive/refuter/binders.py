@@ -107,9 +107,8 @@ def _tail_start(ground: "Grounding", low: Term, function: Lam) -> Term:
         and head.domain[0] == terms.REAL
         for head in heads_in(function)
     )
-    if varying and first is not None and first.denominator == 1 and -2 < first < members.top:
-        return Num(members.top)
-    return low
+    whole = first is not None and first.denominator == 1 and first > -2
+    return Num(members.top) if varying and whole and _short(low, Num(members.top - 1)) else low
 
 
 def _range(ground: "Grounding", predicate: Lam) -> terms.InRange | None:
@@ -168,7 +167,8 @@ def _ever(ground: "Grounding", t: Sym, low: Term, high: Term, event: Term) -> Te
     """That an event about the first t trials happens for some t, as an event of its own."""
     match ground.space.touched(event):
         case [source] if isinstance(source.law, terms.BinomialLaw) and source.law.trials == t:
-            if low != ONE or source.span != (ONE, t):
+            fresh_trials = any(t in i.symbols for i in source.index)  # as in a triangular array
+            if low != ONE or source.span != (ONE, t) or fresh_trials:
                 raise Unsupported
             ground.require_range(low, high)
             chance = Crossing(

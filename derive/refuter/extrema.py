@@ -14,6 +14,7 @@ from derive.kernel.intervals import End, enclosure, holds_on_box
 from derive.kernel.numbers import Number, OutOfReach, Undefined, Unknown
 from derive.kernel.theorem import RuleError
 from derive.refuter.asymptotics import Expander, running
+from derive.refuter.nodes import Attempt
 from derive.refuter.point import Point
 from derive.terms import Sym, Term
 
@@ -96,9 +97,11 @@ class Supremum:
                     end - Fraction(side, start),
                 )
             try:
-                return stop, _upper(Expander(self.point, self.x, course)(self.body).upper())
+                beyond = _upper(Expander(self.point, self.x, course)(self.body).upper())
             except (Unknown, Undefined):
                 continue
+            # The expansion leaves out the end itself, where the body may jump.
+            return stop, beyond if isinstance(end, float) else max(beyond, self._sample(end))
         raise OutOfReach
 
     def _sample(self, at: Fraction) -> End:
@@ -107,7 +110,7 @@ class Supremum:
         there = self.point.moved(self.x, numbers.exact(at))
         if (inside := there.truth(self.guard)) is False:
             return -inf
-        value = there.value(self.body)
+        value = there.value(self.body if inside else Attempt(self.body))
         if inside:
             self.lower = max(self.lower, -_upper(-value))
         return _upper(value)

@@ -13,7 +13,6 @@ from derive.kernel import numbers
 from derive.kernel.numbers import NIL, Number, OutOfReach, Undefined, Unknown
 from derive.refuter import nodes
 from derive.refuter.asymptotics import Expander, running
-from derive.refuter.limits import Diverges
 from derive.refuter.point import Point
 from derive.terms import Sym, Term
 
@@ -94,7 +93,7 @@ class _Piece:
                 if not infinite:
                     expansion *= running(start, power=-2)
                 if expansion.diverges():
-                    raise Diverges
+                    raise nodes.Diverges
                 tail = expansion.tail(discrete=False)
             except OutOfReach:
                 raise

@@ -9,7 +9,7 @@ from operator import add, mul
 from derive import terms
 from derive.kernel.definedness import obligations
 from derive.prover.isolate import degree
-from derive.refuter.nodes import DIVERGES, UNDECIDED, Attempt, comparisons, subterms
+from derive.refuter.nodes import DIVERGES, UNDECIDED, Attempt, alternates, comparisons, subterms
 from derive.terms import HALF, ONE, ZERO, Exp, IsInt, Ite, Num, Sym, Term, lam, substitute
 
 Monomials = list[tuple[Term, int, Term]]  # (c, k, s) for c·xᵏ·eˢˣ
@@ -74,6 +74,18 @@ class Distribution:
         except _NoClosedForm:
             return self._integral(body)
 
+    def is_finite(self) -> bool:
+        """Whether it has finitely many values."""
+        return isinstance(self.law, terms.BinomialLaw | terms.DiscreteUniformLaw)
+
+    def is_tame(self, body: Term) -> bool:
+        """Whether the body is a polynomial in x, and x has every moment."""
+        try:
+            rates = {rate for _, _, rate in _expand(self.x, body)}
+        except _NoClosedForm:
+            return False
+        return rates == {ZERO} and not isinstance(self.law, terms.DensityLaw)
+
     def surely(self, formula: Term) -> Term:
         match self.law:
             case terms.BinomialLaw() | terms.DiscreteUniformLaw():
@@ -119,10 +131,15 @@ class Distribution:
 
     def _integral(self, body: Term) -> Term:
         low, high, density = self._density()
-        if isinstance(self.law, terms.BinomialLaw | terms.DiscreteUniformLaw):
+        if self.is_finite():
             return terms.Sum(low, high, lam(self.x, weighted(density, body)))
         if self._is_discrete():
-            return terms.Series(low, lam(self.x, weighted(density, body)))
+            mean, size = (
+                terms.Series(low, lam(self.x, weighted(density, y)))
+                for y in (body, terms.Abs(body))
+            )
+            # A series that converges only conditionally is no expectation.
+            return mean + 0 * size if alternates(self.x, body) else mean
         vanishes = isinstance(self.law, terms.DensityLaw)
         return terms.Integral(
             low, high, lam(self.x, weighted(density, body) if vanishes else density * body)

@@ -15,23 +15,11 @@ from derive.kernel.theorem import RuleError
 from derive.refuter import nodes
 from derive.refuter.asymptotics import Expander, running
 from derive.refuter.expansions import Expansion
+from derive.refuter.nodes import Diverges, alternates
 from derive.refuter.point import Point
 from derive.terms import Lam, Sym, Term
 
 _FAR = 2**200
-
-
-def _alternates(x: Sym, body: Term) -> bool:
-    """Whether the parity of x may matter."""
-    return any(
-        isinstance(part, terms.Floor | terms.Ceil)
-        or (
-            isinstance(part, terms.Pow)
-            and x in part.right.symbols - part.left.symbols
-            and not (terms.rational(part.left) or 0) > 0
-        )
-        for part in nodes.subterms([body])
-    )
 
 
 def _expanders(
@@ -39,7 +27,7 @@ def _expanders(
 ) -> Iterator[Expander]:
     """Courses that together cover the approach."""
     if approach == terms.ALONG_INTEGERS:
-        period = 2 if _alternates(x, body) else 1
+        period = 2 if alternates(x, body) else 1
         for offset in range(period):
             yield Expander(point, x, running(_FAR, period, numbers.exact(offset)), whole=True)
         return
@@ -124,8 +112,12 @@ def slope(point: Point, term: terms.Derivative) -> Number:
             return point.value(terms.substitute(formula, {x: term.point}))
     except (RuleError, Undefined, ValueError):
         pass  # the difference quotient may still tell
-    quotient = (body - term.function(term.point)) / (x - term.point)
-    return limit(point, terms.Limit(terms.Near(term.point), terms.lam(x, quotient)))
+    return limit(point, terms.Limit(terms.Near(term.point), difference_quotient(term)))
+
+
+def difference_quotient(term: terms.Derivative) -> Lam:
+    x, body = terms.unbind(term.function, term)
+    return terms.lam(x, (body - term.function(term.point)) / (x - term.point))
 
 
 def _written_out(term: Term) -> Term:
@@ -148,14 +140,10 @@ def _written_out(term: Term) -> Term:
     return term.rebuild([_written_out(arg) for arg in term.args]) if term.args else term
 
 
-class Diverges(Undefined):
-    """The terms are defined, and their sum or integral is not finite."""
-
-
 def series(point: Point, term: terms.Series | terms.Summable) -> Number:
     low = numbers.integer(point.value(term.low))
     x, body = terms.unbind(term.function)
-    period = 2 if _alternates(x, body) else 1
+    period = 2 if alternates(x, body) else 1
     best: tuple[int, Number] | None = None
     for start in (32, 256, 2048):
         start += max(low, 0)

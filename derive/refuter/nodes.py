@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from derive.kernel.numbers import Undefined
 from derive.terms import (
     FALSE,
     INFINITY,
@@ -11,19 +12,28 @@ from derive.terms import (
     TRUE,
     And,
     Between,
+    Ceil,
     Div,
     Exp,
+    Floor,
     Formula,
     Mul,
+    Pow,
     Sym,
     Term,
     Unary,
     conjunction,
+    rational,
 )
+from derive.terms.core import Real
 
 
 class Unsupported(Exception):
     """This model cannot express the statement."""
+
+
+class Diverges(Undefined):
+    """The terms are defined, and their sum or integral is not finite."""
 
 
 @dataclass
@@ -47,6 +57,12 @@ class Wobble(Term):
 
 class Attempt(Unary):
     """A term that the statement did not write, so that its being undefined refutes nothing."""
+
+
+class Finite(Formula):
+    """False, and not undefined, where the series or integral that gives `mean` diverges."""
+
+    mean: Real
 
 
 class Both(And):
@@ -82,6 +98,19 @@ def logarithm(term: Term) -> Term | None:
         if left is not None and right is not None:
             return left + right if isinstance(term, Mul) else left - right
     return term.operand if isinstance(term, Exp) else None
+
+
+def alternates(x: Sym, body: Term) -> bool:
+    """Whether the parity of x may matter."""
+    return any(
+        isinstance(part, Floor | Ceil)
+        or (
+            isinstance(part, Pow)
+            and x in part.right.symbols - part.left.symbols
+            and not (rational(part.left) or 0) > 0
+        )
+        for part in subterms([body])
+    )
 
 
 def subterms(roots: Iterable[Term]) -> Iterator[Term]:

@@ -96,7 +96,18 @@ class Point(Evaluator):
     def other_truth(self, formula: Term) -> bool | None:
         if isinstance(formula, nodes.Both):
             return every(map(self.truth, formula.args))
+        if isinstance(formula, nodes.Finite):
+            return self._converges(formula.mean)
         return self.analyst.truth(self, formula)
+
+    def _converges(self, mean: Term) -> bool:
+        try:
+            self.value(mean)
+        except Undefined as failure:
+            if isinstance(failure, nodes.Diverges) or failure.term == nodes.DIVERGES:
+                return False
+            raise
+        return True
 
     def assign(self, symbol: Term, number: Number) -> None:
         self.values[symbol] = self.known[symbol] = number

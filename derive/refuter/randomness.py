@@ -63,8 +63,7 @@ def _integrable(ground: "Grounding", formula: terms.Integrable) -> Term:
     x = ground.sample(formula.variable)
     if all(source.law is None for source in ground.space.touched(x)) and not obligations(x):
         return TRUE
-    mean = ground.space.expect(x)
-    return eq(mean, mean)  # which is undefined, and so no hypothesis, where there is no mean
+    return nodes.Finite(ground.space.expect(x))
 
 
 def _apart(ground: "Grounding", first: list[Term], second: list[Term]) -> Term:

@@ -183,7 +183,9 @@ class _Hunt:
             self.meter.work += search.meter.work
             self.defined_somewhere |= search.defined_somewhere
             if search.undefined and not (hit or self.undefined):
-                self.undefined = self._report(failure, ground, search.simplest(search.undefined))
+                gap = search.simplest(search.undefined)
+                if _breaks_an_obligation(failure.claim, ground, gap):
+                    self.undefined = self._report(failure, ground, gap)
             return search, hit
 
         # Constant variables are allowed at first, so that a true step is searched only once.
@@ -218,6 +220,20 @@ def _sides(failure: failures.Failure, ground: Grounding, hit: Hit) -> tuple[str 
         return None, None
     texts = sides_text(left, right)
     return failure.remarks[0] + texts[0], failure.remarks[1] + texts[1]
+
+
+def _breaks_an_obligation(claim: Term, ground: Grounding, hit: Hit) -> bool:
+    """Whether the claim itself is undefined, and not only a formula that stands for part of it."""
+    with ctx.workprec(hit.precision):
+        for duty in obligations(claim):
+            try:
+                if hit.point.truth(ground(duty)) is False:
+                    return True
+            except Undefined:
+                return True
+            except (nodes.Unsupported, Unknown):
+                continue
+    return False
 
 
 def _culprit(term: Term, ground: Grounding, hit: Hit) -> Term:

@@ -86,6 +86,8 @@ class Rough(Floats):
     def other_margin(self, formula: Term) -> Array:
         if isinstance(formula, nodes.Both):
             return np.asarray(np.minimum(self.margin(formula.left), self.margin(formula.right)))
+        if isinstance(formula, nodes.Finite):
+            return np.where(np.isnan(self.estimate(formula.mean)[0]), -TIE, 1.0)
         if not isinstance(formula, terms.Forall) or len(self.bound) > 1:
             return np.full(1, np.nan)
         grid = self.axis(_GRID[::3] if self.bound else _GRID)

@@ -14,7 +14,7 @@ from operator import add, mul
 from derive import terms
 from derive.kernel.definedness import obligations
 from derive.refuter.laws import Distribution, merge_normals, weighted
-from derive.refuter.nodes import UNREACHED, Unsupported, each
+from derive.refuter.nodes import UNREACHED, Attempt, Unsupported, each
 from derive.terms import ONE, Num, Sym, Term, conjunction, eq
 from derive.terms.names import in_order
 
@@ -35,6 +35,13 @@ class Source:
     named: Term | None = None  # the law that the weights spell out
     span: tuple[Term, Term] | None = None  # of the trials, if it counts their successes
     values: dict[Sym, tuple[Term, ...]] = field(default_factory=dict)
+
+    @property
+    def distribution(self) -> Distribution | None:
+        return None if self.law is None else Distribution(next(iter(self.values)), self.law)
+
+    def is_finite(self) -> bool:
+        return (law := self.distribution) is None or law.is_finite()
 
     def depends_on(self, variable: Sym) -> bool:
         parts = (*self.index, *self.weights, *([] if self.law is None else [self.law]))
@@ -97,6 +104,18 @@ class Space:
         )
 
     def expect(self, body: Term) -> Term:
+        """An iterated mean may be finite by cancellation, as E[X·exp(Y²)] for a symmetric X."""
+        mean = self._iterated(body)
+        infinite = [s.distribution for s in self.touched(body) if not s.is_finite()]
+        if (
+            len(infinite) < 2
+            or _is_nonnegative(body)
+            or all(law and law.is_tame(body) for law in infinite)
+        ):
+            return mean
+        return mean + 0 * Attempt(self._iterated(body**2))
+
+    def _iterated(self, body: Term) -> Term:
         normals = {
             next(iter(s.values)): s.law
             for s in self.sources(body)
@@ -105,9 +124,10 @@ class Space:
         if len(normals) > 1 and (merged := merge_normals(normals, body)):
             body = merged[0].expect(merged[1])
             body = terms.Ite(merged[0].law.args[1] > 0, body, UNREACHED)
-        for source in self.sources(body):
-            if source.law is not None:
-                body = Distribution(next(iter(source.values)), source.law).expect(body)
+        # Finite sums come last, so that none can cancel what diverges.
+        for source in sorted(self.sources(body), key=Source.is_finite):
+            if law := source.distribution:
+                body = law.expect(body)
             else:
                 scale = weighted if source.nullable else mul
                 body = reduce(
@@ -123,8 +143,8 @@ class Space:
         if len(parts) > 1 and not obligations(formula):
             return each(map(self.surely, parts))
         for source in self.sources(formula):
-            if source.law is not None:
-                formula = Distribution(next(iter(source.values)), source.law).surely(formula)
+            if law := source.distribution:
+                formula = law.surely(formula)
             else:
                 cases = [(w, self.at(source, k, formula)) for k, w in enumerate(source.weights)]
                 formula = each((w > 0) >> x if source.nullable else x for w, x in cases)
@@ -166,3 +186,12 @@ class Space:
         """Whether these depend on different sources, and so are independent."""
         pairs = product(self.touched(*first), self.touched(*second))
         return all(a is not b and (a.tag != b.tag or self._apart(a, b)) for a, b in pairs)
+
+
+def _is_nonnegative(term: Term) -> bool:
+    match term:
+        case terms.Pow(base, Num(power)):
+            return power % 2 == 0 or _is_nonnegative(base)
+        case terms.Mul(left, right):
+            return left == right or (_is_nonnegative(left) and _is_nonnegative(right))
+    return isinstance(term, terms.Indicator | terms.Exp | terms.Abs)

@@ -87,8 +87,20 @@ EXAMPLES = {
     "extreme-value": [{"a": -1, "b": 2, "f": lambda x: 1 - x**2}],
     "erfc-tail": [{}],
 }
-# No instance can be computed: the pairing is not a formula.
-UNTESTED = {"pairing"}
+
+
+class Paired(FullAnalyst):
+    """A pairing of the rationals: one to one, so it extends to a measurable bijection ℝ² → ℝ."""
+
+    def value(self, point, term):
+        if isinstance(term, t.Pair):
+            code = ",".join(str(point.value(part)) for part in term.args).encode()
+            return fmpq(int.from_bytes(code))
+        if isinstance(term, t.First | t.Second):
+            code = int(point.value(term.operand))
+            parts = code.to_bytes((code.bit_length() + 7) // 8).decode().split(",")
+            return fmpq(parts[isinstance(term, t.Second)])
+        return super().value(point, term)
 
 
 class OnGrid(FullAnalyst):
@@ -151,10 +163,10 @@ def outcomes(guards, claim, analyst):
 
 
 def exact_outcomes(guards, claim):
-    return outcomes(guards, claim, FullAnalyst(fuel=30_000, proofs=0))
+    return outcomes(guards, claim, Paired(fuel=30_000, proofs=0))
 
 
-@pytest.mark.parametrize("name", sorted(AXIOMS.keys() - EXAMPLES.keys() - UNTESTED))
+@pytest.mark.parametrize("name", sorted(AXIOMS.keys() - EXAMPLES.keys()))
 def test_axiom_holds_on_instances(name):
     seen = set()
     for *guards, claim in filled(name):
@@ -163,6 +175,11 @@ def test_axiom_holds_on_instances(name):
         assert counterexample is None or counterexample.kind == "undefined"
     assert seen, "no instance could be evaluated: add an example"
     assert False not in seen
+
+
+def test_pairing_tells_the_parts_apart():
+    x, y = t.Sym("x"), t.Sym("y")
+    assert set(exact_outcomes([t.ne(x, y)], t.eq(t.First(t.Pair(x, y)), y))) == {False}
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

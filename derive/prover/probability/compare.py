@@ -196,9 +196,9 @@ def _cleared(context: Context, goal: Term) -> Theorem | None:
     for bottom in (each for each in found if isinstance(each, Prob | Expect)):
         positive = need(context.knowing(*signs(context, bottom)).easy(bottom > 0))
         sides = [algebra.simplified(side * bottom) for side in goal.args]
-        same = map(partial(algebra.identity, context), (u * bottom for u in goal.args), sides)
+        scaled = map(partial(algebra.identity, context), (u * bottom for u in goal.args), sides)
         theorem = need(_briefly_merging(context, goal.rebuild(sides)))
-        return context.arith(goal, theorem, positive, *same)
+        return context.arith(goal, theorem, positive, *scaled)
     return None
 
 

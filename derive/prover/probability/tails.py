@@ -143,11 +143,11 @@ def _by_markov(context: Context, atom: Term, event: Term, outcome: Sym) -> Itera
         bounds.append(mean / level)
     if isinstance(wanted, Le) and wanted.left == atom and _knows_transform(context):
         exponents = [p.operand for p in wanted.right.walk() if isinstance(p, Exp) and not p.loose]
-        tilts = [each for each in exponents if isinstance(each, Sym) and each not in atom.symbols]
+        symbols = [u for u in exponents if isinstance(u, Sym) and u not in atom.symbols]
         # e^(−λt) beside a transform, or over the line, tells λ.
         rates = [simplified(u / level) for u in exponents if level.symbols & u.symbols]
         rates = [u * sign(context, u) for u in rates if level.symbols.isdisjoint(u.symbols)]
-        tilts = rates if _has(wanted.right, Expect) else tilts
+        tilts = rates if _has(wanted.right, Expect) else symbols
         bounds += [expect(Exp(tilt * (random - level)), outcome) for tilt in tilts[:1]]
     for bound in bounds:
         if theorem := attempt(_by_inclusion, context, atom <= bound):
