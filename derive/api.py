@@ -11,7 +11,7 @@ from derive.errors import InputError
 from derive.reader.items import Format
 from derive.render.check_data import as_data
 from derive.render.check_text import as_text
-from derive.workbench.setting import as_latex, listed
+from derive.workbench.setting import as_latex, declarations, listed
 
 
 class Checked(Report):
@@ -59,7 +59,8 @@ def check(
         if text is not None:
             report = checker.text(text, format)
         elif formula is not None:
-            report = checker.formula(as_latex(formula), [as_latex(each) for each in listed(given)])
+            hypotheses = [*declarations(formula, *listed(given)), *map(as_latex, listed(given))]
+            report = checker.formula(as_latex(formula), hypotheses)
         else:
             report = checker.files(map(str, paths), None if root is None else str(root))
     return Checked(report.files)

@@ -1,6 +1,7 @@
 """Derived facts as theorems that `derive check` reads. Nothing is copied from a user's text."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from derive import terms as t
 from derive.errors import InputError
@@ -16,7 +17,19 @@ _I, _J, _H = Sym("i"), Sym("j"), Sym("h")
 _RANDOM = "random variable"
 
 
-def passage(fact: Fact, title: str = "") -> Passage:
+def passages(fact: Fact, title: str = "") -> list[Passage]:
+    """What took an argument at a fixed index comes first, as a lemma that holds at each."""
+    lemmas = [each.at_index for each in fact.support if not _is_short(each)]
+    first = [replace(part, kind="lemma") for each in lemmas if each for part in passages(each)]
+    inline = tuple(each for each in fact.support if _is_short(each) or not each.at_index)
+    return [*first, _passage(replace(fact, support=inline), title)]
+
+
+def _is_short(fact: Fact) -> bool:
+    return len(fact.links) == 1 and not fact.choices and not fact.support
+
+
+def _passage(fact: Fact, title: str) -> Passage:
     stated = [*declared(fact.given.hypotheses, fact.statement)]
     claim = f"$${to_latex(fact.statement)}.$$"
     if isinstance(fact.statement, t.Relation) and fact.statement.size > WIDEST:
@@ -28,8 +41,7 @@ def passage(fact: Fact, title: str = "") -> Passage:
 def _proof(fact: Fact) -> Iterator[str]:
     ranges = " and ".join(f"${to_latex(within)}$" for within in fact.fixed)
     # A short line is stated for each index, so that no fixed one stays in force after it.
-    is_short = len(fact.links) == 1 and not fact.choices and not fact.support
-    if fact.fixed and is_short:
+    if fact.fixed and _is_short(fact):
         yield from (f"Note that {_phrase(each)} for all {ranges}." for each in fact.noted)
         yield f"For all {ranges}, we have"
         yield _display(fact)

@@ -19,7 +19,7 @@ PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[margin=2.4cm]{geometry}
 \usepackage{amsmath,amssymb,amsthm}
 \allowdisplaybreaks
-\emergencystretch=3em
+\sloppy
 \newtheorem{theorem}{Theorem}%s
 \newtheorem{lemma}[theorem]{Lemma}
 \newtheorem{corollary}[theorem]{Corollary}

@@ -6,11 +6,12 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from derive.checker.inquiry import Options
-from derive.checker.library import library
 from derive.checker.report import CheckedStep
 from derive.checker.run import Checker, Progress
 from derive.render.export import Part, Passage, as_markdown
 from derive.render.markup import DISPLAY
+from derive.workbench import chains
+from derive.workbench.reasons import reason
 
 WIDTH = 62  # in signs; past it the first term gets a row of its own
 
@@ -65,13 +66,8 @@ def _is_plain_chain(pieces: Sequence[str], links: Sequence[CheckedStep]) -> bool
 def _rows(pieces: Sequence[str], links: Sequence[CheckedStep]) -> str:
     first, *rest = pieces
     is_wide = _width(first) + max(map(_width, rest)) > WIDTH and _width(first) > 8
-    start = r"&\quad " if is_wide else "&"
-    rows = [
-        rf"{start}{piece} && \text{{({_reason(link)})}}"
-        for piece, link in zip(rest, links, strict=True)
-    ]
-    rows = [f"&{first}", *rows] if is_wide else [f"{first} {rows[0]}", *rows[1:]]
-    return "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
+    rows = [(piece, _reason(link)) for piece, link in zip(rest, links, strict=True)]
+    return chains.display(first, rows, is_wide)
 
 
 def _width(latex: str) -> int:
@@ -79,9 +75,6 @@ def _width(latex: str) -> int:
 
 
 def _reason(step: CheckedStep) -> str:
-    if step.verdict != "proved":
+    if step.verdict != "proved" or step.claim is None:
         return "not proved"
-    titles = [library()[name].title or name for name in step.by if name in library()]
-    earlier = ["above" for name in step.by if name.startswith("line ")]
-    reason = " and ".join(titles[:2] or earlier[:1] or step.by[:1])
-    return re.sub(r"[^A-Za-z0-9 ,.'-]+", " ", reason.replace("–", "-")).strip()
+    return reason(step.claim, step.by, step.given)

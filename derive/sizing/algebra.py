@@ -216,6 +216,12 @@ def common_powers(products: Iterable[Powers]) -> Powers:
     return {base: exponent for base, exponent in least.items() if exponent}
 
 
+def _plain_exp(operand: Term) -> Term:
+    if isinstance(operand, t.Log):
+        return operand.operand
+    return ONE if operand == ZERO else t.Exp(operand)
+
+
 _BUILDERS: dict[type[Term], Callable[..., Term]] = {
     t.Add: add,
     t.Sub: sub,
@@ -224,7 +230,7 @@ _BUILDERS: dict[type[Term], Callable[..., Term]] = {
     t.Neg: lambda operand: mul(-1, operand),
     t.Pow: power,
     t.Log: log,
-    t.Exp: lambda operand: operand.operand if isinstance(operand, t.Log) else t.Exp(operand),
+    t.Exp: _plain_exp,
 }
 
 

@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeAlias, dataclass_transform
 from zlib import crc32
 
+from derive.terms.ordinary import Ordinary
 from derive.terms.sorts import BOOL, END, REAL, Sort, SortError, fits
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class _FreeSymbols:
 
 
 @dataclass_transform(eq_default=False)
-class Term(Expr):
+class Term(Ordinary, Expr):
     """A node. A subclass lists its children as annotated fields, each with its sort."""
 
     args: tuple["Term", ...] = ()
@@ -147,12 +148,6 @@ class Term(Expr):
 
     def _pretty(self, printer: Any) -> Any:
         return printer.emptyPrinter(str(self))
-
-    def to_sympy(self) -> Any:
-        """The same term in ordinary SymPy, which evaluates."""
-        from derive.terms.sympy_bridge import to_sympy
-
-        return to_sympy(self)
 
     def __add__(self, other: Operand) -> "Term":
         return Add(self, as_term(other))

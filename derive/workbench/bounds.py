@@ -15,10 +15,11 @@ from derive.sizing.values import COUNTS
 from derive.terms import IsInt, Num, Sym, Term
 from derive.terms.latex import to_latex
 from derive.workbench import chernoff, exponential_bounds, moment_bounds
+from derive.workbench.events import Route, routes
 from derive.workbench.forward import Fact, Given
 from derive.workbench.neatness import neat
 from derive.workbench.setting import as_latex, listed
-from derive.workbench.tails import Tail, is_numeric, opposite, read_tail
+from derive.workbench.tails import Tail, is_numeric, read_tail
 
 DIGITS = 4
 _METHODS: dict[str, Callable[[Tail], Fact | None]] = {
@@ -35,11 +36,11 @@ _METHODS: dict[str, Callable[[Tail], Fact | None]] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Bound:
     """`conditions` are what it assumes of the parameters, beyond what was given.
 
-    `tail` bounds a tail. It is the `fact`, unless the chance of staying close was asked for.
+    `tail` bounds a tail. It is the `fact`, unless that is a bound from below on its opposite.
     """
 
     title: str
@@ -70,7 +71,7 @@ class Bound:
         if not counts or DELTA in bound.symbols or not is_numeric(bound):
             return None
         count = Sym(counts[0])
-        others = set(self.conditions) - {IsInt(count), count >= 1}
+        others = set(self.conditions) - {IsInt(count), count >= 1, count > 0}
         if any(count in each.symbols for each in others):
             return None  # a larger sample may break the condition
         try:
@@ -81,10 +82,18 @@ class Bound:
             return None
         return replace(found, boundary=neat(found.boundary))
 
+    def __repr__(self) -> str:
+        return "\n".join(_described(self))
+
+    def _repr_markdown_(self) -> str:
+        needs = "".join(f", for ${to_latex(condition)}$" for condition in self.conditions)
+        enough = f"This is {self.goal} once ${self.size.latex}$." if self.size else ""
+        return f"**{self.title}**{needs}:\n{self.fact._repr_latex_()}\n{enough}"
+
 
 @dataclass(frozen=True, repr=False)
 class Bounds:
-    """`advice` says which further hypothesis would give another bound."""
+    """`advice` says what was not understood, and which hypothesis would give another bound."""
 
     probability: Term
     bounds: tuple[Bound, ...]
@@ -116,17 +125,12 @@ class Bounds:
         return {"bounds": rows, "advice": list(self.advice)}
 
     def __repr__(self) -> str:
-        blocks = ["\n".join(_described(each)) for each in self]
-        blocks = blocks or [f"No bound on {self.probability} was found."]
+        blocks = list(map(repr, self)) or [f"No bound on {self.probability} was found."]
         read = ["Given"] * bool(self.hypotheses) + [f"   {each}" for each in self.hypotheses]
         return "\n\n".join(["\n".join(read), *blocks, "\n".join(self.advice)]).strip()
 
     def _repr_markdown_(self) -> str:
-        blocks = []
-        for each in self:
-            needs = "".join(f", for ${to_latex(condition)}$" for condition in each.conditions)
-            enough = f"This is {each.goal} once ${each.size.latex}$." if each.size else ""
-            blocks.append(f"**{each.title}**{needs}:\n{each.fact._repr_latex_()}\n{enough}")
+        blocks = [each._repr_markdown_() for each in self]
         return "\n\n".join([*(blocks or ["No bound was found."]), *self.advice])
 
 
@@ -158,35 +162,40 @@ def bound(probability: object, given: object = ()) -> Bounds:
     setting = replace(setting, diagnoses=False)
     is_event = isinstance(probability, Relational)
     asked = setting.term(f"P({as_latex(probability)})" if is_event else probability)
-    other = opposite(asked)
-    tail = read_tail(setting, asked if other is None else other)
-    found: list[Bound] = []
+    advice: list[str] = []
+    for route in routes(setting.knowing(probability), asked):
+        tail = read_tail(route.given, route.tail)
+        if found := tuple(_bounds(setting, route, tail)):
+            advice = list(_advice(tail, has_bound=True))
+            break
+        advice = advice or list(_advice(tail, has_bound=False))
+    return Bounds(asked, found, (*setting.warnings, *advice), setting.hypotheses)
+
+
+def _bounds(setting: Given, route: Route, tail: Tail) -> Iterator[Bound]:
     for title, method in _METHODS.items():
         try:
             if (fact := method(tail)) is None:
                 continue
-            shown = fact if other is None else _complement(asked, fact)
+            shown = route.finish(fact)
         except InputError:  # a hypothesis of the method is not met
             continue
-        added = tuple(each for each in fact.given.hypotheses if each not in setting.hypotheses)
-        found.append(Bound(title, shown, added, fact))
-    return Bounds(asked, tuple(found), tuple(_advice(tail, bool(found))), setting.hypotheses)
-
-
-def _complement(asked: Term, tail: Fact) -> Fact:
-    return tail.given.start(asked).equals(1 - tail.first).at_least(1 - tail.last, tail)
+        added = tuple(each for each in shown.given.hypotheses if each not in setting.hypotheses)
+        yield Bound(title, shown, added, fact if route.from_below else shown)
 
 
 def _advice(tail: Tail, has_bound: bool) -> Iterator[str]:
     is_sum, has_range = tail.count is not None, None not in tail.range
     is_exponential = chernoff.has_transform(tail) or tail.proxy is not None
-    if not is_numeric(tail.deviation) and not has_bound:
+    if not is_numeric(tail.deviation) and not has_bound and not chernoff.has_transform(tail):
         yield "Give the mean: the bounds measure the distance from it."
     if is_sum and not tail.is_uncorrelated:
         yield "Uncorrelated variables, with a variance or a range, would give Chebyshev's bound."
     if is_sum and not tail.is_independent:
         yield "Mutual independence, with a range, would give Hoeffding's exponential bound."
     elif is_exponential:
+        if not has_bound:
+            yield "The Chernoff method found no best λ; `derive.given` lets you choose one."
         return
     elif is_sum and not has_range:
         yield "A range for the variables would give Hoeffding's exponential bound."

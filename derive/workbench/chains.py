@@ -1,5 +1,6 @@
 """Chains of equations and inequalities: how links join, and how they are set in rows."""
 
+import re
 from collections.abc import Sequence
 
 from derive import terms as t
@@ -11,6 +12,7 @@ Row = tuple[Term | None, str, Term, str]  # the left side in the first row, sign
 
 WIDE = 45  # nodes in a row; past this its first term gets a row of its own
 LONG = 30  # nodes in a sum; past this it is broken
+_WORD = re.compile("[A-Za-zÀ-ÖØ-öø-ÿ0-9,.;:'+=/-]+")
 _SIGNS = {"≤": r"\le", "≥": r"\ge"}
 
 
@@ -45,18 +47,23 @@ def joined(one: Term, other: Term) -> Term:
 def aligned(links: Sequence[Row], ending: str = ".") -> str:
     first = links[0][0]
     is_wide = first is not None and first.size + max(link[2].size for link in links) > WIDE
-    rows = [
-        ("&\\quad " if is_wide else "&") + f"{_SIGNS.get(sign, sign)} {_broken(right)}"
-        for _, sign, right, _ in links
-    ]
+    rows = [f"{_SIGNS.get(sign, sign)} {_broken(right)}" for _, sign, right, _ in links]
     rows[-1] += ending
-    rows = [
-        row + rf" && \text{{({reason})}}" * bool(reason)
-        for row, (*_, reason) in zip(rows, links, strict=True)
-    ]
     start = "" if first is None else to_latex(first)
-    rows = [f"&{start}", *rows] if is_wide else [f"{start} {rows[0]}", *rows[1:]]
-    return "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
+    return display(start, list(zip(rows, (link[3] for link in links), strict=True)), is_wide)
+
+
+def display(first: str, rows: Sequence[tuple[str, str]], is_wide: bool) -> str:
+    """A chain in Markdown, from the LaTeX of its first term and of each row with its reason."""
+    start = r"&\quad " if is_wide else "&"
+    lines = [start + row + rf" && \text{{({_words(why)})}}" * bool(why) for row, why in rows]
+    lines = [f"&{first}", *lines] if is_wide else [f"{first} {lines[0]}", *lines[1:]]
+    return "$$\n\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}\n$$"
+
+
+def _words(reason: str) -> str:
+    """Only what TeX, MathJax and MathML all take as text."""
+    return " ".join(_WORD.findall(reason.replace("–", "-")))
 
 
 def _broken(term: Term) -> str:

@@ -1,10 +1,11 @@
 """Deriving forwards. Each fact holds a kernel theorem, and the lines that a reader is shown."""
 
-from collections.abc import Mapping, Sequence
+import operator
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from derive import terms as t
-from derive.checker.library import Shelf, library
+from derive.checker.library import Entry, Shelf, library
 from derive.checker.search import CHEAP
 from derive.checker.support import core, random_symbols
 from derive.errors import InputError
@@ -14,18 +15,18 @@ from derive.kernel.theorem import Theorem
 from derive.prover.context import for_range
 from derive.prover.explain import methods
 from derive.prover.guessing import stationary
-from derive.prover.problem import Lemma
 from derive.prover.rules import discharge_all, mp, rewritten
 from derive.sizing.results import Size
 from derive.sizing.sizes import size
 from derive.sizing.typed import DELTA
-from derive.sizing.values import read_name
 from derive.terms import OMEGA, Sym, Term
 from derive.terms.latex import to_latex
 from derive.terms.sympy_bridge import plain_name
 from derive.workbench.chains import Row, aligned, joined, sides, sign
+from derive.workbench.instances import left_open, substitution
 from derive.workbench.neatness import neat
-from derive.workbench.setting import Setting, listed
+from derive.workbench.reasons import reason
+from derive.workbench.setting import Setting, StepError, listed
 from derive.workbench.shelf import Stated, theorems
 
 
@@ -42,12 +43,13 @@ class Given(Setting):
 
     def start(self, term: object) -> "Fact":
         """A chain with no link yet."""
-        return Fact(self, logic.reflexivity(self.term(term)))
+        return Fact(self.knowing(term), logic.reflexivity(self.term(term)))
 
     def have(self, claim: object, by: "Reasons" = ()) -> "Fact":
         """One claim, from facts and theorems. With none named, the whole library may be used."""
-        formula = self.formula(claim)
-        reasons = listed(by)
+        return self.knowing(claim)._have(self.formula(claim), listed(by))
+
+    def _have(self, formula: Term, reasons: Sequence[object]) -> "Fact":
         facts = [each for each in reasons if isinstance(each, Fact)]
         named = [_stated(each) for each in reasons if not isinstance(each, Fact)]
         for fact in facts:
@@ -56,7 +58,7 @@ class Given(Setting):
         lemmas = [lemma for each in named for lemma in each.entry.lemmas]
         theorem = self.theorem(formula, premises, lemmas)
         if theorem is None:
-            failure = self.failure("the step is", formula)
+            failure = self.failure("the step claims", formula)
             if not reasons and self.diagnoses and failure.counterexample is None:
                 theorem = self.theorem(formula, (), Shelf().lemmas())
             if theorem is None:
@@ -64,25 +66,31 @@ class Given(Setting):
         # A theorem's instance is named on the line that uses it, and not shown again.
         shown = tuple(fact for fact in facts if not fact.is_instance)
         cited = [fact.links[0].reason for fact in facts if fact.is_instance]
-        reason = " and ".join(dict.fromkeys(cited)) or ("above" if shown else _reason(theorem))
+        found = "above" if shown else reason(formula, methods(theorem), self.hypotheses)
+        link = Link(formula, " and ".join(dict.fromkeys(cited)) or found)
         noted = tuple(each for fact in facts if fact.is_instance for each in fact.noted)
-        return Fact(self, theorem, (Link(formula, reason),), shown, noted=noted, worded=formula)
+        return Fact(self, theorem, (link,), shown, noted=noted, worded=formula)
 
     def apply(self, theorem: Stated | str, /, **values: object) -> "Fact":
-        """A library theorem with these terms for its symbols. The others keep their names.
+        """A library theorem with these terms for its symbols.
 
-        A family is given by its i-th member, as in `X="Z_i(h)"`.
+        A family is given by its name or its i-th member, as in `X="Z_i(h)"`. A symbol with no
+        value is the one of that name here, or else is read off the hypotheses.
         """
-        entry = _stated(theorem).entry
+        return self.knowing(*values.values())._apply(_stated(theorem).entry, values)
+
+    def _apply(self, entry: Entry, given: Mapping[str, object]) -> "Fact":
         lemma = entry.lemmas[-1]
-        substitution = self._substitution(lemma, values)
-        rule = logic.instantiate(logic.cite(lemma.validity), substitution)
-        guards = [t.substitute(hypothesis, substitution) for hypothesis in lemma.hypotheses]
+        values = substitution(self, lemma, given)
+        rule = logic.instantiate(logic.cite(lemma.validity), values)
+        guards = [t.substitute(hypothesis, values) for hypothesis in lemma.hypotheses]
         # A variance that the theorem calls σ² is given by its root, and shown as itself.
-        roots = [v for v in substitution.values() if isinstance(v, t.Pow) and v.right == t.HALF]
+        roots = [v for v in values.values() if isinstance(v, t.Pow) and v.right == t.HALF]
         squares = list(filter(None, map(self._square, roots)))
-        for guard in guards:
+        for stated, guard in zip(lemma.hypotheses, guards, strict=True):
             if (proof := self.theorem(guard, list(map(logic.symmetry, squares)))) is None:
+                if names := ", ".join(map(plain_name, left_open(self, stated, values))):
+                    raise StepError(f"{entry.name} needs {guard}; give a value for {names}", guard)
                 raise self.failure(f"{entry.name} needs", guard)
             rule = mp(rule, proof)
         rule = rewritten(rule, *squares) if squares else rule
@@ -115,34 +123,16 @@ class Given(Setting):
         """Whether a side condition is quickly proved."""
         return self.theorem(claim, effort=CHEAP) is not None
 
-    def _substitution(self, lemma: Lemma, values: Mapping[str, object]) -> dict[Sym, Term]:
-        symbols = {plain_name(symbol): symbol for symbol in lemma.validity.statement.symbols}
-        substitution: dict[Sym, Term] = {}
-        for key, value in values.items():
-            symbol = symbols.get(read_name(key.removesuffix("_")))
-            if symbol is None:
-                raise InputError(f"{lemma.name} has no {key}, only {', '.join(sorted(symbols))}")
-            names = iter("ih" if symbol.subscripts else "hx")
-            places = [OMEGA if sort == t.OUTCOME else Sym(next(names)) for sort in symbol.domain]
-            is_event = symbol.signature.endswith(t.BOOL)
-            term = self.term(f"P({value})" if is_event else value)
-            if is_event and isinstance(term, t.Prob):
-                term = term.event(OMEGA)
-            substitution[symbol] = t.lams(places, term)
-            if OMEGA in substitution[symbol].symbols:
-                raise InputError(f"{key} must be a number in {lemma.name}, but {term} is random")
-        return substitution
-
     def _require(self, fact: "Fact") -> None:
         for hypothesis in fact.given.hypotheses:
             if hypothesis not in self.hypotheses:
                 raise InputError(f"{fact.statement} rests on {hypothesis}, which is not given here")
 
     def __repr__(self) -> str:
-        return "\n".join(map(str, self.hypotheses))
+        return "\n".join([*map(str, self.hypotheses), *self.warnings])
 
     def _repr_markdown_(self) -> str:
-        return self.text
+        return "\n\n".join([self.text, *self.warnings])
 
 
 @dataclass(frozen=True, repr=False)
@@ -155,6 +145,7 @@ class Fact:
     support: tuple["Fact", ...] = ()  # shown before the chain
     choices: tuple[tuple[Sym, Term], ...] = ()
     fixed: tuple[Term, ...] = ()  # i ∈ range, for each index over which a union was taken
+    at_index: "Fact | None" = None  # as it was proved, before it was stated for each index
     noted: tuple[Term, ...] = ()  # hypotheses of a theorem that took an argument, shown first
     is_instance: bool = False
     worded: Term | None = None  # the conclusion, with the author's letters and direction
@@ -183,16 +174,28 @@ class Fact:
         return [name for name in library() if name in used]
 
     def equals(self, term: object, by: "Reasons" = ()) -> "Fact":
-        return self.then(self.given.have(t.eq(self.last, self.given.term(term)), by))
+        return self._continued(t.eq, term, by)
 
     def at_most(self, term: object, by: "Reasons" = ()) -> "Fact":
-        return self.then(self.given.have(self.last <= self.given.term(term), by))
+        return self._continued(operator.le, term, by)
 
     def at_least(self, term: object, by: "Reasons" = ()) -> "Fact":
-        return self.then(self.given.have(self.last >= self.given.term(term), by))
+        return self._continued(operator.ge, term, by)
+
+    def less_than(self, term: object, by: "Reasons" = ()) -> "Fact":
+        return self._continued(operator.lt, term, by)
+
+    def greater_than(self, term: object, by: "Reasons" = ()) -> "Fact":
+        return self._continued(operator.gt, term, by)
+
+    def _continued(self, sign: Callable[[Term, Term], Term], term: object, by: "Reasons") -> "Fact":
+        given = self.given.knowing(term)
+        return replace(self, given=given).then(given.have(sign(self.last, given.term(term)), by))
 
     def then(self, other: "Fact") -> "Fact":
         """Continue with a fact that begins where this ends, or at something equal to that."""
+        if not isinstance(other, Fact):
+            raise InputError("then() takes a fact, such as given.apply(...) or given.have(...)")
         self.given._require(other)
         if other.first != self.last:
             return self.equals(other.first).then(other)
@@ -214,6 +217,8 @@ class Fact:
 
     def because(self, reason: str) -> "Fact":
         """With another reason shown for the last link."""
+        if not self.links:
+            raise InputError("the chain has no link yet")
         return replace(self, links=(*self.links[:-1], replace(self.links[-1], reason=reason)))
 
     def simplify(self) -> "Fact":
@@ -258,6 +263,7 @@ class Fact:
             given=self.given.without(index),
             theorem=for_range(index, low, high, self.theorem),
             fixed=(*self.fixed, within),
+            at_index=self,
             is_instance=False,
         )
 
@@ -284,11 +290,11 @@ class Fact:
         """Where the last term is at most δ: a formula, and with values a certified number."""
         return size(self.last <= DELTA, values, unknown=unknown)
 
-    def solve(self, unknown: str = "n") -> "Fact":
+    def solve(self, unknown: str | None = None) -> "Fact":
         """Continue to δ, under the hypothesis on the unknown that this takes."""
         found = self.size(unknown)
         if found.boundary is None:
-            raise InputError(f"{self.last} ≤ δ has no closed form for {unknown}; try size()")
+            raise InputError(f"{self.last} ≤ δ has no closed form for {found.symbol}; try size()")
         given = self.given.assuming(DELTA > 0, DELTA < 1, found.beyond(neat(found.boundary)))
         return replace(self, given=given).at_most(DELTA)
 
@@ -326,8 +332,3 @@ def given(*hypotheses: object) -> Given:
 
 def _stated(theorem: object) -> Stated:
     return theorem if isinstance(theorem, Stated) else theorems[str(theorem)]
-
-
-def _reason(theorem: Theorem) -> str:
-    names = methods(theorem)
-    return next((library()[name].title for name in names if name in library()), names[0])

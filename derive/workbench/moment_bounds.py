@@ -6,6 +6,7 @@ from derive import terms as t
 from derive.kernel import logic
 from derive.prover.rules import mp
 from derive.terms import OMEGA, Sym, Term
+from derive.terms.names import in_order
 from derive.workbench.forward import Fact, Given, Link
 from derive.workbench.neatness import neat
 from derive.workbench.tails import INDEX, Tail, ceiling_of, is_numeric, provided, value_of
@@ -23,19 +24,30 @@ def markov(tail: Tail) -> Fact | None:
 
 
 def higher_moment(tail: Tail) -> Fact | None:
-    """Markov's inequality on the highest even or absolute power whose mean is given."""
+    """Markov's inequality on the highest power, or the exponential, whose mean is given."""
     centred = tail.variable if tail.centre in (None, t.ZERO) else tail.variable - tail.centre
     stated = [part for each in tail.given.hypotheses for part in each.walk()]
-    powers: dict[Term, Term] = {}
+    orders: dict[Term, Term] = {}
     for body in (p.variable(OMEGA) for p in stated if isinstance(p, t.Expect) and not p.loose):
         base, order = body.args if isinstance(body, t.Pow) else (body, t.ONE)
         if base in (centred, t.Abs(centred)) and body != centred and is_numeric(order):
-            powers[body] = order
-    if not powers or not is_numeric(tail.threshold):
+            orders[body] = order
+        elif isinstance(body, t.Exp) and is_numeric(_at(body, centred, t.ZERO)):
+            orders[body] = t.INFINITY
+    if not orders or not is_numeric(tail.threshold):
         return None
-    power = max(powers, key=lambda body: t.rational(powers[body]) or 0)
-    given = provided(tail.given, tail.threshold > 0, powers[power] > 0)
-    return _by_markov(tail, given, power, neat(tail.threshold ** powers[power]))
+    best = max(orders, key=lambda body: (orders[body] == t.INFINITY, t.rational(orders[body]) or 0))
+    if not isinstance(best, t.Exp):
+        given = provided(tail.given, tail.threshold > 0, orders[best] > 0)
+    else:
+        rates = (symbol > 0 for symbol in in_order(best.symbols - centred.symbols))
+        is_even = any(isinstance(part, t.Abs | t.Pow) for part in best.walk())
+        given = provided(tail.given, *[tail.threshold > 0] * is_even, *rates)
+    return _by_markov(tail, given, best, neat(_at(best, centred, tail.threshold)))
+
+
+def _at(body: Term, variable: Term, value: Term) -> Term:
+    return t.replace(t.replace(body, {t.Abs(variable): variable}), {variable: value})
 
 
 def _by_markov(tail: Tail, given: Given, variable: Term, level: Term) -> Fact | None:
@@ -48,7 +60,8 @@ def _by_markov(tail: Tail, given: Given, variable: Term, level: Term) -> Fact | 
 def _from(tail: Tail, instance: Fact) -> Fact:
     """The event is compared with the instance's on a line of its own, which is quicker too."""
     chain = instance.given.start(tail.probability)
-    if tail.centre is None and tail.probability != instance.first:
+    is_awkward = any(isinstance(p, t.Sub) and p.right == t.ZERO for p in instance.first.walk())
+    if tail.centre is None and tail.probability != instance.first and not is_awkward:
         is_same = type(instance.first.args[0].args[0]) is type(tail.probability.args[0].args[0])
         is_same &= not any(isinstance(part, t.Abs | t.Pow) for part in instance.first.walk())
         return (chain.equals if is_same else chain.at_most)(instance.first).then(instance)

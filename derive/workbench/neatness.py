@@ -14,6 +14,7 @@ from derive.terms import Term
 from derive.terms.names import class_name
 
 MOST_NODES = 80  # of a term that is factorised
+MOST_BITS = 100  # of a number that is worked out; (5/4)¹⁰⁰ stays a power
 _SMALL_POWERS = tuple(t.Num(k) for k in (2, 3, 4))
 _OPERATIONS: dict[type, Callable[..., sympy.Expr]] = {
     t.Add: operator.add,
@@ -26,7 +27,13 @@ _OPERATIONS: dict[type, Callable[..., sympy.Expr]] = {
 
 def neat(term: Term) -> Term:
     """The shortest of its tidied, expanded and factorised forms, with Latin letters first."""
-    return _ordered(_shortest(tidy(term)))
+    tidied = tidy(term)
+    return term if _bits(tidied) > max(MOST_BITS, _bits(term)) else _ordered(_shortest(tidied))
+
+
+def _bits(term: Term) -> int:
+    numbers = (part.value for part in term.walk() if isinstance(part, t.Num))
+    return max(((abs(x.numerator) | x.denominator).bit_length() for x in numbers), default=0)
 
 
 @lru_cache(maxsize=4096)

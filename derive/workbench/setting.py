@@ -1,9 +1,12 @@
 """Hypotheses: reading formulas under them, and having the kernel prove things from them."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
+
+import sympy
 
 from derive import terms as t
 from derive.checker.search import contradiction
@@ -20,16 +23,26 @@ from derive.refuter.refute import refute
 from derive.refuter.witness import Counterexample
 from derive.terms import OMEGA, Sym, Term
 from derive.terms.latex import to_latex
-from derive.terms.names import unicode_name
+from derive.terms.names import GREEK, unicode_name
 from derive.terms.sympy_bridge import from_sympy
+
+_SIGNS = {
+    "positive": "> 0",
+    "negative": "< 0",
+    "nonnegative": r"\ge 0",
+    "nonpositive": r"\le 0",
+    "nonzero": r"\ne 0",
+}
 
 
 class StepError(InputError):
     """The kernel did not get a theorem. A `counterexample` shows that there is none to get."""
 
-    def __init__(self, what: str, claim: Term, counterexample: Counterexample | None) -> None:
+    def __init__(
+        self, message: str, claim: Term, counterexample: Counterexample | None = None
+    ) -> None:
+        super().__init__(message)
         self.claim, self.counterexample = claim, counterexample
-        super().__init__(f"{what} {claim}, which {_fault(counterexample)}")
 
 
 def _fault(found: Counterexample | None) -> str:
@@ -49,6 +62,17 @@ def as_latex(formula: object) -> str:
         raise InputError(str(error)) from error
 
 
+def declarations(*expressions: object) -> Iterator[str]:
+    """What SymPy's symbols assume, as in `Symbol("p", positive=True)`, in sentences."""
+    ordinary = [x for x in expressions if isinstance(x, sympy.Basic) and not isinstance(x, Term)]
+    for symbol in sorted({s for each in ordinary for s in each.free_symbols}, key=str):
+        name = as_latex(symbol)
+        if symbol.is_integer:
+            yield f"Let ${name}$ be an integer."
+        signs = [sign for word, sign in _SIGNS.items() if symbol.assumptions0.get(word)]
+        yield from (f"Assume ${name} {sign}$." for sign in signs[:1])
+
+
 def listed(given: object) -> list[object]:
     """Hypotheses come singly or in a list."""
     return list(given) if isinstance(given, list | tuple) else [given]
@@ -64,16 +88,28 @@ class Setting:
 
     def let(self, *sentences: object) -> Self:
         """With more declarations, definitions and hypotheses: sentences, or bare formulas."""
-        written = [text for text in map(as_latex, sentences) if text.strip()]
-        more = [self._sentence(text) for text in written]
+        stated = [as_latex(each) for each in sentences if not isinstance(each, sympy.Symbol)]
+        more = [*declarations(*sentences), *(self._sentence(s) for s in stated if s.strip())]
         wider = replace(self, text=" ".join([self.text, *more]).strip())
-        before, step = self._assumed(), wider._step("0 < 1")
-        if step.doubts:
-            raise InputError(f"not understood: {step.doubts[0]}")
+        before = self._assumed()
         result = wider.assuming(*(each for each in wider._assumed() if each not in before))
         if clash := contradiction(result.hypotheses):
             raise InputError(f"the hypotheses contradict each other: {'; '.join(map(str, clash))}")
         return result
+
+    def knowing(self, *expressions: object) -> Self:
+        """With what the symbols of these SymPy expressions assume."""
+        unsaid = [each for each in declarations(*expressions) if each not in self.text]
+        return self.let(*unsaid) if unsaid else self
+
+    @property
+    def symbols(self) -> set[Sym]:
+        return {symbol for each in self.hypotheses for symbol in each.symbols}
+
+    @property
+    def warnings(self) -> list[str]:
+        """One for each sentence that was not understood."""
+        return [f"Not understood: “{doubt}”" for doubt in _doubts(self.text)]
 
     def _sentence(self, text: str) -> str:
         if any(mark in text for mark in ("$", r"\(", r"\[")):
@@ -146,8 +182,21 @@ class Setting:
         return theorem and cut(theorem, premises)
 
     def failure(self, what: str, claim: Term) -> StepError:
+        if self.diagnoses and self.warnings:  # a counterexample might break what was not read
+            return StepError(f"{what} {claim}, which was not proved. {self.warnings[0]}", claim)
         found = refute(claim, self.hypotheses, thorough=True) if self.diagnoses else None
-        return StepError(what, claim, found)
+        return StepError(f"{what} {claim}, which {_fault(found)}", claim, found)
+
+
+@lru_cache(maxsize=64)
+def _doubts(text: str) -> tuple[str, ...]:
+    """The reader tells of such a sentence at each step with one of its letters."""
+    formulas = " ".join(re.findall(r"\$+[^$]*\$+|\\[(\[].*?\\[)\]]", text, re.DOTALL))
+    names = dict.fromkeys(re.findall(r"\\[A-Za-z]+|[A-Za-z]", formulas))
+    letters = [name for name in names if len(name) == 1 or GREEK.fullmatch(name[1:])]
+    steps = read_claim(r", \quad ".join(f"{name}_0 < 1" for name in letters), text).steps
+    sentences = " ".join(text.split())
+    return tuple(dict.fromkeys(d for step in steps for d in step.doubts if d in sentences))
 
 
 @lru_cache(maxsize=256)  # theorems that are applied in one setting share most side conditions

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from derive.checker.library import Entry, library
+from derive.errors import InputError
 from derive.terms import Term, conjunction
 
 
@@ -48,9 +49,10 @@ class Theorems(Mapping[str, Stated]):
         return isinstance(name, str) and name.replace("_", "-") in library()
 
     def __getattr__(self, name: str) -> Stated:
-        if name not in self:
-            raise AttributeError(f"no theorem is named {name!r}; `derive show` lists them")
-        return self[name]
+        try:
+            return self[name]
+        except InputError as error:
+            raise AttributeError(str(error)) from None
 
     def __iter__(self) -> Iterator[str]:
         return iter(library())

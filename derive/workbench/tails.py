@@ -60,17 +60,29 @@ def ceiling_of(given: Given, quantity: Term) -> Term | None:
 
 def provided(given: Given, *conditions: Term) -> Given:
     """With those conditions on the parameters that do not follow already."""
-    wider = given.assuming(*(_plainer(each) for each in conditions if not given.follows(each)))
+    wider = given
+    for condition in conditions:
+        if not wider.follows(condition):
+            wider = wider.assuming(*_plainer(wider, condition))
     if wider != given and contradiction(tuple(filter(is_numeric, wider.hypotheses))):
         raise InputError("the conditions cannot be met")
     return wider
 
 
-def _plainer(condition: Term) -> Term:
-    match condition:
-        case t.Lt(t.ZERO, t.Sub(larger, smaller)):
-            return smaller < larger
-    return condition
+def _plainer(given: Given, condition: Term) -> list[Term]:
+    """What implies it, as one would write that: ε > 0 for nε > 0, and a < b for 0 < b − a."""
+    if not isinstance(condition, t.Lt) or not is_numeric(condition):
+        return [condition]
+    small, large = condition.args
+    for base, times in factors(large)[1].items():
+        is_shared = small == t.ZERO or factors(small)[1].get(base) == times
+        if is_shared and given.follows(base > 0):
+            small, large = (neat(side / base ** t.Num(times)) for side in (small, large))
+    if small == t.ZERO and isinstance(large, t.Sub):
+        return [large.right < large.left]
+    if small == t.ZERO and isinstance(large, t.Mul) and {Sym} == set(map(type, large.args)):
+        return [factor > 0 for factor in large.args]
+    return [condition.rebuild([small, large])]
 
 
 @dataclass(frozen=True)
@@ -222,17 +234,6 @@ class Tail:
         upper, lower = halves
         chain = given.start(self.probability).at_most(upper.first + lower.first)
         return chain.because("one tail or the other").at_most(neat(upper.last + lower.last), halves)
-
-
-def opposite(probability: Term) -> Term | None:
-    """For the chance that a variable stays near a point, the chance that it does not."""
-    event = probability.event(OMEGA) if isinstance(probability, t.Prob) else None
-    if not isinstance(event, t.Le | t.Lt) or not isinstance(event.left, t.Abs):
-        return None
-    distance, radius = event.args
-    if OMEGA in radius.symbols:
-        return None
-    return t.prob(distance >= radius if isinstance(event, t.Lt) else distance > radius)
 
 
 def read_tail(given: Given, probability: Term) -> Tail:

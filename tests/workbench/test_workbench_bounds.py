@@ -69,7 +69,23 @@ def test_a_law_gives_a_chernoff_bound_whose_export_checks(given, expected, condi
             r"Let $v > 0$. Assume $E[e^{sX}] \le e^{s^2 v/2}$ for all $s \in \mathbb{R}$.",
             "exp(−t²/(2v))",
         ),
+        (
+            r"P(\bar X_n \ge t)",
+            r"Let $X_1, \dots, X_n$ be independent with $E[e^{sX_i}] \le e^{s^2/2}$ "
+            "for all $s$ and all $i$.",
+            "exp(−n·t²/2)",
+        ),
+        (r"P(X \ge t)", r"Assume $E[e^{sX}] \le 1/(1-s)$ for all $s \in (0,1)$.", "t·exp(1 − t)"),
+        (r"P(X \ge t)", r"Assume $\log E[e^{sX}] \le s^2/2$ for all $s > 0$.", "exp(−t²/2)"),
         (r"P(|X| \ge t)", "E[X^4] = 3", "3/t⁴"),
+        (r"P(|X| \ge t)", r"E[e^{X^2}] \le 2", "2/exp(t²)"),
+        ("P(X < 10)", r"Let $X \ge 0$ have mean $2$.", "4/5"),
+        ("P(40 < X < 60)", "Let $X$ have mean $50$ and variance $25$.", "3/4"),
+        (
+            r"P(\max_{1 \le i \le n} X_i \ge t)",
+            r"Let $X_1, \dots, X_n$ be $N(0, 1)$.",
+            "n·exp(−t²/2)",
+        ),
         (MEAN.replace(r"\ge", "<"), SAMPLE.format("uncorrelated", VARIANCE), f"1 − {CHEBYSHEV}"),
     ],
 )
@@ -81,6 +97,21 @@ def test_the_best_bound_of_each_kind_and_its_export(probability, given, expected
 
 def test_a_variance_needs_no_sign_of_its_root():
     assert {str(each) for found in bound(MEAN, BOTH) for each in found.conditions} == {"ε > 0"}
+
+
+def test_a_condition_is_put_on_each_parameter():
+    found = bound(r"P(|X - \mu| \ge k\sigma)", r"X \sim N(\mu, \sigma^2)")
+    assert list(map(str, found[0].conditions)) == ["k > 0", "σ > 0"]
+
+
+def test_a_large_power_is_not_worked_out():
+    best = bound(r"P(|X - 50| \ge 10)", r"X \sim \mathrm{Bin}(100, 1/2)")[-1]
+    assert "(5/4)¹⁰⁰" in str(best.fact.last)
+
+
+def test_a_sentence_that_was_not_understood_is_quoted():
+    given = "Let $X$ be a nice variable with the usual properties."
+    assert f"Not understood: “{given}”" in bound(r"P(X \ge t)", given).advice
 
 
 def test_numbers_give_decimals():

@@ -123,3 +123,62 @@ def test_what_is_no_term_and_no_result_is_refused():
 def test_contradictory_hypotheses_are_refused():
     with pytest.raises(derive.InputError, match="contradict"):
         derive.given("t > 1", "t < 0")
+
+
+SAMPLE = r"Let $Y_1, \dots, Y_m$ be i.i.d. with mean $\theta$ and values in $[0, 3]$. Let $s > 0$."
+
+
+@pytest.mark.parametrize(
+    "values", [{}, {"X": "Y"}, {"X": "Y_j", "n": "m"}, {"X": "Y_i", "mu": "theta", "b": 3}]
+)
+def test_symbols_with_no_value_are_read_off_the_hypotheses(values):
+    fact = derive.given(SAMPLE).apply("hoeffding-mean", epsilon="s", **values).simplify()
+    assert str(fact.last) == "2·exp(−2m·s²/9)"
+
+
+def test_a_variance_gives_its_root():
+    given = derive.given("Let $Y$ have mean $1$ and variance $v$. Let $t > 0$.")
+    assert str(given.apply("chebyshev")) == "P(|Y − 1| ≥ t) ≤ v/t²"
+
+
+def test_a_symbol_that_nothing_fixes_is_asked_for():
+    with pytest.raises(StepError, match="give a value for epsilon") as error:
+        derive.given(SAMPLE).apply("hoeffding-mean")
+    assert error.value.counterexample is None
+
+
+def test_a_sentence_that_was_not_understood_bars_a_counterexample():
+    with pytest.raises(StepError, match=r"Not understood: .*nice") as error:
+        derive.given("Let $X$ be a nice variable with the usual properties.").have("E[X] > 0")
+    assert error.value.counterexample is None
+
+
+def test_what_sympys_symbols_assume_is_a_hypothesis():
+    p = sympy.Symbol("p", positive=True)
+    assert repr(derive.given().have(p + 1 / p >= 2).given) == "p > 0"
+    assert str(derive.given().start(p).less_than(2 * p)) == "p < 2p"
+    assert derive.check(formula=p + 1 / p >= 2, jobs=0).proved
+
+
+def test_sympys_own_operations_see_the_symbols_of_a_result():
+    sigma, t = sympy.symbols("sigma t")
+    bound = chebyshev().last
+    assert bound.subs({sigma: 1, t: 2}) == sympy.Rational(1, 4)
+    assert sympy.diff(bound, t) == -2 * sigma**2 / t**3
+    assert sympy.simplify(bound) == sigma**2 / t**2
+
+
+def test_a_reason_stays_text():
+    fact = chebyshev().because(r"5% of $x$ & \input{y}")
+    assert "(5 of x input y)" in derive.export(fact, "latex")
+
+
+def test_a_reason_names_what_the_link_uses():
+    first, _, last = chebyshev().links
+    assert (first.reason, last.reason) == ("the same event", "from the hypotheses")
+    assert hoeffding().links[1].reason == "independence"
+
+
+def test_a_chain_goes_on_only_with_a_fact():
+    with pytest.raises(derive.InputError, match="takes a fact"):
+        chebyshev().then(theorems.markov)
