@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, get_args
 
 from derive.reader.model import Definition, Notice, Place
@@ -57,6 +58,7 @@ class FileReport:
 @dataclass
 class Report:
     files: list[FileReport]
+    opened: Sequence[Path] = ()  # includes and files of macros, with steps or without
 
     @property
     def steps(self) -> list[CheckedStep]:

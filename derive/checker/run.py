@@ -58,7 +58,8 @@ class Checker:
         """Files, and the documents in folders."""
         found = dict.fromkeys(file for path in paths for file in documents(str(path)))
         scanner = Scanner(root)
-        return self._check(_read(path, partial(read_file, path, scanner)) for path in found)
+        report = self._check(_read(path, partial(read_file, path, scanner)) for path in found)
+        return Report(report.files, scanner.opened)
 
     def text(self, text: str, format: Format = "markdown", name: str = "<text>") -> Report:
         return self._check([_read(name, lambda: read_text(text, name, format), text)])

@@ -103,7 +103,7 @@ def check(
             for line in sorted(chosen.explain - {step.place.line for step in report.steps}):
                 complain(f"there is no step on line {line} to explain")
             text = _rendered(report, format, verbose or formula is not None, output)
-            emit(text, output, [file.path for file in report.files])
+            emit(text, output, [*inputs, *report.opened])
             return report
 
         if watch:

@@ -22,7 +22,7 @@ def keep_checking(
     report = check()
     given = [Path(path).resolve() for path in paths]
     folders = {path for path in given if path.is_dir()}
-    parents = {Path(file.path).resolve().parent for file in report.files}
+    parents = {path.parent for path in (*given, *report.opened) if path not in folders}
     places = sorted(folders | {parent for parent in parents if parent.is_dir()})
     if not places:
         sys.exit(report.status)

@@ -35,6 +35,11 @@ class Scanner:
         self._root = None if root is None else Path(root)
         self._roots: dict[Path, Inheritance] = {}
 
+    @property
+    def opened(self) -> list[Path]:
+        """The files that were read as includes, or for their macros."""
+        return [path for root in self._roots.values() for path in root.project.opened]
+
     def scan(self, path: str | Path) -> list[Item]:
         """The items of a file and of those that it includes. Raises `ReadError`."""
         file = Path(path)

@@ -39,6 +39,10 @@ class Project:
             self._texts[path] = read_text(path)
         return self._texts[path]
 
+    @property
+    def opened(self) -> list[Path]:
+        return list(self._texts)
+
     def text_or_nothing(self, path: Path) -> str:
         """For files that nobody asked for, whose faults are no concern of this document."""
         try:
