@@ -30,7 +30,7 @@ class Accusation:
         if claim.step.doubts:
             return Finding("undecided", notes=left_out(claim), is_false=True)
         unknown = claim.particulars()
-        if unknown and await self.run(is_case_slip, self._question(), unknown):
+        if len(unknown) > 0 and await self.run(is_case_slip, self._question(), unknown):
             return Finding("refuted", None, found.counterexample)
         if unknown and not await self._are_general(unknown):
             note = ("not true in general, but the text never says what ", *listed(unknown))

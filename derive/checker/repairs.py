@@ -13,7 +13,7 @@ from derive.checker.support import core, random_symbols, with_finiteness
 from derive.checker.values import decimal, has_numeric_sides
 from derive.kernel.evaluate import truth
 from derive.prover.facts import atoms
-from derive.prover.floats import is_elementary
+from derive.prover.floats import is_numeric
 from derive.prover.samples import sample
 from derive.reader.document import read_claim
 from derive.reader.model import Step
@@ -76,12 +76,12 @@ def repair(question: Question, step: Step) -> Phrase | None:
     given, survivors = question.problem.hypotheses, 0
     # One sample serves all variants, and discards most of them at a fraction of the refuter's cost.
     letters = set(atoms(original))
-    is_plain = is_elementary(original) and all(isinstance(atom, Sym) for atom in letters)
+    is_plain = is_numeric(original) and all(isinstance(atom, Sym) for atom in letters)
     points = sample(given, [original]) if is_plain else None
     for variant in islice(_variants(written, original, given), MOST_VARIANTS):
         claim = _written_out(variant.written, meanings)
         hypotheses = with_finiteness(claim, (*given, *variant.hypotheses))
-        is_alike = not variant.hypotheses and is_elementary(claim) and {*atoms(claim)} <= letters
+        is_alike = not variant.hypotheses and is_numeric(claim) and {*atoms(claim)} <= letters
         if points is not None and is_alike and points.fails(claim).any():
             continue
         if refute(claim, hypotheses) is not None:

@@ -5,7 +5,7 @@ from collections import Counter
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context
-from derive.prover.facts import is_arithmetic, is_elementary
+from derive.prover.facts import binds, is_arithmetic, is_elementary
 from derive.prover.probability.pointwise import as_it_stands
 from derive.prover.probability.settle import signs_in
 from derive.prover.rules import discharge_all, mp, need
@@ -22,7 +22,7 @@ def _parameters(term: Term, inside: bool = False) -> list[Term]:
 
 
 def _is_bulky(term: Term) -> bool:
-    if any(isinstance(arg, Lam) for arg in term.args):
+    if binds(term):
         return False
     is_root = isinstance(term, Pow) and (rational(term.right) or 0) % 1 != 0
     is_quotient = isinstance(term, Div) and term.right.size > 1

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice, product
+from types import UnionType
 
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
@@ -52,9 +53,18 @@ _STRUCTURE = (Connective, Not, Relation, IsInt, InRange, Between)
 _COMPARISONS = (Relation, Not, Or, Iff, IsInt, InRange, Between, App, Sym)
 
 
+def binds(term: Term) -> bool:
+    return any(isinstance(arg, Lam) for arg in term.args)
+
+
+def contains(term: Term, kind: type | UnionType | tuple[type, ...]) -> bool:
+    """Whether a node of this kind occurs, under binders too."""
+    return any(isinstance(part, kind) for part in term.walk())
+
+
 def is_opaque(term: Term) -> bool:
     """A symbol, an application, ≈ or a term with a binder: arithmetic does not look inside."""
-    return isinstance(term, Sym | App | Approx) or any(isinstance(arg, Lam) for arg in term.args)
+    return isinstance(term, Sym | App | Approx) or binds(term)
 
 
 @lru_cache(maxsize=16384)
@@ -66,12 +76,8 @@ def atoms(term: Term) -> tuple[Term, ...]:
 
 
 def is_elementary(term: Term) -> bool:
-    """Without binders."""
-    return all(isinstance(atom, Sym | App) and not _binds(atom) for atom in atoms(term))
-
-
-def _binds(term: Term) -> bool:
-    return any(isinstance(part, Lam) for part in term.walk())
+    """Without binders or ≈."""
+    return all(isinstance(atom, Sym | App) and not contains(atom, Lam) for atom in atoms(term))
 
 
 @lru_cache(maxsize=16384)

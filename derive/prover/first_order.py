@@ -9,7 +9,7 @@ from derive.kernel.schematic import P, c, p, x
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.eventually import definition
 from derive.prover.context import Context, attempt, lemma
-from derive.prover.facts import atoms, is_elementary, relevant
+from derive.prover.facts import atoms, contains, is_elementary, relevant
 from derive.prover.isolate import isolate
 from derive.prover.quantifiers import decisive, range_of
 from derive.prover.rules import Stuck, eliminate, instance, mp, need, right_of, witness
@@ -219,5 +219,5 @@ def _needs_integers(goal: Term) -> bool:
 
 
 def _is_nested(formula: Term) -> bool:
-    unbounded = any(isinstance(part, Infinity | Eventually) for part in formula.walk())
+    unbounded = contains(formula, Infinity | Eventually)
     return unbounded and _depth(formula) > 1

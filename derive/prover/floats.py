@@ -28,7 +28,7 @@ class NotNumeric(Exception):
     """A subterm has no column and cannot be computed."""
 
 
-def atoms(formulas: Iterable[Term]) -> list[Term]:
+def unknowns(formulas: Iterable[Term]) -> list[Term]:
     """The symbols and the largest real subterms that are not elementary, in order of appearance."""
     found: dict[Term, None] = {}
     pending = list(formulas)[::-1]
@@ -41,10 +41,10 @@ def atoms(formulas: Iterable[Term]) -> list[Term]:
     return list(found)
 
 
-def is_elementary(term: Term) -> bool:
-    """Whether columns for its `atoms` are enough to evaluate a term or formula."""
+def is_numeric(term: Term) -> bool:
+    """Whether columns for its `unknowns` are enough to evaluate a term or formula."""
     if type(term) in _ELEMENTARY:
-        return all(map(is_elementary, term.args))
+        return all(map(is_numeric, term.args))
     return term.sort in (terms.REAL, terms.END)
 
 

@@ -8,14 +8,14 @@ from collections.abc import Iterable
 
 from derive.kernel.derivative import derivative
 from derive.prover.context import Context, attempt
-from derive.prover.facts import about, atoms, is_elementary
+from derive.prover.facts import about, atoms, binds, is_elementary
 from derive.prover.isolate import isolate
 from derive.prover.matching import Values, match
 from derive.prover.normal.algebra import coefficients, leaves, simplified
 from derive.prover.normal.form import normalise
 from derive.prover.probability.ranges import sign, value_range
 from derive.prover.rules import Stuck, right_of
-from derive.prover.shapes import affine, binds, rescaled
+from derive.prover.shapes import affine, rescaled
 from derive.prover.surely import at_outcome
 from derive.terms import (
     OUTCOME,

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from functools import reduce
+from math import inf
 
-from derive.kernel import logic
+from derive.kernel import enclose, evaluate, logic, numbers
 from derive.kernel.axioms.functions import EXISTS
 from derive.kernel.theorem import Theorem
-from derive.terms import TRUE, And, Exists, Lam, Operand, Sym, Term, as_term, lam
+from derive.terms import TRUE, And, Exists, Lam, Operand, Sym, Term, as_term, eq, lam
 
 
 class Stuck(Exception):
@@ -82,6 +83,11 @@ def rewritten(theorem: Theorem, *equations: Theorem) -> Theorem:
     return logic.modus_ponens(logic.rewrite(theorem.conclusion, *equations), theorem)
 
 
+def restated(theorem: Theorem, *equations: Theorem) -> Theorem:
+    """The theorem with direct arguments of its conclusion replaced."""
+    return mp(logic.congruence(theorem.conclusion, *equations), theorem)
+
+
 def cases(split: Term, if_true: Theorem, if_false: Theorem) -> Theorem:
     """From Γ, A ⊢ C and Γ, ¬A ⊢ C, conclude Γ ⊢ C."""
     halves = logic.discharge(split, if_true), logic.discharge(~split, if_false)
@@ -123,3 +129,14 @@ def under(term: Term, variable: Sym, equation: Theorem) -> Theorem:
     if lam(variable, left_of(equation)) not in term.args:
         raise Stuck
     return logic.congruence(term, logic.abstract(variable, equation))
+
+
+def evaluated(term: Term, most_bits: float = inf) -> Theorem | None:
+    """term = its value, if that is a rational which takes at most so many bits."""
+    try:
+        number = evaluate.value(term)
+    except (numbers.Undefined, numbers.Unknown):
+        return None
+    if not numbers.is_exact(number) or number.height_bits() > most_bits:
+        return None
+    return enclose.evaluate(eq(term, numbers.fraction(number)))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from derive import terms
-from derive.prover.floats import Array, Columns, Floats, atoms, is_elementary
+from derive.prover.floats import Array, Columns, Floats, is_numeric, unknowns
 from derive.prover.isolate import isolate, occurs
 from derive.terms import Term
 
@@ -23,8 +23,8 @@ def sample(
 
     Hypotheses that are not elementary, such as quantified ones, are ignored.
     """
-    usable = [part for h in hypotheses for part in terms.conjuncts(h) if is_elementary(part)]
-    sampler = Sampler(usable, atoms([*usable, *about]))
+    usable = [part for h in hypotheses for part in terms.conjuncts(h) if is_numeric(part)]
+    sampler = Sampler(usable, unknowns([*usable, *about]))
     points = sampler.draw(count, np.random.default_rng(seed))
     return Floats(points.columns, len(points.origins))
 

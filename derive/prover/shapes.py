@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from derive.kernel.ring import whole_exponent
-from derive.prover.facts import is_opaque
+from derive.prover.facts import binds, is_opaque
 from derive.prover.normal.algebra import simplified, total
 from derive.terms import (
     ONE,
@@ -17,7 +17,6 @@ from derive.terms import (
     Forall,
     Iff,
     Implies,
-    Lam,
     Le,
     Lt,
     Mul,
@@ -38,10 +37,6 @@ from derive.terms import (
 )
 
 Affine = tuple[list[tuple[Term, Term]], Term]
-
-
-def binds(term: Term) -> bool:
-    return any(isinstance(arg, Lam) for arg in term.args)
 
 
 def affine(term: Term, variable: Sym) -> Affine:

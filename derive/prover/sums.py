@@ -124,11 +124,6 @@ def sum_add(context: Context) -> Theorem:
 
 
 @lemma
-def sum_scale(context: Context) -> Theorem:
-    return by_induction(context, [], eq(_sum(c * f(i)), c * Sum(m, n, F)))
-
-
-@lemma
 def sum_linear(context: Context) -> Theorem:
     claim = eq(_sum(c * f(i) + g(i)), c * Sum(m, n, F) + Sum(m, n, G))
     return by_induction(context, [], claim)

@@ -109,7 +109,7 @@ class Lam(Term):
         self.sort, self.loose = f"{over}>{body.sort}", max(body.loose - 1, 0)
         return self
 
-    def rebuild(self, args: Sequence[Term]) -> Term:
+    def rebuild(self, args: Sequence[Term]) -> "Lam":
         return Lam(args[0], self.over, self.name)
 
     def __call__(self, *arguments: Operand) -> Term:

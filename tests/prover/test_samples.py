@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from derive import terms as t
-from derive.prover.floats import Floats, NotNumeric, atoms
+from derive.prover.floats import Floats, NotNumeric, unknowns
 from derive.prover.samples import sample
 from derive.terms import OMEGA, ONE, Exp, IsInt, Log, Sym, eq, lam
 
@@ -40,7 +40,7 @@ def test_cancellation_is_not_failure():
 
 
 def test_opaque_atoms():
-    assert atoms([MEAN**2 + x <= Exp(MEAN)]) == [MEAN, x]
+    assert unknowns([MEAN**2 + x <= Exp(MEAN)]) == [MEAN, x]
     assert (sample([x < MEAN]).values(MEAN - x) > 0).all()
     with pytest.raises(NotNumeric):
         sample([x > 0]).values(MEAN)
@@ -62,7 +62,7 @@ def test_points_satisfy_hypotheses(hypotheses):
     points = sample(hypotheses)
     assert points.size >= 30
     assert points.holds(t.conjunction(hypotheses)).all()
-    first = atoms(hypotheses)[0]
+    first = unknowns(hypotheses)[0]
     assert (points.values(first) == sample(hypotheses).values(first)).all()
 
 

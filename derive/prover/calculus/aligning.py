@@ -14,14 +14,13 @@ from derive.prover.calculus.monomials import plain
 from derive.prover.calculus.ranges import Range, equation, existence, range_of, worth
 from derive.prover.calculus.series import existing
 from derive.prover.context import Context, attempt
-from derive.prover.facts import atoms
+from derive.prover.facts import atoms, binds
 from derive.prover.likeness import alike
 from derive.prover.normal import algebra
 from derive.prover.normal.algebra import moved
 from derive.prover.normal.indexed import written_out
 from derive.prover.probability.pointwise import on_two_sides
 from derive.prover.rules import Stuck, back, chain, is_trivial, need, right_of, then
-from derive.prover.shapes import binds
 from derive.terms import (
     INFINITY,
     MINUS_INFINITY,

@@ -8,14 +8,14 @@ from derive.kernel.schematic import F, G, a, b, c, f, g, x
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus import laws
 from derive.prover.calculus.convergence import differentiated, outer_function
-from derive.prover.calculus.deduction import deduce, follows, restated
+from derive.prover.calculus.deduction import deduce, follows
 from derive.prover.calculus.eventually import Scope
 from derive.prover.calculus.laws import body_of, value_of
 from derive.prover.calculus.transforms import of_transform
 from derive.prover.context import Context, attempt, lemma
 from derive.prover.facts import about, is_opaque
 from derive.prover.normal import algebra
-from derive.prover.rules import Stuck, back, discharge_all, instance, mp, need
+from derive.prover.rules import Stuck, back, discharge_all, instance, mp, need, restated
 from derive.terms import Add, Div, HasDerivative, Lam, Mul, Near, Sub, Term, eq, lam
 
 

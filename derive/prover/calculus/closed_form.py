@@ -13,13 +13,13 @@ from derive.prover.calculus.integrals import integral_value
 from derive.prover.calculus.limits import limit_of
 from derive.prover.calculus.ranges import equation, finite, range_of
 from derive.prover.calculus.series import series_value
-from derive.prover.calculus.values import exact, tidy
+from derive.prover.calculus.values import tidy
 from derive.prover.context import Context, attempt, remembered
 from derive.prover.facts import atoms
 from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise
 from derive.prover.normal.indexed import MOST_TERMS
-from derive.prover.rules import is_trivial, need, right_of, then
+from derive.prover.rules import evaluated, is_trivial, need, right_of, then
 from derive.terms import Term, rational
 
 OPERATORS = (
@@ -65,7 +65,7 @@ def _outermost(context: Context, term: Term) -> Theorem | None:
             length = rational(algebra.simplified(high - low + 1))
             if length is not None and length <= MOST_TERMS:
                 return None if is_trivial(form := normalise(context, term)) else form
-            if not term.symbols and (value := exact(term)):
+            if not term.symbols and (value := evaluated(term)):
                 return value
             return (
                 sum_value(context, term)

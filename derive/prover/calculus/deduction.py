@@ -6,7 +6,7 @@ from derive.prover.context import Context, attempt
 from derive.prover.facts import is_arithmetic, is_elementary
 from derive.prover.matching import match
 from derive.prover.real.decide import plausible, prove_real
-from derive.prover.rules import Stuck, mp, need
+from derive.prover.rules import Stuck, mp, need, restated
 from derive.terms import Eq, Implies, Operand, Term, as_term, fresh, rational, replace
 
 SIDE_WORK = 200
@@ -88,11 +88,6 @@ def deduce(context: Context, rule: Theorem, /, *premises: Theorem, **named: Oper
     for proof in proofs:
         theorem = mp(theorem, proof or need(holds(context, theorem.conclusion.args[0])))
     return theorem
-
-
-def restated(theorem: Theorem, *equations: Theorem) -> Theorem:
-    """The theorem with direct arguments of its conclusion replaced."""
-    return mp(logic.congruence(theorem.conclusion, *equations), theorem)
 
 
 def last_changed(theorem: Theorem, equation: Theorem) -> Theorem:

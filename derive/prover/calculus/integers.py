@@ -107,23 +107,6 @@ def power_of_sum(context: Context) -> Theorem:
     return _for_naturals(context, [natural(m)], eq(a ** (m + n), a**m * a**n), start, step)
 
 
-@lemma
-def power_whole(context: Context) -> Theorem:
-    def step(j: Term) -> list[Theorem]:
-        rule = mp(
-            _next_power(a, j), *(follows(context, g, logic.assume(natural(j))) for g in guards(j))
-        )
-        product = follows(
-            context, IsInt(a**j * a), logic.assume(IsInt(a**j)), logic.assume(IsInt(a))
-        )
-        return [mp(logic.symmetry(logic.congruence(IsInt(a ** (j + 1)), rule)), product)]
-
-    def guards(j: Term) -> list[Term]:
-        return [IsInt(j), (j >= 0) | ~eq(a, 0)]
-
-    return _for_naturals(context, [IsInt(a)], IsInt(a**n), [], step)
-
-
 def _factorial_of_zero() -> Theorem:
     return enclose.evaluate(eq(Factorial(ZERO), 1))
 

@@ -28,7 +28,7 @@ from derive.prover.calculus.ranges import (
     using,
 )
 from derive.prover.context import Context, attempt, lemma, remembered
-from derive.prover.facts import about, atoms
+from derive.prover.facts import about, atoms, contains
 from derive.prover.rules import Stuck, back, discharge_all, instance, need, right_of
 from derive.terms import (
     ALONG_INTEGERS,
@@ -57,8 +57,9 @@ def _fixed(value: Term) -> Theorem:
     return instance(laws.constant(), approach=ALONG_INTEGERS, c=value)
 
 
-def large_scope(context: Context, guards: Sequence[Term], start: Term) -> Scope:
-    scope = Scope(context.assuming(*guards), ALONG_INTEGERS)
+def large_scope(context: Context, guards: Sequence[Term], start: Term, name: str = "x") -> Scope:
+    """An integer that tends to ∞, and so is at least `start`."""
+    scope = Scope(context.assuming(*guards), ALONG_INTEGERS, name)
     scope.learn(laws.at_least(laws.moves(terms.AlongIntegers), start))
     return scope
 
@@ -212,11 +213,7 @@ def series_value(context: Context, low: Term, function: Lam) -> Theorem | None:
     span, body = range_of(context, Series(low, function))
     found = attempt(_by_shifted_table, span, body) or attempt(_by_partial_sums, span, body)
     if found is None and (found := attempt(_stated, span, body)):
-        return (
-            None
-            if any(isinstance(p, Series) for p in found.conclusion.args[1].args[1].walk())
-            else found
-        )
+        return None if contains(found.conclusion.args[1].args[1], Series) else found
     return found
 
 

@@ -8,7 +8,7 @@ from derive.kernel.ring import ring
 from derive.kernel.schematic import P, X, Y, a, b, c, p, t, x, y
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus import laws
-from derive.prover.calculus.deduction import deduce, follows, restated
+from derive.prover.calculus.deduction import deduce, follows
 from derive.prover.calculus.eventually import Scope, definition, past
 from derive.prover.calculus.limits import limits_along
 from derive.prover.context import Context, lemma
@@ -25,6 +25,7 @@ from derive.prover.rules import (
     mp,
     need,
     parts,
+    restated,
     rewritten,
     right_of,
     witness,

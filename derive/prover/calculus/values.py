@@ -3,17 +3,18 @@
 from fractions import Fraction
 
 from derive import terms
-from derive.kernel import enclose, evaluate, logic, numbers
+from derive.kernel import logic
 from derive.kernel.axioms import functions, table
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import deduce, follows, holds, perhaps
 from derive.prover.calculus.integers import gamma_of_integer
 from derive.prover.context import Context, attempt, remembered
 from derive.prover.elementary import exp_of_zero
+from derive.prover.facts import binds
 from derive.prover.floats import Floats, NotNumeric
 from derive.prover.normal import algebra
-from derive.prover.rules import Stuck, chain, is_trivial, need, right_of, then
-from derive.terms import HALF, ONE, REAL, ZERO, Exp, Lam, Log, Num, Pow, Term, eq, rational
+from derive.prover.rules import Stuck, chain, evaluated, is_trivial, need, right_of, then
+from derive.terms import HALF, ONE, REAL, ZERO, Exp, Log, Num, Pow, Term, eq, rational
 
 MOST_GAMMA_STEPS = 12
 _CIRCULAR = (terms.Sin, terms.Cos, terms.Tan)
@@ -45,7 +46,7 @@ def equal(context: Context, left: Term, right: Term) -> Theorem:
 
 @remembered
 def _leaf(context: Context, term: Term) -> Theorem:
-    if any(isinstance(arg, Lam) for arg in term.args):
+    if binds(term):
         return logic.reflexivity(term)
     inside = logic.congruence(term, *(tidy(context, arg) for arg in term.args if arg.sort == REAL))
     outside = attempt(_special, context, right_of(inside))
@@ -99,17 +100,7 @@ def _special(context: Context, term: Term) -> Theorem | None:
             return context.arith(eq(term, ONE if exponent == ZERO else term.left))
         case Log(Exp(operand)):
             return holds(context, eq(term, operand))
-    return None if term.symbols else exact(term) or _angle(context, term)
-
-
-def exact(term: Term) -> Theorem | None:
-    try:
-        value = evaluate.value(term)
-    except (numbers.Undefined, numbers.Unknown):
-        return None
-    if not numbers.is_exact(value):
-        return None
-    return enclose.evaluate(eq(term, numbers.fraction(value)))
+    return None if term.symbols else evaluated(term) or _angle(context, term)
 
 
 def _angle(context: Context, term: Term) -> Theorem | None:

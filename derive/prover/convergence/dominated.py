@@ -12,6 +12,7 @@ from derive.prover.context import Context, attempt
 from derive.prover.convergence.settling import settled
 from derive.prover.facts import (
     atoms,
+    contains,
     is_opaque,
     relevant,
 )
@@ -82,7 +83,7 @@ def _dominating(limits: Limits, atom: Expect, limit: Lam) -> tuple[Theorem, Theo
     if size is None or x in size.conclusion.args[1].symbols:
         near = [fact.conclusion for fact in relevant(mean.inner, body, rounds=1)]
         candidates = [limit(mean.variable), *(p for each in (body, *near) for p in _still(each, x))]
-        if any(isinstance(part, Pow) for part in body.walk()):
+        if contains(body, Pow):
             candidates += [each**2 for each in candidates]
         random = (
             mean.close(each) for each in dict.fromkeys(candidates) if mean.variable in each.symbols

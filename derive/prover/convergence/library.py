@@ -7,6 +7,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import deduce
 from derive.prover.citing import same_arguments
 from derive.prover.context import Context, attempt
+from derive.prover.facts import contains
 from derive.prover.normal.form import normalise
 from derive.prover.rules import Stuck, mp, need, right_of
 from derive.prover.schemas import from_lemmas
@@ -48,7 +49,7 @@ def by_limit_law(context: Context, goal: Term) -> Theorem:
         schema
         for schema in from_lemmas(context, type(goal))
         if type(schema.conclusion) is type(goal)
-        if any(isinstance(part, Sum) for part in schema.conclusion.walk())
+        if contains(schema.conclusion, Sum)
     ]
     for schema in schemas:
         inner = context.having_done(schema.name)

@@ -18,6 +18,7 @@ from derive.prover.convergence.weak import by_distribution_function
 from derive.prover.facts import (
     about,
     atoms,
+    binds,
     is_elementary,
 )
 from derive.prover.matching import match
@@ -32,7 +33,6 @@ from derive.prover.rules import (
     need,
     right_of,
 )
-from derive.prover.shapes import binds
 from derive.terms import (
     ALONG_INTEGERS,
     INFINITY,

@@ -12,9 +12,10 @@ from derive.prover.calculus.deduction import deduce, follows, within
 from derive.prover.calculus.eventually import Scope
 from derive.prover.calculus.limits import limit_of
 from derive.prover.calculus.ranges import by_partial_sums
+from derive.prover.calculus.series import large_scope
 from derive.prover.context import Context, attempt, for_range, lemma, remembered
 from derive.prover.convergence.squeezing import bounds_on
-from derive.prover.facts import about, atoms, is_arithmetic
+from derive.prover.facts import about, atoms, contains, is_arithmetic
 from derive.prover.isolate import isolate
 from derive.prover.laws.counting import series_mean
 from derive.prover.normal import algebra
@@ -59,12 +60,6 @@ from derive.terms import (
 COMPARISON_WORK = 500
 
 
-def _large(context: Context, low: Term) -> Scope:
-    scope = Scope(context, ALONG_INTEGERS, "n")
-    scope.learn(laws.at_least(laws.moves(AlongIntegers), low))
-    return scope
-
-
 @lemma
 def _reached(context: Context) -> Theorem:
     """How many integers from m to n are at most the integer x."""
@@ -105,7 +100,7 @@ def count_of_levels(context: Context, low: Term, function: Lam) -> Theorem | Non
     """The evaluation of Σ 1{N ≥ k}."""
     if not isinstance(function.body, Indicator):
         return None
-    scope = _large(context, low)
+    scope = large_scope(context, [], low, "n")
     last, count = _counted(scope.inner, low, scope.x, lam(scope.x, function(scope.x).args[0]))
     late = scope.use(laws.at_least(laws.moves(AlongIntegers), last))
     value = Max(ZERO, last - low + 1)
@@ -145,7 +140,7 @@ def _summed(context: Context, low: Term, function: Lam) -> Theorem | None:
         method = _of_disjoint
     else:
         return None
-    scope = _large(context, low)
+    scope = large_scope(context, [], low, "n")
     same = method(scope, low, function)
     return by_partial_sums(
         scope, same, need(limit_of(context, ALONG_INTEGERS, scope.close(right_of(same))))
@@ -156,7 +151,7 @@ def _compared(context: Context, goal: Summable) -> Theorem | None:
     stated = about(context, Summable, *function_symbols(goal))
     if not isinstance(goal.function.body, Prob) or stated:
         return None
-    scope = _large(context, goal.low)
+    scope = large_scope(context, [], goal.low, "n")
     atom = goal.function(scope.x)
     for theorem, bound in bounds_on(scope.inner, atom, UPPER):
         if larger := within(context, COMPARISON_WORK, Summable(goal.low, scope.close(bound))):
@@ -166,7 +161,7 @@ def _compared(context: Context, goal: Summable) -> Theorem | None:
 
 
 def by_series_of_probabilities(context: Context, goal: Term) -> Theorem | None:
-    if not any(isinstance(part, Prob) for part in goal.walk()):
+    if not contains(goal, Prob):
         return None
     if isinstance(goal, Summable):
         both = attempt(_summed, context, goal.low, goal.function)

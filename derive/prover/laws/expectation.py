@@ -6,7 +6,7 @@ from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.values import PIECEWISE
 from derive.prover.context import Context, attempt
-from derive.prover.facts import atoms, is_arithmetic
+from derive.prover.facts import atoms, binds, is_arithmetic
 from derive.prover.laws import table
 from derive.prover.laws.moments import mean_of
 from derive.prover.laws.recognise import law_of
@@ -15,7 +15,7 @@ from derive.prover.normal import algebra
 from derive.prover.normal.form import unfold
 from derive.prover.normal.operators import Expectation
 from derive.prover.rules import Stuck, back, chain, need, right_of
-from derive.prover.shapes import affine, binds, rescaled
+from derive.prover.shapes import affine, rescaled
 from derive.prover.surely import at_outcomes
 from derive.terms import (
     OUTCOME,

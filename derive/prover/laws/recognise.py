@@ -14,7 +14,7 @@ from derive.prover.normal.form import normalise
 from derive.prover.normal.independence import independent, independent_family, twins
 from derive.prover.normal.operators import Expectation, Summation
 from derive.prover.normal.separate import separate
-from derive.prover.rules import Stuck, back, instance, mp, need, right_of
+from derive.prover.rules import Stuck, back, instance, mp, need, restated, right_of
 from derive.terms import (
     ONE,
     ZERO,
@@ -91,13 +91,13 @@ def _tidied(context: Context, fact: Theorem) -> Theorem:
     """With the law's parameters in normal form."""
     law = law_in(fact)
     same = logic.congruence(law, *(normalise.canonical(context, arg) for arg in law.args))
-    return mp(logic.congruence(fact.conclusion, same), fact)
+    return restated(fact, same)
 
 
 def _renamed(mean: Expectation, fact: Theorem, body: Term) -> Theorem:
     """The fact, for another way to write its variable."""
     same = same_arguments(mean.context, fact.conclusion.args[0], mean.close(body))
-    return _tidied(mean.context, mp(logic.congruence(fact.conclusion, same), fact))
+    return _tidied(mean.context, restated(fact, same))
 
 
 def _of_combination(mean: Expectation, body: Term) -> Theorem:

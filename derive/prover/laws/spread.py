@@ -10,6 +10,7 @@ from derive.prover.calculus.deduction import follows, holds
 from derive.prover.calculus.ranges import Range
 from derive.prover.calculus.values import PIECEWISE, tidy
 from derive.prover.context import Context, attempt
+from derive.prover.facts import contains
 from derive.prover.laws import counting, table
 from derive.prover.laws.pieces import cuts
 from derive.prover.normal import algebra
@@ -91,7 +92,7 @@ class Spread:
             member = InRange(x, start, high) if whole else Between(x, start, high)
             inner = context.assuming(member)
             formula = logic.reflexivity(self.function(x))
-            if any(isinstance(part, PIECEWISE) for part in self.function.walk()):
+            if contains(self.function, PIECEWISE):
                 formula = tidy(inner, self.function(x))
             found.append(Piece(start, high, x, inner, member, formula))
         return found
@@ -164,7 +165,7 @@ class Spread:
     def _weighted(self, piece: Piece, value: Term) -> Theorem:
         """value·P(X = x), with the mass written out."""
         mass = piece.inner.apply(logic.specialise(need(self.masses), piece.x))
-        branching = any(isinstance(part, PIECEWISE) for part in value.walk())
+        branching = contains(value, PIECEWISE)
         plain = tidy(piece.inner, value) if branching else logic.reflexivity(value)
         return logic.congruence(value * left_of(mass), plain, mass)
 

@@ -5,7 +5,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.calculus.deduction import follows
 from derive.prover.context import Context, attempt, remembered
-from derive.prover.facts import about, atoms, is_arithmetic
+from derive.prover.facts import about, atoms, binds, is_arithmetic
 from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise, unfold
 from derive.prover.normal.moments import expect_of_sum
@@ -22,7 +22,6 @@ from derive.prover.rules import (
     right_of,
     then,
 )
-from derive.prover.shapes import binds
 from derive.terms import (
     ONE,
     TRUE,

@@ -50,7 +50,8 @@ def order(term: Term) -> tuple[Any, ...]:
     return (term.size, type(term).__name__, label, *map(order, term.args))
 
 
-def _operands(term: Term) -> tuple[Term, ...] | None:
+def operands(term: Term) -> tuple[Term, ...] | None:
+    """The children of a node that rational functions compute with. An atom gives None."""
     if isinstance(term, Num | Add | Sub | Mul | Div | Neg):
         return term.args
     return term.args[:1] if whole_exponent(term) is not None else None
@@ -58,14 +59,13 @@ def _operands(term: Term) -> tuple[Term, ...] | None:
 
 def leaves(term: Term) -> list[Term]:
     """The atoms of the term as a rational function."""
-    operands = _operands(term)
-    if operands is None:
+    if (children := operands(term)) is None:
         return [term]
-    return list(dict.fromkeys(leaf for operand in operands for leaf in leaves(operand)))
+    return list(dict.fromkeys(leaf for child in children for leaf in leaves(child)))
 
 
 def denominators(term: Term) -> list[Term]:
-    found = [each for operand in _operands(term) or () for each in denominators(operand)]
+    found = [each for operand in operands(term) or () for each in denominators(operand)]
     if isinstance(term, Div):
         found.append(term.right)
     elif (whole_exponent(term) or 0) < 0:

@@ -9,6 +9,7 @@ from derive.kernel.schematic import x
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt, lemma, remembered
 from derive.prover.elementary import exp_of_zero
+from derive.prover.facts import binds
 from derive.prover.normal import algebra, conditional, indexed, moments
 from derive.prover.rules import chain, instance, is_trivial, need, right_of, then
 from derive.terms import (
@@ -31,7 +32,6 @@ from derive.terms import (
     Implies,
     Indicator,
     Ite,
-    Lam,
     Le,
     Lt,
     Not,
@@ -125,7 +125,7 @@ def _convert(context: Context, term: Term, form: Normaliser) -> Theorem | None:
         case Ite(condition, value, otherwise) if otherwise == ZERO:
             product = Indicator(condition) * value
             return chain(instance(_restriction(), A=condition, x=value), form(context, product))
-    if any(isinstance(arg, Lam) for arg in term.args):
+    if binds(term):
         return None
     changes = [form.canonical(context, arg) for arg in term.args if arg.sort == REAL]
     inside = logic.congruence(term, *changes)

@@ -23,6 +23,7 @@ from derive.prover.rules import (
     mp,
     need,
     parts,
+    restated,
     right_of,
 )
 from derive.terms import (
@@ -142,7 +143,7 @@ def _of_functions(mean: Expectation, fact: Theorem, first: Term, second: Term) -
     right, right_value = as_function(mean.context, second, v(outcome), outcome)
     theorem = mp(instance(probability.INDEPENDENT_FUNCTIONS, X=u, Y=v, f=left, g=right), fact)
     same = [logic.abstract(outcome, each) for each in (left_value, right_value)]
-    return mp(logic.congruence(theorem.conclusion, *same), theorem)
+    return restated(theorem, *same)
 
 
 def independent_family(context: Context, low: Term, high: Term, family: Lam) -> Theorem:
@@ -166,7 +167,7 @@ def independent_family(context: Context, low: Term, high: Term, family: Lam) -> 
                 h=lam(index, function),
             )
             same = logic.abstract(index, logic.abstract(outcome, value))
-            return mp(logic.congruence(theorem.conclusion, same), theorem)
+            return restated(theorem, same)
     raise Stuck
 
 

@@ -7,7 +7,15 @@ from itertools import islice
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, Tactic, attempt
-from derive.prover.facts import about, atoms, is_arithmetic, is_elementary, is_opaque, relevant
+from derive.prover.facts import (
+    about,
+    atoms,
+    contains,
+    is_arithmetic,
+    is_elementary,
+    is_opaque,
+    relevant,
+)
 from derive.prover.normal import algebra
 from derive.prover.normal.form import unfold
 from derive.prover.normal.operators import Summation
@@ -217,7 +225,7 @@ def _beside_a_fact(context: Context, goal: Term) -> Theorem | None:
 
 def _has_one_law(context: Context, goal: Term) -> bool:
     """Whether the table may give the atoms' values, which is better than bounding them."""
-    return context.search.has(HasLaw) and not any(isinstance(part, Indexed) for part in goal.walk())
+    return context.search.has(HasLaw) and not contains(goal, Indexed)
 
 
 def _is_tail_or_transform(atom: Term) -> bool:

@@ -13,7 +13,7 @@ from derive.kernel.schematic import X, x, y
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, attempt, lemma
-from derive.prover.facts import atoms, is_arithmetic, is_elementary
+from derive.prover.facts import atoms, contains, is_arithmetic, is_elementary
 from derive.prover.normal import algebra
 from derive.prover.normal.form import unfold
 from derive.prover.normal.moments import expect_of_sum
@@ -105,7 +105,7 @@ def _raised(context: Context, one: Indicator, goal: Term) -> Theorem | None:
         return None
     (size,), (level,) = sizes, (side for side in test.args if side not in sizes)
     law = context.apply(_even_power(power), x=size.operand, y=level)
-    if any(isinstance(part, Abs) for part in size.operand.walk()):
+    if contains(size.operand, Abs):
         return None
     sides = [(size.operand if side == size else side) ** power for side in test.args]
     return context.arith(Iff(test, test.rebuild(sides)), law)
@@ -285,7 +285,7 @@ def lines(mean: Expectation, inside: Term) -> Iterator[tuple[str, Term, Term]]:
             if mean.variable not in slope.symbols and slope != ZERO:
                 yield "Jensen's inequality, by the tangent at the mean", slope, source
     sources = [atom for atom in atoms(inside) if mean.variable in atom.symbols]
-    jumps = any(isinstance(part, Indicator) for part in inside.walk())
+    jumps = contains(inside, Indicator)
     if jumps or len(sources) != 1 or not attempt(mean.finite, sources[0]):
         return
     (source,) = sources

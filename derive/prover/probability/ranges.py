@@ -13,7 +13,7 @@ from derive.prover.facts import atoms, relevant
 from derive.prover.normal import algebra
 from derive.prover.normal.operators import Summation
 from derive.prover.normal.separate import separate
-from derive.prover.rules import Stuck, discharge_all, instance, mp, need
+from derive.prover.rules import Stuck, discharge_all, instance, mp, need, restated
 from derive.terms import (
     ONE,
     ZERO,
@@ -287,4 +287,4 @@ def _bounded_parts(context: Context, term: Term, outcome: Sym) -> Theorem | None
 def _same_bound(context: Context, term: Term, other: Term, outcome: Sym) -> Theorem:
     theorem = bounded(context, other, outcome)
     same = logic.congruence(Abs(other), algebra.identity(context, other, term))
-    return mp(logic.congruence(theorem.conclusion, same), theorem)
+    return restated(theorem, same)

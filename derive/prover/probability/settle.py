@@ -6,7 +6,7 @@ from derive.kernel import logic
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context, attempt
 from derive.prover.easy import from_facts
-from derive.prover.facts import about, atoms, is_arithmetic, is_elementary, relevant
+from derive.prover.facts import about, atoms, binds, is_arithmetic, is_elementary, relevant
 from derive.prover.normal import algebra
 from derive.prover.normal.form import normalise
 from derive.prover.probability.pointwise import (
@@ -17,7 +17,7 @@ from derive.prover.probability.pointwise import (
 )
 from derive.prover.probability.signs import signs
 from derive.prover.rules import back, is_trivial, mp, need, right_of
-from derive.prover.shapes import binds, polarities
+from derive.prover.shapes import polarities
 from derive.terms import REAL, Connective, Eq, Exp, Log, Not, Pow, Relation, Term, replace
 
 MOST_FACTS = 12

@@ -11,7 +11,7 @@ from derive.kernel.schematic import A, B, X
 from derive.kernel.theorem import Theorem
 from derive.prover import sums
 from derive.prover.context import Context, attempt, lemma, remembered
-from derive.prover.facts import atoms
+from derive.prover.facts import atoms, contains
 from derive.prover.normal.operators import Expectation, Summation
 from derive.prover.probability.indicators import indicator_finite
 from derive.prover.probability.pointwise import briefly, expect_positive
@@ -95,14 +95,14 @@ def _variance_sign(context: Context) -> Theorem:
 def _cheaply(context: Context, goal: Term) -> Theorem | None:
     """With the signs of inner atoms, but no search."""
     inner = context.knowing(*(fact for atom in atoms(goal) for fact in signs(context, atom)))
-    if (theorem := inner.easy(goal)) or any(isinstance(part, Indicator) for part in goal.walk()):
+    if (theorem := inner.easy(goal)) or contains(goal, Indicator):
         return theorem
     return briefly(inner, goal, SIGN_WORK)
 
 
 def _is_simple(end: Term) -> bool:
     """An involved bound would only slow every query that it is part of."""
-    return not end.symbols or (end.size < 16 and not any(isinstance(p, Exp) for p in end.walk()))
+    return not end.symbols or (end.size < 16 and not contains(end, Exp))
 
 
 def _of_expectation(mean: Expectation, atom: Expect) -> list[Theorem]:

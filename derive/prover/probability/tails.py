@@ -9,7 +9,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import by_replacing
 from derive.prover.citing import cite_exactly
 from derive.prover.context import Context, attempt
-from derive.prover.facts import about, atoms, is_elementary, relevant
+from derive.prover.facts import about, atoms, contains, is_elementary, relevant
 from derive.prover.guessing import Guess, stationary
 from derive.prover.normal.algebra import simplified
 from derive.prover.normal.form import normalise
@@ -102,11 +102,15 @@ def _upper(context: Context, event: Term, outcome: Sym, widen: bool = True) -> I
     lemmas = [] if is_countable else list(from_lemmas(context, Prob))
     # Where the data pick one of many, a theorem about a single variable is the last resort.
     is_picked = _any_of_them(context, event, outcome) is not None
-    later = [each for each in lemmas if is_picked and not _has(each.conclusion, Maximum, Minimum)]
+    later = [
+        each for each in lemmas if is_picked and not contains(each.conclusion, Maximum | Minimum)
+    ]
     # So is one about moments, where an exponential bound is wanted.
-    if _has(context.search.problem.claim, Exp, Log):
+    if contains(context.search.problem.claim, Exp | Log):
         later += [
-            each for each in lemmas if not _has(each.conclusion, Exp, Log) and each not in later
+            each
+            for each in lemmas
+            if not contains(each.conclusion, Exp | Log) and each not in later
         ]
     if widen and isinstance(event, Le | Lt):
         yield from _by_markov(context, atom, event, outcome)
@@ -147,7 +151,7 @@ def _by_markov(context: Context, atom: Term, event: Term, outcome: Sym) -> Itera
         # e^(−λt) beside a transform, or over the line, tells λ.
         rates = [simplified(u / level) for u in exponents if level.symbols & u.symbols]
         rates = [u * sign(context, u) for u in rates if level.symbols.isdisjoint(u.symbols)]
-        tilts = rates if _has(wanted.right, Expect) else symbols
+        tilts = rates if contains(wanted.right, Expect) else symbols
         bounds += [expect(Exp(tilt * (random - level)), outcome) for tilt in tilts[:1]]
     for bound in bounds:
         if theorem := attempt(_by_inclusion, context, atom <= bound):
@@ -166,12 +170,8 @@ def _by_second_moment(context: Context, event: Term, outcome: Sym) -> Theorem | 
 
 
 def _is_direct(schema: Schema, atom: Term) -> bool:
-    others = [each for each, _ in schema.atoms if _has(each, Prob)]
+    others = [each for each, _ in schema.atoms if contains(each, Prob)]
     return len(others) == 1 or atom in others
-
-
-def _has(formula: Term, *kinds: type) -> bool:
-    return any(isinstance(part, kinds) for part in formula.walk())
 
 
 def _by_schema(context: Context, schema: Schema, atom: Term, outcome: Sym) -> Iterator[Theorem]:

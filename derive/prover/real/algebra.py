@@ -6,10 +6,11 @@ from fractions import Fraction
 from flint import fmpq_mat
 
 from derive.kernel import logic
+from derive.kernel.numbers import fraction
 from derive.kernel.ring import Quotient, ring
 from derive.kernel.schematic import a, b, c, x, y
 from derive.kernel.theorem import Theorem
-from derive.prover.real.field import Poly, fraction, power, structure
+from derive.prover.real.field import Poly, power, structure
 from derive.prover.real.lemmas import schema
 from derive.prover.real.scope import Scope
 from derive.prover.real.signs import nonzero

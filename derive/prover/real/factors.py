@@ -5,12 +5,13 @@ from functools import partial
 from derive.kernel import logic
 from derive.kernel.schematic import a, b, c, x
 from derive.kernel.theorem import Theorem
+from derive.prover.normal.algebra import product
 from derive.prover.real import forms, signs
 from derive.prover.real.algebra import identity
-from derive.prover.real.field import is_plain, power, product
+from derive.prover.real.field import is_plain, power
 from derive.prover.real.lemmas import schema
 from derive.prover.real.scope import Scope, Solve
-from derive.prover.rules import mp, need
+from derive.prover.rules import mp, need, restated
 from derive.terms import ZERO, Eq, Le, Lt, Num, Term, substitute
 
 
@@ -69,4 +70,4 @@ def by_discriminant(scope: Scope, goal: Term, solve: Solve) -> Theorem | None:
 
 def _restated(scope: Scope, theorem: Theorem, goal: Term) -> Theorem:
     same = identity(scope, theorem.conclusion.args[1], goal.args[1])
-    return mp(logic.congruence(theorem.conclusion, same), theorem)
+    return restated(theorem, same)

@@ -1,13 +1,15 @@
 """Rational functions over a growing list of atoms, and the way back from them to terms."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import TypeAlias
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
+from derive.kernel.numbers import exact, fraction
 from derive.kernel.ring import Quotient, RationalFunctions, whole_exponent
+from derive.prover.normal.algebra import operands, product
 from derive.prover.rules import Stuck
 from derive.terms import ONE, REAL, ZERO, Add, Div, Mul, Neg, Num, Sub, Sym, Term, rational
 
@@ -16,21 +18,6 @@ MOST_MONOMIALS = 400
 
 Poly: TypeAlias = fmpq_mpoly
 Factors: TypeAlias = tuple[Fraction, list[tuple[Poly, int]]]
-
-
-def fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
-
-
-def exact(value: Fraction) -> fmpq:
-    return fmpq(value.numerator, value.denominator)
-
-
-def operands(term: Term) -> tuple[Term, ...] | None:
-    """The children of a node that the field computes with. An atom gives None."""
-    if isinstance(term, Add | Sub | Mul | Div | Neg | Num):
-        return term.args
-    return None if whole_exponent(term) is None else term.args[:1]
 
 
 def structure(*terms: Term) -> tuple[list[Term], list[Term]]:
@@ -51,11 +38,6 @@ def structure(*terms: Term) -> tuple[list[Term], list[Term]]:
     for term in terms:
         visit(term)
     return list(atoms), [each for each in denominators if not rational(each)]
-
-
-def product(factors: Iterable[Term]) -> Term:
-    parts = [factor for factor in factors if factor != ONE]
-    return reduce(Mul, parts) if parts else ONE
 
 
 def power(base: Term, exponent: int) -> Term:

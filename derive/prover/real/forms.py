@@ -7,8 +7,9 @@ from derive.kernel.schematic import a, b, c, x, y
 from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
 from derive.prover.elementary import exp_increasing
+from derive.prover.normal.algebra import product
 from derive.prover.real.algebra import identity, quotient, scaled
-from derive.prover.real.field import Poly, is_plain, power, product
+from derive.prover.real.field import Poly, is_plain, power
 from derive.prover.real.lemmas import log_order, rounding_order, schema
 from derive.prover.real.normal import normal
 from derive.prover.real.scope import Scope

@@ -15,8 +15,9 @@ from derive.kernel.theorem import Theorem
 from derive.prover.context import attempt
 from derive.prover.elementary import basic_facts
 from derive.prover.floats import Floats
+from derive.prover.normal.algebra import operands
 from derive.prover.real import circle, forms, lemmas
-from derive.prover.real.field import is_plain, operands
+from derive.prover.real.field import is_plain
 from derive.prover.real.monotone import order_of
 from derive.prover.real.points import comparisons
 from derive.prover.real.scope import Scope

@@ -6,10 +6,9 @@ A function whose side condition cannot be proved stays as an atom, for a case sp
 from fractions import Fraction
 
 from derive import terms
-from derive.kernel import logic, numbers
+from derive.kernel import logic
 from derive.kernel.axioms import functions
 from derive.kernel.enclose import evaluate
-from derive.kernel.evaluate import value
 from derive.kernel.ring import HIGHEST_POWER, ring
 from derive.kernel.schematic import proposition, x, y
 from derive.kernel.theorem import Theorem
@@ -31,7 +30,7 @@ from derive.prover.real.signs import (
     statement,
 )
 from derive.prover.real.trigonometry import circular, special_value
-from derive.prover.rules import Stuck, chain, instance, mp, need, right_of
+from derive.prover.rules import Stuck, chain, evaluated, instance, mp, need, right_of
 from derive.terms import ONE, REAL, ZERO, Num, Sym, Term, eq, rational
 
 SHORT = 24
@@ -81,7 +80,7 @@ def _atom(scope: Scope, term: Term) -> Theorem:
 
 
 def _convert(scope: Scope, term: Term) -> Theorem:
-    if not term.symbols and (exact := _exact(term)):
+    if not term.symbols and (exact := evaluated(term, LONGEST_NUMERAL)):
         return exact
     if type(term) in _DEFINITIONS:
         return _continued(scope, instance(_DEFINITIONS[type(term)], x=term.args[0]))
@@ -97,16 +96,6 @@ def _convert(scope: Scope, term: Term) -> Theorem:
     inner = logic.congruence(term, *arguments)
     outer = attempt(_of_normal_arguments, scope, right_of(inner))
     return chain(inner, outer) if outer else inner
-
-
-def _exact(term: Term) -> Theorem | None:
-    try:
-        number = value(term)
-    except (numbers.Unknown, numbers.Undefined):
-        return None
-    if not numbers.is_exact(number) or number.height_bits() > LONGEST_NUMERAL:
-        return None
-    return evaluate(eq(term, numbers.fraction(number)))
 
 
 def _is_short(exponent: Term) -> bool:
@@ -164,7 +153,7 @@ def _holds(scope: Scope, formula: Term) -> Theorem | None:
 
 
 def _of_normal_arguments(scope: Scope, term: Term) -> Theorem | None:
-    if not term.symbols and (exact := _exact(term)):
+    if not term.symbols and (exact := evaluated(term, LONGEST_NUMERAL)):
         return exact
     match term:
         case terms.Exp(exponent):

@@ -96,7 +96,7 @@ def draw(
     hypotheses: tuple[Term, ...], goal: Term, more: tuple[Term, ...] = ()
 ) -> dict[Term, Array]:
     """Seeded columns for all the symbols, with points on the goal's edges. They may be empty."""
-    variables = list(dict.fromkeys([*floats.atoms([*hypotheses, goal]), *more]))
+    variables = list(dict.fromkeys([*floats.unknowns([*hypotheses, goal]), *more]))
     near = [part for part in comparisons(goal) if part != goal]
     near += [part.args[0] for part in goal.walk() if isinstance(part, Ite | Indicator)]
     columns = Sampler(hypotheses, variables, near).draw(POINTS, np.random.default_rng(0))[0]

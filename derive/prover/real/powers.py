@@ -14,9 +14,10 @@ from derive.kernel.ring import HIGHEST_POWER, ring
 from derive.kernel.schematic import x
 from derive.kernel.theorem import Theorem
 from derive.prover.elementary import exp_of_zero
+from derive.prover.normal.algebra import product
 from derive.prover.real import lemmas
 from derive.prover.real.algebra import combination, identity, quotient, simplest
-from derive.prover.real.field import constant, power, product
+from derive.prover.real.field import constant, power
 from derive.prover.real.scope import Reduction, Scope
 from derive.prover.real.signs import (
     NONNEGATIVE,

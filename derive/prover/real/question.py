@@ -30,7 +30,7 @@ class Question:
         if laws:
             given = [rewritten(fact, *laws) for fact in given]
             stated = [right_of(self._restated), *(fact.conclusion for fact in given)]
-        opaque = [atom for atom in floats.atoms(stated) if not isinstance(atom, Sym)]
+        opaque = [atom for atom in floats.unknowns(stated) if not isinstance(atom, Sym)]
         opaque += map(Indicator, events)
         # Fresh symbols count upward, so these meet none of them.
         lowest = min((s.serial for term in stated for s in term.symbols), default=0)

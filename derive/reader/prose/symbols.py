@@ -79,7 +79,7 @@ def introduce(
         known = old is not None and old.random
         random = known or (name.text in scope.random_letters and nature.kind is None)
     content.shadowed.setdefault(name.key, old)
-    if nature.is_given and scope.depends.get(letter_of(name.text)) == {CHANCE}:
+    if nature.is_given and scope.depends.get(letter_of(name.text)) == frozenset([CHANCE]):
         del scope.depends[letter_of(name.text)]
     entry = scope.table.declare(
         name,
