@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -29,12 +30,19 @@ def main() -> None:
     parser.add_argument("source", nargs="?", help="to install instead, such as a git URL")
     parser.add_argument("--oldest", action="store_true", help="each dependency at its lower bound")
     options = parser.parse_args()
+    # A path to the checkout would hide what the installed package lacks.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     with tempfile.TemporaryDirectory() as scratch:
 
         def run(*command: str | Path) -> str:
             print(*command, flush=True)
             done = subprocess.run(
-                command, cwd=scratch, stdout=subprocess.PIPE, encoding="utf-8", check=False
+                command,
+                cwd=scratch,
+                env=environment,
+                stdout=subprocess.PIPE,
+                encoding="utf-8",
+                check=False,
             )
             if done.returncode:
                 sys.exit(f"{done.stdout}\nthat ended with status {done.returncode}")

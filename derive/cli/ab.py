@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from derive.cli import options
-from derive.cli.compare import table
-from derive.cli.output import emit
+from derive.cli.output import emit, table
 
 
 @click.command()

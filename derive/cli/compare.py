@@ -1,15 +1,11 @@
 """`derive compare`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from derive.cli import options
-from derive.cli.output import as_json, emit
-
-if TYPE_CHECKING:
-    from derive.sizing.results import Comparison, Difference
+from derive.cli.output import emit, table
 
 
 @click.command()
@@ -23,11 +19,3 @@ def compare(values: tuple[str, ...], digits: int, format: str, output: Path | No
     from derive.sizing.values import read_assignments
 
     emit(table(comparison.compare(read_assignments(values), digits=digits), format), output)
-
-
-def table(result: "Comparison | Difference", format: str) -> str:
-    from derive.render.sizes import table_markdown
-
-    if format == "json":
-        return as_json(result.as_json())
-    return table_markdown(result) if format == "markdown" else str(result)

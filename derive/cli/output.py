@@ -4,12 +4,16 @@ import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from derive.errors import InputError
 from derive.render.escape import printable
 from derive.writing import write_whole
+
+if TYPE_CHECKING:
+    from derive.sizing.results import Table
 
 BAD_INPUT = 2
 
@@ -20,6 +24,14 @@ def complain(message: str) -> None:
 
 def as_json(data: object) -> str:
     return json.dumps(data, indent=2)
+
+
+def table(result: "Table", format: str) -> str:
+    from derive.render.sizes import table_markdown
+
+    if format == "json":
+        return as_json(result.as_json())
+    return table_markdown(result) if format == "markdown" else str(result)
 
 
 def emit(result: str | bytes, output: Path | None, inputs: Iterable[str | Path] = ()) -> None:

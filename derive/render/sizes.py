@@ -1,7 +1,7 @@
 """Sizes, comparisons and score differences, in Markdown or LaTeX."""
 
 from derive.render.escape import latex_text
-from derive.sizing.results import Comparison, Difference, Size
+from derive.sizing.results import Size, Table
 
 
 def size_latex(size: Size) -> str:
@@ -13,7 +13,7 @@ def size_markdown(size: Size) -> str:
     return f"$${size.as_latex()}$$" if size.as_latex() else size.reason or ""
 
 
-def table_markdown(result: Comparison | Difference) -> str:
+def table_markdown(result: Table) -> str:
     heading, *rows = ([cell.replace("|", r"\|") for cell in row] for row in result.table())
     rule = ["---", *["---:"] * (len(heading) - 2), "---"]
     lines = [f"| {' | '.join(cells)} |" for cells in (heading, rule, *rows)]

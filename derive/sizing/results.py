@@ -1,5 +1,6 @@
 """What `size`, `compare` and `ab` return. Each prints as text, and displays in a notebook."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -96,14 +97,34 @@ class Size:
     def __repr__(self) -> str:
         return _size_text(self)
 
-    def _repr_html_(self) -> str:
-        mathematics = f"<p>$${escape(self.as_latex())}$$</p>" if self.as_latex() else ""
-        remarks = [self.reason] if self.reason else []
+    def _repr_markdown_(self) -> str:
+        """Not HTML, in which only some notebooks typeset formulas."""
+        remarks = [*filter(None, [self.reason]), *self.notes]
         assumed = f"<details><summary>Assumptions</summary>{_list(self.assumptions)}</details>"
-        return mathematics + _list([*remarks, *self.notes]) + assumed
+        return f"{self._repr_latex_() or ''}\n\n{_list(remarks)}{assumed}"
 
     def _repr_latex_(self) -> str | None:
         return f"$${self.as_latex()}$$" if self.as_latex() else None
+
+
+class Table(ABC):
+    """A result in rows, under its `setting`."""
+
+    setting: str
+    warnings: tuple[str, ...]
+
+    @abstractmethod
+    def table(self) -> list[list[str]]:
+        """The headings, and then the rows."""
+
+    @abstractmethod
+    def as_json(self) -> dict[str, Any]: ...
+
+    def __repr__(self) -> str:
+        return _table_text(self)
+
+    def _repr_html_(self) -> str:
+        return _table(self.setting, self.table()) + _list(self.warnings)
 
 
 @dataclass(frozen=True)
@@ -117,7 +138,7 @@ class Row:
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(Table):
     """`unknown` is n, delta or epsilon."""
 
     unknown: str
@@ -143,12 +164,6 @@ class Comparison:
             "warnings": list(self.warnings),
         }
 
-    def __repr__(self) -> str:
-        return _table_text(self)
-
-    def _repr_html_(self) -> str:
-        return _table(self.setting, self.table()) + _list(self.warnings)
-
 
 @dataclass(frozen=True)
 class Method:
@@ -163,7 +178,7 @@ class Method:
 
 
 @dataclass(frozen=True, repr=False)
-class Difference:
+class Difference(Table):
     setting: str
     methods: tuple[Method, ...]
     warnings: tuple[str, ...] = ()
@@ -181,12 +196,6 @@ class Difference:
             "warnings": list(self.warnings),
             "setting": self.setting,
         }
-
-    def __repr__(self) -> str:
-        return _table_text(self)
-
-    def _repr_html_(self) -> str:
-        return _table(self.setting, self.table()) + _list(self.warnings)
 
 
 def _size_text(size: Size) -> str:
@@ -212,7 +221,7 @@ def _value(size: Size) -> str:
     return f"{size.symbol} {sign} {size.value}   (rounded {way})"
 
 
-def _table_text(result: Comparison | Difference) -> str:
+def _table_text(result: Table) -> str:
     rows = result.table()
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
 

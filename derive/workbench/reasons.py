@@ -19,11 +19,19 @@ def reason(link: Term, by: Sequence[str], hypotheses: Sequence[Term]) -> str:
     if any(name.startswith("line ") for name in by):
         return "above"
     link, method = core(link), by[0] if by else "arithmetic"
+    if method in ("linearity", "telescoping") and sum(map(_repeats, link.args)) == 1:
+        return "the terms are equal"
     if isinstance(link, t.Relation) and method == "linearity":
         return _of_normal_forms(link, [core(each) for each in hypotheses])
     if isinstance(link, t.Relation) and method == "monotonicity of expectation":
         return _of_outcomes(link) or method
     return method
+
+
+def _repeats(side: Term) -> bool:
+    """Whether it has a sum or product in which the index does not occur."""
+    folds = (part for part in side.walk() if isinstance(part, t.Sum | t.Product))
+    return any(not fold.function.body.loose for fold in folds)
 
 
 def _operators(term: Term) -> set[type]:

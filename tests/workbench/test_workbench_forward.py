@@ -176,7 +176,8 @@ def test_a_reason_stays_text():
 def test_a_reason_names_what_the_link_uses():
     first, _, last = chebyshev().links
     assert (first.reason, last.reason) == ("the same event", "from the hypotheses")
-    assert hoeffding().links[1].reason == "independence"
+    reasons = [link.reason for link in hoeffding().links]
+    assert reasons[1:4] == ["independence", "Hoeffding's lemma", "the terms are equal"]
 
 
 def test_a_chain_goes_on_only_with_a_fact():
