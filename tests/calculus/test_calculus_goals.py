@@ -43,6 +43,9 @@ TRUE = {
     "tails vanish": (tends(t.Series(n, lam(k, u(k))), 0), summable(u(n))),
     "convexity": (t.Convex(lam(x, Exp(c * x))),),
     "convexity with a kink": (t.Convex(lam(x, t.Abs(x))),),
+    "a root under a series": (t.Series(ONE, lam(k, t.sqrt(k + 1) / 3**k)) <= 1,),
+    "a steep exponent": (t.Integral(ONE, INFINITY, lam(x, Exp(-(x**3)))) <= Exp(-ONE),),
+    "a binomial from below": (t.Binomial(2 * n, n) >= 4**n / t.sqrt(4 * t.PI * n), COUNT),
     "witness": (t.exists(x, (x > 0) & eq(a * x, b)), a > 0, b > 0),
     "threshold": (t.exists(k, t.forall(x, (x >= k) >> (1 / (1 + x**2) < c))), c > 0),
 }
@@ -57,6 +60,8 @@ FALSE = {
     "heavy tail": (t.HasIntegral(ONE, INFINITY, lam(x, 1 / x)),),
     "a reversed range": (eq(t.Sum(ONE, n, lam(k, k)), n * (n + 1) / 2), t.IsInt(n)),
     "a base case that fails": (2**n >= n**2, COUNT),
+    "a steep exponent below 1": (t.Integral(ZERO, ONE, lam(x, Exp(-(x**2)))) <= 1 - Exp(-ONE),),
+    "a first case that fails": (t.Factorial(n) < Exp(1 - n) * t.sqrt(n) * n**n, COUNT),
     "not attained": (eq(t.MinOver(lam(x, x > 0), lam(x, 1 / x)), 0),),
     "a kink": (t.HasDerivative(lam(x, t.Abs(x)), ZERO, ONE),),
     "not convex": (t.Convex(lam(x, x**3)),),

@@ -23,7 +23,7 @@ from derive.prover.calculus.deduction import (
 from derive.prover.calculus.derivatives import increment
 from derive.prover.calculus.discrete import decided, known_of, nodes
 from derive.prover.calculus.finite import telescoped
-from derive.prover.calculus.induction import by_induction
+from derive.prover.calculus.induction import after_first_case, by_induction
 from derive.prover.calculus.integrals import fundamental
 from derive.prover.calculus.limits import limit_of
 from derive.prover.calculus.monomials import plain
@@ -33,12 +33,13 @@ from derive.prover.calculus.ranges import (
     equation,
     existence,
     finite,
+    looser,
     range_of,
     sum_nonnegative,
 )
 from derive.prover.context import Context, attempt
 from derive.prover.elementary import exp_increasing
-from derive.prover.facts import atoms, is_elementary, relevant
+from derive.prover.facts import atoms, contains, is_elementary, relevant
 from derive.prover.isolate import isolate
 from derive.prover.normal.algebra import moved
 from derive.prover.probability.estimates import by_exponential
@@ -256,6 +257,18 @@ def _stirling(context: Context, term: Factorial, upper: bool) -> Theorem:
     return logic.because("Stirling's formula", bound)
 
 
+def _binomial_by_stirling(context: Context, term: Binomial, upper: bool) -> Theorem:
+    top, bottom = term.args
+    meaning = deduce(context, functions.BINOMIAL, n=top, k=bottom)
+    factorials = [Factorial(count) for count in (top, bottom, top - bottom)]
+    sides = (upper, not upper, not upper)
+    bounds = [_stirling(context, *each) for each in zip(factorials, sides, strict=True)]
+    ends = [bound.conclusion.args[side] for bound, side in zip(bounds, sides, strict=True)]
+    known = [need(context.easy(end > 0)) for end in ends] + known_of(context, right_of(meaning))
+    goal = _toward(term, ends[0] / (ends[1] * ends[2]), upper)
+    return follows(context, goal, meaning, *bounds, *known)
+
+
 def _of_operator(context: Context, goal: Term, term: Term, upper: bool) -> Iterator[Estimate]:
     span, body = range_of(context, term)
     concrete = all(not atom.args for atom in atoms(body))
@@ -272,6 +285,8 @@ def _of_operator(context: Context, goal: Term, term: Term, upper: bool) -> Itera
         yield partial(_by_moving_end, span, body, bound, upper)
     if span.kind is not Integral:
         yield from _integral_tests(span, body, upper)
+    for other in islice(looser(span, body), 2) if concrete and upper else ():
+        yield partial(_termwise, span, body, other, upper)
     if concrete or span.kind is not Sum:
         for other in list(dict.fromkeys(_neighbours(span, body)))[:4]:
             yield partial(_termwise, span, body, other, upper)
@@ -297,6 +312,14 @@ def _estimates(context: Context, goal: Term) -> Iterator[tuple[Term, Estimate]]:
                 _tilts(context, term, term) if upper else [partial(_binomial_below, context, term)]
             )
             yield from ((term, each) for each in found)
+            yield term, partial(_binomial_by_stirling, context, term, upper)
+
+
+def _by_one_estimate(context: Context, goal: Term) -> Theorem | None:
+    for term, estimate in _estimates(context, goal):
+        if (bound := attempt(estimate)) and (theorem := by_replacing(context, goal, term, bound)):
+            return theorem
+    return None
 
 
 def by_estimates(context: Context, goal: Term) -> Theorem | None:
@@ -304,7 +327,8 @@ def by_estimates(context: Context, goal: Term) -> Theorem | None:
         return None
     inner = context.having_done(by_induction)
     with context.limited(ESTIMATE_WORK):
-        for term, estimate in _estimates(inner, goal):
-            if (bound := attempt(estimate)) and (theorem := by_replacing(inner, goal, term, bound)):
-                return theorem
-    return None
+        theorem = _by_one_estimate(inner, goal)
+        if theorem is None and is_elementary(goal) and contains(goal, Factorial):
+            # Stirling's bounds are loosest at the start, where a claim is often tight.
+            return after_first_case(inner, goal, _by_one_estimate)
+        return theorem

@@ -1,5 +1,7 @@
 """Induction on an integer of the goal."""
 
+from collections.abc import Callable
+
 from derive import terms
 from derive.kernel import logic
 from derive.kernel.theorem import Theorem
@@ -111,14 +113,32 @@ def _from(context: Context, claim: Lam, counter: Sym, low: Term) -> Theorem:
     )
 
 
+def _at_value(context: Context, goal: Term, counter: Sym, value: Term) -> list[Theorem]:
+    """Premises from which the goal follows where the counter has this value."""
+    there = logic.rewrite(goal, logic.assume(eq(counter, value)))
+    return [logic.discharge(eq(counter, value), there), _case(context, right_of(there))]
+
+
+def after_first_case(
+    context: Context, goal: Term, method: Callable[[Context, Term], Theorem | None]
+) -> Theorem | None:
+    """The least value of a counter on its own, and the others by the method."""
+    for counter in _counters(context, goal)[:1]:
+        low = _first(context, counter)
+        later = counter >= low + 1
+        rest = logic.discharge(later, need(method(context.assuming(later), goal)))
+        inside = need(context.easy(terms.InRange(counter, low, terms.INFINITY)))
+        return follows(context, goal, rest, inside, *_at_value(context, goal, counter, low))
+    return None
+
+
 def _on(context: Context, goal: Term, counter: Sym) -> Theorem | None:
     claim, low = lam(counter, goal), _first(context, counter)
     for skipped in range(MOST_EARLY + 1 if is_elementary(goal) else 1):
         if late := attempt(_from, context, claim, counter, plain(low + skipped)):
             known = [late, need(context.easy(terms.InRange(counter, low, terms.INFINITY)))]
             for early in (plain(low + k) for k in range(skipped)):
-                there = logic.rewrite(goal, logic.assume(eq(counter, early)))
-                known += [logic.discharge(eq(counter, early), there), _case(context, claim(early))]
+                known += _at_value(context, goal, counter, early)
             return logic.because("induction", follows(context, goal, *known))
     return None
 

@@ -12,7 +12,7 @@ from derive.prover.calculus.deduction import deduce, follows, holds, last_change
 from derive.prover.calculus.discrete import same
 from derive.prover.calculus.limits import limit_of
 from derive.prover.calculus.monomials import E, Monomial, expanded, plain, single
-from derive.prover.calculus.ranges import Range, existence, range_of, using, worth
+from derive.prover.calculus.ranges import Range, existence, looser, range_of, using, worth
 from derive.prover.calculus.series import itself
 from derive.prover.calculus.values import PIECEWISE, branches, resolved
 from derive.prover.context import Context, attempt, remembered
@@ -279,6 +279,7 @@ def majorants(span: Range, body: Term) -> Iterator[Term]:
         if isinstance(fact.conclusion, terms.Le | terms.Lt) and fact.conclusion.left == body:
             yield fact.conclusion.right
             yield terms.Min(ONE, fact.conclusion.right)
+    yield from looser(span, body)
 
 
 def _dominated(span: Range, body: Term) -> Theorem | None:

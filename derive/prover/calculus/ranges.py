@@ -3,6 +3,8 @@
 An evaluation is a theorem "it exists, and it equals a value". A finite sum always exists.
 """
 
+from collections.abc import Iterator
+
 from derive import terms
 from derive.kernel import logic
 from derive.kernel.axioms import analysis, limits
@@ -14,6 +16,7 @@ from derive.prover.calculus.deduction import deduce, follows, holds, last_change
 from derive.prover.calculus.discrete import same
 from derive.prover.calculus.eventually import Scope
 from derive.prover.context import Context, lemma
+from derive.prover.isolate import occurs
 from derive.prover.rules import (
     Stuck,
     back,
@@ -249,3 +252,16 @@ def range_of(context: Context, term: Term) -> tuple[Range, Term]:
         context, kind, term.args[0], INFINITY if kind is Series else term.args[1], function.name
     )
     return found, function(found.x)
+
+
+def looser(span: Range, body: Term) -> Iterator[Term]:
+    """Larger bodies that may have a closed form: by √u ≤ (1 + u)/2, or exp(−xᵖ) ≤ exp(−x)."""
+    moving = [part for part in body.walk() if span.x in part.symbols and not part.loose]
+    powers = [part for part in moving if isinstance(part, terms.Pow)]
+    for root in (power for power in powers if terms.rational(power.right) == terms.HALF.value):
+        yield terms.replace(body, {root: (1 + root.left) / 2})
+    exponents = [part.args[-1] for part in moving if isinstance(part, terms.Exp | terms.Pow)]
+    for power in powers:
+        is_steep = power.left == span.x and (terms.rational(power.right) or 0) > 1
+        if is_steep and any(occurs(power, u) for u in exponents) and span.inner.easy(span.x >= 1):
+            yield terms.replace(body, {power: span.x})
