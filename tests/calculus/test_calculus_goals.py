@@ -46,6 +46,7 @@ TRUE = {
     "a root under a series": (t.Series(ONE, lam(k, t.sqrt(k + 1) / 3**k)) <= 1,),
     "a steep exponent": (t.Integral(ONE, INFINITY, lam(x, Exp(-(x**3)))) <= Exp(-ONE),),
     "a binomial from below": (t.Binomial(2 * n, n) >= 4**n / t.sqrt(4 * t.PI * n), COUNT),
+    "a fixed choice": (tends(t.Binomial(n, k) / 2**n, 0), t.IsInt(k), k >= 0),
     "witness": (t.exists(x, (x > 0) & eq(a * x, b)), a > 0, b > 0),
     "threshold": (t.exists(k, t.forall(x, (x >= k) >> (1 / (1 + x**2) < c))), c > 0),
 }
@@ -62,6 +63,8 @@ FALSE = {
     "a base case that fails": (2**n >= n**2, COUNT),
     "a steep exponent below 1": (t.Integral(ZERO, ONE, lam(x, Exp(-(x**2)))) <= 1 - Exp(-ONE),),
     "a first case that fails": (t.Factorial(n) < Exp(1 - n) * t.sqrt(n) * n**n, COUNT),
+    "a choice that is not whole": (tends(t.Binomial(n, k) / n**k, 1 / t.Factorial(k)), k >= 0),
+    "a choice from a real": (near(t.UPWARD, t.Binomial(x, t.TWO) / x**2, t.HALF),),
     "not attained": (eq(t.MinOver(lam(x, x > 0), lam(x, 1 / x)), 0),),
     "a kink": (t.HasDerivative(lam(x, t.Abs(x)), ZERO, ONE),),
     "not convex": (t.Convex(lam(x, x**3)),),

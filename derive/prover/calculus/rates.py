@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 from derive import terms
 from derive.kernel import logic
 from derive.kernel.axioms import functions, table
+from derive.kernel.axioms.limits import TENDS_PRODUCT
+from derive.kernel.enclose import evaluate
 from derive.kernel.ring import ring, whole_exponent
-from derive.kernel.schematic import a, b, c
+from derive.kernel.schematic import a, b, c, k, n
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus import integers, laws, opaque
 from derive.prover.calculus.convergence import branch_taken, outer_function
-from derive.prover.calculus.deduction import deduce, follows, perhaps
+from derive.prover.calculus.deduction import deduce, follows, last_changed, perhaps
 from derive.prover.calculus.laws import body_of, value_of
 from derive.prover.calculus.taylor import taylor
 from derive.prover.calculus.values import PIECEWISE
@@ -19,7 +21,7 @@ from derive.prover.elementary import exp_increasing, exp_of_sum, exp_of_zero, ex
 from derive.prover.facts import is_elementary, is_opaque
 from derive.prover.normal import algebra
 from derive.prover.rules import Stuck, chain, instance, left_of, need, right_of
-from derive.terms import ONE, ZERO, Abs, Exp, Log, Term, eq
+from derive.terms import ONE, ZERO, Abs, Exp, Log, Term, eq, lam
 
 if TYPE_CHECKING:
     from derive.prover.calculus.expansions import Expander, Expansion
@@ -65,6 +67,45 @@ def _size_of_scaled(context: Context) -> Theorem:
     return follows(context, eq(Abs(a * Exp(b)), Abs(a) * Exp(b)), instance(exp_positive(), x=b))
 
 
+@lemma
+def _binomial_growth(context: Context) -> Theorem:
+    """C(n, k)/nᵏ → 1/k!, for a natural k."""
+    from derive.prover.calculus.limits import Limits
+
+    def share(top: Term, bottom: Term) -> Term:
+        return terms.Binomial(top, bottom) / top**bottom
+
+    def along(inner: Context) -> tuple[Limits, Term, Theorem]:
+        limits = Limits(inner, terms.ALONG_INTEGERS, "n")
+        x = limits.scope.x
+        return limits, x, need(limits.eventual(terms.InRange(x, ONE, terms.INFINITY)))
+
+    def step(j: Term, inner: Context) -> Theorem:
+        limits, x, whole = along(inner)
+        factor = (1 - j / x) / (j + 1)
+        known = [
+            limits.scope.inner.apply(integers.binomial_next_bottom(), n=x, k=j),
+            instance(functions.POWER_STEP, x=x, n=j),
+            deduce(limits.scope.inner, functions.POWER_OF_POSITIVE, x=x, y=j),
+            instance(exp_positive(), x=j * Log(x)),
+        ]
+        same = follows(
+            inner, eq(share(x, j + 1), share(x, j) * factor), whole, *known, *inner.facts
+        )
+        product = deduce(inner, TENDS_PRODUCT, logic.assume(claim(j)), limits.finite(factor))
+        rules = functions.FACTORIAL_STEP, integers.factorial_positive()
+        counts = [inner.apply(rule, n=j) for rule in rules]
+        value = follows(inner, eq(value_of(product), claim(j + 1).args[2]), *counts, *inner.facts)
+        return last_changed(limits.carried(same, product), value)
+
+    claim = lam(k, terms.Tends(terms.ALONG_INTEGERS, lam(n, share(n, k)), 1 / terms.Factorial(k)))
+    limits, x, _ = along(context)
+    one = limits.scope.inner.apply(integers.binomial_of_zero(), n=x)
+    start = evaluate(eq(1, 1 / terms.Factorial(ZERO)))
+    base = limits.through(follows(context, eq(share(x, ZERO), right_of(start)), one, start))
+    return logic.specialise(integers.induct(context, claim, base, ZERO, step), k)
+
+
 def expand_function(expander: "Expander", term: Term) -> "Expansion":
     limits, x = expander.limits, expander.scope.x
     if term == x:
@@ -84,6 +125,8 @@ def expand_function(expander: "Expander", term: Term) -> "Expansion":
             return expander.through(instance(functions.LOG_BASE, y=base, x=operand))
         case terms.Factorial(count):
             return _factorial(expander, count)
+        case terms.Binomial(top, bottom) if top == x and x not in bottom.symbols:
+            return _fixed_choice(expander, term)
         case terms.Binomial(top, bottom):
             inside = need(limits.eventual(terms.IsInt(top) & terms.InRange(bottom, ZERO, top)))
             guards = logic.conjunct(inside, 0), logic.conjunct(inside, 1)
@@ -243,6 +286,14 @@ def _factorial(expander: "Expander", count: Term) -> "Expansion":
     )
     logged = follows(context, eq(term, Exp(Log(term))), *known)
     return expander.through(chain(logged, logic.congruence(Exp(Log(term)), exponent)))
+
+
+def _fixed_choice(expander: "Expander", term: terms.Binomial) -> "Expansion":
+    """C(n, k) is nᵏ times something that converges, where k stays fixed."""
+    limits, context, (top, bottom) = expander.limits, expander.context, term.args
+    name = limits.seal(term / top**bottom, deduce(context, _binomial_growth(), k=bottom))
+    positive = need(limits.eventual(top**bottom > 0))
+    return expander.through(follows(context, eq(term, right_of(name) * top**bottom), positive))
 
 
 def _at_infinity(expander: "Expander", term: terms.Unary) -> "Expansion":
