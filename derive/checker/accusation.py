@@ -98,7 +98,10 @@ def is_case_slip(question: Question, symbols: Sequence[Sym]) -> bool:
         return False
     mended = substitute(claim, families)
     if not numbers:
-        return is_fatal(refute(mended, given)) or answer(question.about(mended), CHEAP) is not None
+        return (
+            is_fatal(refute(mended, given, tidy=False))
+            or answer(question.about(mended), CHEAP) is not None
+        )
     if not isinstance(mended, AlmostSurely):
         return False
     mended = almost_surely(substitute(mended.event(OMEGA), numbers))

@@ -10,18 +10,24 @@ from derive.checker.support import conventional, core
 from derive.kernel.definedness import domain, obligations
 from derive.prover.problem import Problem
 from derive.prover.provisos import provisos
-from derive.refuter.refute import find_model, refute
+from derive.refuter.refute import fails, find_model
 from derive.refuter.witness import Counterexample
 from derive.terms import (
     ONE,
     ZERO,
     Abs,
+    AlmostSurely,
     App,
     Div,
     Eq,
+    Eventually,
+    Forall,
     HasIntegral,
+    Implies,
+    Indicator,
     Integrable,
     IsInt,
+    Lam,
     Le,
     Lt,
     Mul,
@@ -53,12 +59,12 @@ class Attempt:
 
 
 def attempt(
-    question: Question, conditions: tuple[Term, ...], fails: bool, effort: float
+    question: Question, conditions: tuple[Term, ...], needs_more: bool, effort: float
 ) -> Attempt | None:
     """Prove the claim under as few of the conditions, and of its own obligations, as will do.
 
     All of them are assumed at first, so that a step which is out of reach costs one search.
-    `fails` says that the claim is known to need something.
+    `needs_more` says that the claim is known to need something.
     """
     given = question.problem.hypotheses
     claim = question.problem.claim
@@ -68,7 +74,7 @@ def attempt(
     if proof is None:
         return None
     proof = _weakened(question, proof, conditions, duties)
-    proof = _discharged(question, proof, conditions, duties, fails)
+    proof = _discharged(question, proof, conditions, duties, needs_more)
     needs = tuple(in_order(proof.used.difference(given, question.problem.lines, _lemmas(question))))
     return Attempt(proof, () if _has_model(needs, given) else needs)
 
@@ -88,11 +94,11 @@ def _weakened(
     def lighter(held: list[Term], condition: Term) -> Iterator[list[Term]]:
         others = [other for other in held if other != condition]
         for trial in (others, *([*others, weaker] for weaker in _weaker(condition))):
-            if refute(claim, (*given, *trial, *duties)) is None:
+            if not fails(claim, (*given, *trial, *duties)):
                 yield trial
 
     least = kept
-    if kept and refute(claim, (*given, *duties)) is None:
+    if kept and not fails(claim, (*given, *duties)):
         least = []
     for condition in least[::-1]:
         least = next(lighter(least, condition), least)
@@ -124,7 +130,7 @@ def _discharged(
     proof: Proof,
     conditions: Sequence[Term],
     duties: Sequence[Term],
-    fails: bool,
+    needs_more: bool,
 ) -> Proof:
     """Prove each obligation that was assumed, the longest first, from whatever is still assumed."""
     problem = question.problem
@@ -144,14 +150,16 @@ def _discharged(
             proof = proof.cut(duty, own)
             continue
         for extra in trials:
-            if refute(duty, (*problem.hypotheses, *extra)) is not None:
+            if fails(duty, (*problem.hypotheses, *extra)):
                 continue
             # Once the step is known to be conditional, a shorter list is only a courtesy.
-            if own := answer(question.about(duty).allowing(extra), 2 * TRIFLE if fails else 1.0):
+            if own := answer(
+                question.about(duty).allowing(extra), 2 * TRIFLE if needs_more else 1.0
+            ):
                 proof = proof.cut(duty, own)
                 break
         else:
-            fails = True
+            needs_more = True
     return proof
 
 
@@ -209,11 +217,27 @@ def defined_nowhere(question: Question, scope: tuple[Term, ...]) -> Counterexamp
     for term in question.problem.claim.walk():
         for duty in [] if term.loose else domain(term):
             if duty in duties and answer(question.about(Not(duty)), CHEAP) is not None:
-                if (model := find_model(scope, thorough=True)) is None:
+                if (model := find_model(scope, thorough=True, tidy=True)) is None:
                     return None
                 return Counterexample(
                     model.values, kind="undefined", undefined=term, defined_somewhere=False
                 )
+    return None
+
+
+def stays_in_domain(question: Question, probe: Term) -> bool:
+    """Whether the condition of each 1/1{…} in the probe of a caveat is proved."""
+    tests = [test for duty in obligations(probe) if (test := _indicated(duty)) is not None]
+    return all(answer(question.about(test), CHEAP / 4) for test in tests)
+
+
+def _indicated(duty: Term) -> Term | None:
+    match duty:
+        case Not(Eq(Indicator(condition), _)):
+            return condition
+        case Implies() | Forall() | AlmostSurely() | Eventually() | Lam():
+            inner = _indicated(duty.args[-1])
+            return None if inner is None else duty.rebuild([*duty.args[:-1], inner])
     return None
 
 

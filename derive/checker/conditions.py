@@ -8,7 +8,7 @@ from itertools import combinations, islice, permutations
 from derive.checker.ordering import by_name, symbols_of
 from derive.checker.support import core, random_symbols
 from derive.kernel.definedness import obligations
-from derive.refuter.refute import find_model, refute
+from derive.refuter.refute import fails, find_model, refute
 from derive.refuter.witness import Counterexample
 from derive.terms import (
     OMEGA,
@@ -55,15 +55,16 @@ def guess(
     testable = find_model(scope) is not None
     found = []
     for conditions in islice(_plausible(claim, scope, undeclared), most):
-        counterexample = refute(claim, (*scope, *conditions), thorough=thorough)
+        counterexample = refute(claim, (*scope, *conditions), thorough=thorough, tidy=not found)
         if counterexample is None and testable and find_model((*scope, *conditions)) is None:
             conditions = _compatible(conditions, scope)
-            counterexample = refute(claim, (*scope, *conditions), thorough=thorough)
+            counterexample = refute(claim, (*scope, *conditions), thorough=thorough, tidy=not found)
         if counterexample is None:
             return Guess(conditions)
-        found.append(Guess(conditions, counterexample))
         if counterexample.kind != "false" and counterexample.defined_somewhere:
-            return found[-1]
+            tidy = refute(claim, (*scope, *conditions), thorough=thorough) if found else None
+            return Guess(conditions, tidy or counterexample)
+        found.append(Guess(conditions, counterexample))
     return found[0]
 
 
@@ -92,8 +93,8 @@ def excuse(claim: Term, scope: tuple[Term, ...], undeclared: frozenset[Sym]) -> 
         is_order = len(condition.symbols) > 1
         others = [c for c in usual if is_order or c.symbols.isdisjoint(condition.symbols)]
         meant = (*scope, *others, condition, *obligations(claim))
-        may_hold = refute(claim, meant) is None and find_model(meant) is not None
-        if may_hold and refute(claim, meant, thorough=True) is None:
+        may_hold = not fails(claim, meant) and find_model(meant) is not None
+        if may_hold and not fails(claim, meant, thorough=True):
             return (condition,)
     return ()
 

@@ -19,6 +19,7 @@ class Allowance:
 GLANCE = Allowance(0.03, 0.06)
 BRIEF = Allowance(0.12, 0.3)
 MODERATE = Allowance(0.4, 1.0)
+DEEP = Allowance(1.0, 1.5)
 FULL = Allowance(1.0, 3.0)
 UNLIMITED = Allowance(1.0, math.inf)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from derive.checker.accusation import Accusation, contradictory, is_fatal, left_out
-from derive.checker.attempts import defined_nowhere
+from derive.checker.attempts import defined_nowhere, stays_in_domain
 from derive.checker.claim import Claim
 from derive.checker.conditions import (
     MOST_GUESSES,
@@ -46,8 +46,8 @@ async def judge(case: Case, claim: Claim, allowance: Allowance) -> Judgement:
         finding = await _with_readings(inquiry, claim)
         if finding.argument is not None and claim.supposed and not case.options.strict:
             finding = await _noting_absurdity(inquiry, claim, finding, finding.argument)
-        if finding.argument is not None and claim.step.caveats:
-            reading = ", and ".join(filter(None, (finding.reading, *claim.step.caveats)))
+        if finding.argument and (caveats := await _open_caveats(inquiry, claim, finding.argument)):
+            reading = ", and ".join(filter(None, (finding.reading, *caveats)))
             finding = replace(finding, verdict="conditional", reading=reading)
     except Exception as error:
         finding, inquiry.failure = Finding("undecided"), describe(error)
@@ -74,6 +74,15 @@ async def judge(case: Case, claim: Claim, allowance: Allowance) -> Judgement:
     return Judgement(
         report, standing, rests_on, meter.spent, is_open and meter.cut_short, finding.is_false
     )
+
+
+async def _open_caveats(inquiry: Inquiry, claim: Claim, argument: Argument) -> list[str]:
+    question = Prover(inquiry, claim).question(None).assuming(argument.needs)
+    return [
+        caveat.text
+        for caveat in claim.step.caveats
+        if caveat.probe is None or not await inquiry.run(stays_in_domain, question, caveat.probe)
+    ]
 
 
 async def _noting_absurdity(
@@ -180,6 +189,9 @@ class _Trial:
             return await self.accusation.finding(found)
         if self.strict and self.result:
             return await self._strictly(found)
+        if is_aside and self.meter.is_glance and self.claim.step.proves is None:
+            self.meter.cut_short = True
+            return await self._unproved(found)
         argument = await self._argue(look, found)
         if argument is None or argument.support.unproved or argument.doubtful:
             if not is_fatal(found.counterexample) and self.claim.is_refutable:
@@ -267,7 +279,8 @@ class _Trial:
         if not any(self.claim.is_addressed_by(offer.claim) for offer in kept):
             return None
         lines = tuple(offer.formula for offer in kept)
-        if is_fatal(await self.run(refute, self.claim.formula, (*self.scope, *conditions, *lines))):
+        scope = (*self.scope, *conditions, *lines)
+        if is_fatal(await self.run(refute, self.claim.formula, scope, tidy=False)):
             return None
         return await self.prover.argue(self.shelf, kept, conditions, True, CHEAP)
 

@@ -17,7 +17,7 @@ from derive.prover.floats import is_numeric
 from derive.prover.samples import sample
 from derive.reader.document import read_claim
 from derive.reader.model import Step
-from derive.refuter.refute import find_model, refute
+from derive.refuter.refute import fails, find_model
 from derive.terms import (
     ONE,
     OUTCOME,
@@ -84,7 +84,7 @@ def repair(question: Question, step: Step) -> Phrase | None:
         is_alike = not variant.hypotheses and is_numeric(claim) and {*atoms(claim)} <= letters
         if points is not None and is_alike and points.fails(claim).any():
             continue
-        if refute(claim, hypotheses) is not None:
+        if fails(claim, hypotheses):
             continue
         if variant.hypotheses and find_model(hypotheses, nonconstant=True) is None:
             continue

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from derive.checker.claim import Claim
-from derive.checker.effort import BRIEF, FULL, GLANCE, MODERATE, UNLIMITED, Allowance
+from derive.checker.effort import BRIEF, DEEP, FULL, GLANCE, MODERATE, UNLIMITED, Allowance
 from derive.checker.inquiry import Case
 from derive.checker.judge import Judgement, judge
 from derive.checker.pool import together
@@ -16,10 +16,11 @@ from derive.checker.report import CheckedStep
 
 FEW_STEPS = 6  # a document this short needs no rounds
 # Past these many steps, the first round only glances at a lone relation, and at a link of a chain.
-MANY_STEPS, VERY_MANY_STEPS = 30, 150
-FRUITLESS = 14.0  # full searches that a document may spend in vain
-LEAST_FRUITLESS = 6.0  # of them after the first round
+MANY_STEPS, VERY_MANY_STEPS = 30, 60
+FRUITLESS = 9.0  # full searches that a document may spend in vain
+LEAST_FRUITLESS = 3.5  # of them after the first round
 OVERHEAD = 0.04  # what the refuter adds to a step, in full searches
+REFUND = 0.5  # the share of a search that paid, which is added to the budget
 CUT_SHORT = "the search was cut short, as the document is long; --thorough goes on with it"
 _RANK = {"unread": 0, "undecided": 0, "conditional": 1, "refuted": 2, "proved": 2}
 
@@ -31,7 +32,7 @@ async def judge_all(case: Case, on_first_verdict: Callable[[], None]) -> dict[in
     open_ones = (found for found in rounds.found.values() if found.report.verdict != "proved")
     budget = max(FRUITLESS - sum(found.spent + OVERHEAD for found in open_ones), LEAST_FRUITLESS)
     claims.sort(key=rounds.promise, reverse=True)
-    for allowance, share in ((BRIEF, 2 / 3), (MODERATE, 2 / 3), (FULL, 1)):
+    for allowance, share in ((BRIEF, 2 / 3), (MODERATE, 2 / 3), (DEEP, 1)):
         budget = (1 - share) * budget + await rounds.raise_to(allowance, claims, share * budget)
     return {number: rounds.report(number) for number in rounds.found}
 
@@ -68,7 +69,7 @@ class _Rounds:
         """First what is a link of a chain, may well be true, has no verdict, and is understood."""
         found, is_link = self.found[claim.number], self.case.outline.is_link(claim)
         is_open = found.report.verdict == "undecided"
-        score = 4 * is_link + 3 * (not found.is_false) + is_open + (not claim.step.doubts)
+        score = 4 * is_link + 3 * (not found.is_false) + 2 * is_open + (not claim.step.doubts)
         return score, -claim.formula.size
 
     def _wants_more(self, number: int, allowance: Allowance) -> bool:
@@ -89,7 +90,8 @@ class _Rounds:
             for number, old in before.items():
                 new = self.found[number]
                 is_gain = _RANK[new.report.verdict] > _RANK[old.report.verdict]
-                gains, budget = gains + is_gain, budget - (0 if is_gain else new.spent + OVERHEAD)
+                gains = max(gains + (1 if is_gain else -1), 0)
+                budget += REFUND * new.spent if is_gain else -new.spent - OVERHEAD
             await self._follow(changed)
             waiting = [claim for claim in waiting if self._wants_more(claim.number, allowance)]
         return budget
@@ -103,6 +105,6 @@ class _Rounds:
 
     def report(self, number: int) -> CheckedStep:
         report = replace(self.found[number].report, seconds=self.seconds[number])
-        if report.verdict == "undecided" and self._wants_more(number, FULL):
+        if report.verdict == "undecided" and self._wants_more(number, DEEP):
             return replace(report, notes=(*report.notes, (CUT_SHORT,)))
         return report

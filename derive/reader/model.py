@@ -59,6 +59,17 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Caveat:
+    """Where the reading may say more than the text, which bars `proved`.
+
+    `probe` is the claim with 1/1{domain} for a function. It is defined if the caveat is needless.
+    """
+
+    text: str
+    probe: Term | None = None
+
+
+@dataclass(frozen=True)
 class Step:
     """One link of a chain, or a stated relation. `claim` is None exactly when `unread` says why."""
 
@@ -77,7 +88,7 @@ class Step:
     undeclared: frozenset[Sym] = frozenset()  # symbols of which the text never says what they are
     # Assuming sentences and opaque notation that were not understood. Any of them bars `refuted`.
     doubts: tuple[str, ...] = ()
-    caveats: tuple[str, ...] = ()  # where the reading may say more than the text: they bar `proved`
+    caveats: tuple[Caveat, ...] = ()
     conventions: tuple[str, ...] = ()
     hints: tuple[str, ...] = ()  # reasons that the author gives
     choices: tuple[Term, ...] = ()  # values that the author has picked, as in "take λ = 4t/n"

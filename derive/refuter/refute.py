@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from flint import ctx
 
@@ -22,7 +23,7 @@ from derive.refuter.structure import Structure, heads_in
 from derive.refuter.witness import Counterexample, Model
 from derive.terms import FALSE, OMEGA, Term
 
-__all__ = ["Counterexample", "Model", "find_model", "refute"]
+__all__ = ["Counterexample", "Model", "fails", "find_model", "refute"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,12 @@ class _Budget:
     work: int  # for all layouts together
     outcomes: int
     nodes: int  # grounded in one layout
+
+
+class _Wish(NamedTuple):
+    thorough: bool
+    nonconstant: bool
+    tidy: bool
 
 
 _QUICK = _Budget(Effort(256, 1, 3, 48, 0, 0, (64, 256), 1500), 2500, 32, 1200)
@@ -43,27 +50,38 @@ def refute(
     *,
     thorough: bool = False,
     nonconstant: bool = False,
+    tidy: bool = True,
 ) -> Counterexample | None:
     """A model of the hypotheses in which the claim is false, or else undefined.
 
     Only the `thorough` pass looks at limits, series and integrals, and for isolated poles.
-    With `nonconstant`, no random variable of the model is constant.
+    With `nonconstant`, no random variable of the model is constant. A `tidy` one has round numbers.
     """
+    wish = _Wish(thorough, nonconstant, tidy)
     related, others = _related(claim, [part for h in hypotheses for part in terms.conjuncts(h)])
     numeric = _about_numbers(related)
     if (
         len(numeric) < len(related)
         and not heads_in(claim)
-        and _Hunt(claim, numeric, thorough, nonconstant).run() is None
+        and _Hunt(claim, numeric, wish._replace(tidy=False)).run() is None
     ):
         return None  # a step about numbers that holds without the other hypotheses
-    found = _hunt(claim, related, thorough, nonconstant)
+    found = _hunt(claim, related, wish)
     # A claim fails in few steps, so there is time to look well for a model of the rest.
     return found if found and find_model(others, thorough=True) else None
 
 
+def fails(claim: Term, hypotheses: Sequence[Term], *, thorough: bool = False) -> bool:
+    """Whether there is a counterexample, for a caller who will not show it."""
+    return refute(claim, hypotheses, thorough=thorough, tidy=False) is not None
+
+
 def find_model(
-    hypotheses: Sequence[Term], *, thorough: bool = False, nonconstant: bool = False
+    hypotheses: Sequence[Term],
+    *,
+    thorough: bool = False,
+    nonconstant: bool = False,
+    tidy: bool = False,
 ) -> Model | None:
     """Evidence that the hypotheses are consistent. None does not show that they are not."""
     values: dict[str, str] = {}
@@ -71,7 +89,8 @@ def find_model(
     while pending:
         related, rest = _related(pending[0], pending[1:])
         group, pending = (pending[0], *related), rest
-        model = _model(group, False, nonconstant) or (thorough and _model(group, True, nonconstant))
+        model = _model(group, _Wish(False, nonconstant, tidy))
+        model = model or (_model(group, _Wish(True, nonconstant, tidy)) if thorough else None)
         if not model:
             return None
         values |= model.values
@@ -79,17 +98,15 @@ def find_model(
 
 
 @lru_cache(maxsize=256)
-def _model(hypotheses: tuple[Term, ...], thorough: bool, nonconstant: bool) -> Model | None:
-    return _hunt(FALSE, hypotheses, thorough, nonconstant)
+def _model(hypotheses: tuple[Term, ...], wish: _Wish) -> Model | None:
+    return _hunt(FALSE, hypotheses, wish)
 
 
-def _hunt(
-    claim: Term, hypotheses: Sequence[Term], thorough: bool, nonconstant: bool
-) -> Counterexample | None:
+def _hunt(claim: Term, hypotheses: Sequence[Term], wish: _Wish) -> Counterexample | None:
     if not (chosen := list(choices(hypotheses))):
-        return _Hunt(claim, hypotheses, thorough, nonconstant).run()
+        return _Hunt(claim, hypotheses, wish).run()
     for choice in chosen:
-        found = _Hunt(choice(claim), list(map(choice, hypotheses)), thorough, nonconstant).run()
+        found = _Hunt(choice(claim), list(map(choice, hypotheses)), wish).run()
         if found and found.kind != "undefined":  # a gap in a chosen function is none of the claim's
             return replace(found, values=found.values | choice.shown())
     return None
@@ -114,13 +131,11 @@ def _related(claim: Term, hypotheses: list[Term]) -> tuple[list[Term], list[Term
 class _Hunt:
     """Tries each way to fail in each layout, and keeps the most telling counterexample."""
 
-    def __init__(
-        self, claim: Term, hypotheses: Sequence[Term], thorough: bool, nonconstant: bool
-    ) -> None:
+    def __init__(self, claim: Term, hypotheses: Sequence[Term], wish: _Wish) -> None:
         self.claim, self.hypotheses = claim, hypotheses
-        self.thorough, self.nonconstant = thorough, nonconstant
-        self.budget = _THOROUGH if thorough else _QUICK
-        self.analyst = FullAnalyst() if thorough else Analyst()
+        self.thorough, self.nonconstant, self.tidy = wish
+        self.budget = _THOROUGH if self.thorough else _QUICK
+        self.analyst = FullAnalyst() if self.thorough else Analyst()
         self.meter = nodes.Meter()
         self.constant: Counterexample | None = None
         self.undefined: Counterexample | None = None
@@ -183,7 +198,7 @@ class _Hunt:
             self.meter.work += search.meter.work
             self.defined_somewhere |= search.defined_somewhere
             if search.undefined and not (hit or self.undefined):
-                gap = search.simplest(search.undefined)
+                gap = self._tidied(search, search.undefined)
                 if _breaks_an_obligation(failure.claim, ground, gap):
                     self.undefined = self._report(failure, ground, gap)
             return search, hit
@@ -194,12 +209,17 @@ class _Hunt:
         if hit is None:
             return None
         if strict or not varied or self.claim == FALSE:
-            return self._report(failure, ground, first.simplest(hit))
+            return self._report(failure, ground, self._tidied(first, hit))
         second, better = search(*varied)
         if better:
-            return self._report(failure, ground, second.simplest(better))
-        self.constant = replace(self._report(failure, ground, first.simplest(hit)), kind="constant")
+            return self._report(failure, ground, self._tidied(second, better))
+        self.constant = replace(
+            self._report(failure, ground, self._tidied(first, hit)), kind="constant"
+        )
         return None
+
+    def _tidied(self, search: Search, hit: Hit) -> Hit:
+        return search.simplest(hit) if self.tidy else hit
 
     def _report(self, failure: failures.Failure, ground: Grounding, hit: Hit) -> Counterexample:
         with ctx.workprec(hit.precision):

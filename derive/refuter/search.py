@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -308,9 +308,9 @@ class Search:
 
 def numeric(formulas: Sequence[Term]) -> list[Term]:
     """Those that floats can evaluate."""
+    return [formula for formula in formulas if not _is_analytic(formula)]
 
-    @cache
-    def is_analytic(term: Term) -> bool:
-        return isinstance(term, _ANALYTIC) or any(map(is_analytic, term.args))
 
-    return [formula for formula in formulas if not is_analytic(formula)]
+@lru_cache(maxsize=16384)
+def _is_analytic(term: Term) -> bool:
+    return isinstance(term, _ANALYTIC) or any(map(_is_analytic, term.args))

@@ -154,6 +154,8 @@ def _restrict(
     is_piece = bool(setting.tags & _PIECEWISE) or (old is not None and old.value is not None)
     is_formula = isinstance(value, t.Lam) and value.body.loose and not is_piece
     if is_formula and variables and variables.keys().isdisjoint(value.symbols):
+        if conditions and len(variables) == 1 and entry.arity == len(symbol.domain) == 1:
+            scope.domains = scope.domains | {symbol: t.lam(*variables, t.conjunction(conditions))}
         return
     by_name = {variable.name: variable for variable in variables}
     parameters: list[Sym] = []

@@ -110,7 +110,8 @@ class Walker:
         if not self.in_item:
             opener = next((p.tag for p in reversed(sentence.pieces) if p.tag in _OPENERS), "")
             introduces = sentence.pieces[-1].tag in ("colon", "that", "such_that", "where")
-            self.list_role = opener if introduces and opener in ASSUMING else "claim"
+            is_each = sentence.tags.isdisjoint(("hedge", "or"))  # not "one of the following"
+            self.list_role = opener if introduces and is_each and opener in ASSUMING else "claim"
         if not self.blocks and len(self.document.steps) > steps:
             self.is_fresh = False
             for section in self.sections[-1:]:

@@ -16,6 +16,13 @@ from derive.reader.formulas import (
     split_display,
     subjects,
 )
+from derive.reader.prose.assertion import (
+    doubts_of,
+    is_asserted,
+    is_datum,
+    is_requirement,
+    tag_before,
+)
 from derive.reader.prose.assuming import put_in_force
 from derive.reader.prose.binders import Binding, bind, is_limit, ordered
 from derive.reader.prose.clauses import Clause
@@ -26,7 +33,6 @@ from derive.reader.prose.notation import (
     heads,
     is_approach,
     is_heavy,
-    is_name,
     is_short_condition,
     joined,
     letter_of,
@@ -39,14 +45,12 @@ from derive.reader.prose.reuse import as_earlier, read_anew
 from derive.reader.prose.scope import EVERYTHING, Scope, Setting
 from derive.reader.prose.sentences import Formula, Piece
 from derive.reader.prose.steps import Claim, Output, StepMaker
-from derive.reader.prose.symbols import Content, define, is_new
+from derive.reader.prose.symbols import Content, define, is_new, is_one_outcome
 from derive.reader.prose.tags import ADJECTIVES, NOUNS, PAUSES, SILENT
 from derive.reader.tokens import Token
 from derive.terms import Sym
 
-_TOLERANCES = {"delta", "epsilon", "alpha"}
 _BEFORE_SUBJECT = {"", "and", "that", *PAUSES, *NOUNS}
-_BEFORE_CLAIM = {"", "and", "or", "that", "such_that", "that_is", "formula", *PAUSES}
 
 
 @dataclass
@@ -142,7 +146,7 @@ class Claimer:
 
     def _statement(self, formula: Formula, index: int) -> Iterator[Claim]:
         pieces, scope, output = self.clause.pieces, self.scope, self.output
-        before = _tag_before(pieces, index)
+        before = tag_before(pieces, index)
         is_named = before in ("event", "hedge") and not formula.displayed and not is_heavy(formula)
         if is_named or (is_approach(formula) and before in ("as", UNKNOWN)):
             return
@@ -161,7 +165,7 @@ class Claimer:
         statement = _with_limit(statement, pieces[index + 1 : index + 4])
         chain = read_anew(statement, previous, mode, scope)
         links = list(chain.links)
-        asserted = formula.displayed or _is_asserted(pieces, index, self.clause.role)
+        asserted = formula.displayed or is_asserted(pieces, index, self.clause.role)
         if self.clause.resumed:
             links = links[1:]
         elif links and self._defines(links[0], asserted, formula):
@@ -171,31 +175,17 @@ class Claimer:
             return
         output.previous = statement
         output.chains += not statement.continues
-        doubts = self._doubts(formula, index, asserted or len(chain.links) > 1)
+        doubts = doubts_of(self.clause, formula, self.setting, asserted or len(chain.links) > 1)
         source = formula.math.span.source
         earlier = as_earlier(statement, previous, mode, scope) if links else {}
         for link in links:
             text = " ".join(source.text[link.start : _end_of(link, formula)].split())
-            is_wish = link is links[-1] and _is_requirement(link, self.setting)
+            is_wish = link is links[-1] and is_requirement(link, self.setting)
+            is_wish |= len(chain.links) == 1 and link.position == 1 and is_datum(link, self.setting)
             own = (self.setting.text,) if is_wish else doubts
             if link.offset in earlier:
                 link = replace(link, readings=(*link.readings, earlier[link.offset]))
             yield Claim(source.place(link.offset), text, link, formula.math, own)
-
-    def _doubts(self, formula: Formula, index: int, asserted: bool) -> tuple[str, ...]:
-        """The sentence, if it may only mention the formula, wish for it, or deny it."""
-        pieces = self.clause.pieces
-        start = max((k for k in range(index) if pieces[k].tag in PAUSES), default=0)
-        near = {piece.tag for piece in pieces[max(start, index - 4) : index + 2]}
-        parts, signs = sides(formula.tokens)
-        is_solved = is_name(parts[0]) and "goal" in self.setting.tags
-        nearby = self.clause.tags.union(*(binder.tags for binder in self.clause.binders))
-        is_wish = (is_solved or "goal" in nearby) and len(signs) < 2
-        is_open = is_wish or bool(near & {"not", "or", "hedge", "otherwise"})
-        is_aside = self.clause.role == "claim" and not formula.displayed and len(signs) < 2
-        is_aside |= self.clause.role == "since" and not self.scope.in_proof
-        is_mention = not asserted or (is_aside and is_name(parts[0]) and not formula.displayed)
-        return (self.setting.text,) if letters(formula.tokens) and (is_open or is_mention) else ()
 
     def _defines(self, link: Link, asserted: bool, formula: Formula) -> bool:
         """Take `name = …` as a definition where the name is new, or is given another number."""
@@ -212,6 +202,8 @@ class Claimer:
         if not (defining.explicit or is_new(defining.name, scope) or is_renewed):
             return False
         entry = defining.declaration
+        if is_one_outcome(entry, self.setting):
+            return False
         symbol = entry.symbol
         serial = scope.serial_for(entry.key)
         entry = replace(entry, symbol=Sym(symbol.name, symbol.signature, serial, symbol.subscripts))
@@ -297,26 +289,10 @@ class Claimer:
         self.output.chains += 1
         text = " ".join(f"${p.text}$" if isinstance(p, Formula) else p.text for p in segment)
         place = formula.math.span.source.place(offset)
-        doubts = self._doubts(formula, self.clause.pieces.index(formula), True)
+        doubts = doubts_of(self.clause, formula, self.setting, True)
         if content.introduced or (self.output.states is None and self.output.proves is None):
             doubts = (self.setting.text,)  # it may be the first that the text says of them
         yield Claim(place, text, link, formula.math, doubts)
-
-
-def _is_requirement(link: Link, setting: Setting) -> bool:
-    """A chain may end in what is wanted, as in "… ≤ δ", and f′(x) = 0 is there to be solved."""
-    if not isinstance(link.claim, t.Relation) or not link.claim.symbols:
-        return False
-    rest, last = link.claim.args[:: -1 if link.claim.flipped else 1]
-    whole = link.claim if link.so_far is None else link.so_far
-    if last == t.ZERO and isinstance(whole, t.Eq) and isinstance(whole.left, t.Derivative):
-        return isinstance(whole.left.args[1], Sym)
-    if link.position == 1 or last.size > 3:
-        return False
-    scope = setting.scope
-    left, right = (scope.table.expand(side).symbols for side in (rest, last))
-    is_apart = len(right) == 1 and left.isdisjoint(right) and not scope.is_entangled(*right)
-    return "goal" in setting.tags or (is_apart and letter_of(*right) in _TOLERANCES)
 
 
 def _takes_variable(name: Name, scope: Scope) -> bool:
@@ -371,24 +347,6 @@ def _end_of(link: Link, formula: Formula) -> int:
     return link.last + len(last)
 
 
-def _tag_before(pieces: list[Piece], index: int) -> str:
-    tags = (pieces[k].tag for k in range(index - 1, -1, -1))
-    return next((tag for tag in tags if tag not in SILENT or tag == "that"), "")
-
-
-def _is_asserted(pieces: list[Piece], index: int, role: str) -> bool:
-    """Whether an inline formula stands as a sentence of its own, and not as a noun."""
-    after = pieces[index + 1].tag if index + 1 < len(pieces) else ""
-    before = _tag_before(pieces, index)
-    if before not in _BEFORE_CLAIM or after in ("is", "has", "possessive"):
-        return False
-    if role == "claim" and before in ("and", "or", "comma", "formula"):
-        earlier = [k for k in range(index) if pieces[k].tag == "formula"]
-        if earlier and earlier[-1] >= index - 2 and is_short_condition(pieces[earlier[-1]]):
-            return _is_asserted(pieces, earlier[-1], role)
-    return True
-
-
 def _segments(pieces: list[Piece]) -> Iterator[list[Piece]]:
     """The stretches that may each be one claim in words: from a subject to the next pause."""
     start = None
@@ -397,7 +355,7 @@ def _segments(pieces: list[Piece]) -> Iterator[list[Piece]]:
         tag = "semicolon" if piece is None else piece.tag
         if start is None:
             is_subject = isinstance(piece, Formula) and not piece.is_relation
-            if is_subject and _tag_before(pieces, index) in _BEFORE_SUBJECT:
+            if is_subject and tag_before(pieces, index) in _BEFORE_SUBJECT:
                 start, has_verb = index, False
         elif tag in ("is", "has", "converges"):
             has_verb = True

@@ -285,6 +285,7 @@ class _Splitter:
             return bool(current.pieces) and piece.tag not in _JOINING
         if not current.formulas:
             is_wordy = UNKNOWN in current.tags or "we" in current.tags
+            is_wordy |= current.role == "if" and bool(current.tags & ADJECTIVES)
             return before in PAUSES and is_wordy and current.role != "assume"
         if current.role == "exists" and current.last == "such_that":
             return True

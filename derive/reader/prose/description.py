@@ -28,6 +28,7 @@ class Description:
     has_verb: bool = False
     complete: bool = True
     blocked: bool = False
+    is_altered: bool = False  # words such as "truncated" or "degrees" come right after it
     sounds_random: bool = False  # its unknown words come with "random", "number of" or the like
     only_defines: bool = False  # it follows unknown words, and counts only if its name is new
 

@@ -24,16 +24,18 @@ from derive.reader.prose.notation import (
     focus,
     heads,
     is_equation,
+    is_name,
     letter_of,
     letters,
     sides,
     signature,
+    spelled,
 )
-from derive.reader.prose.phrases import descriptions
+from derive.reader.prose.phrases import MODES, descriptions
 from derive.reader.prose.properties import RANDOM_WORDS, SHAPE_WORDS, Properties
 from derive.reader.prose.scope import CHANCE, EVERYTHING, Held, Setting
 from derive.reader.prose.sentences import Formula, Piece
-from derive.reader.prose.subjects import NotUnderstoodError, Subject
+from derive.reader.prose.subjects import NotUnderstoodError, Subject, as_variable
 from derive.reader.prose.symbols import (
     Content,
     Nature,
@@ -42,6 +44,7 @@ from derive.reader.prose.symbols import (
     imply_lengths,
     introduce,
     is_new,
+    is_one_outcome,
     term_of,
 )
 from derive.reader.prose.tags import NOUNS
@@ -258,7 +261,13 @@ class ClauseReader(WordReader):
     def _relation(self, formula: Formula, description: Description) -> list[Subject]:
         """State or define. The result is what the description's words are about."""
         table = self.scope.table
-        if not description.alternative and (defining := self._definition(formula)) is not None:
+        may_define = not description.alternative and description.mode != MODES["in_distribution"]
+        if may_define and (defining := self._definition(formula)) is not None:
+            if self._holds_in_part(defining, description):
+                self._mention([defining.name])
+                raise NotUnderstoodError
+            for tokens in description.arguments("in") if defining.declaration.arity == 1 else ():
+                self._note_domain(defining.declaration.symbol, tokens)
             described = [a for a in description.attributes if a.tag not in NOUNS]
             for tokens in description.arguments("support"):
                 defining = self._supported(defining, tokens)
@@ -297,6 +306,10 @@ class ClauseReader(WordReader):
             for name in names:
                 introduce(name, Nature(), False, self.setting, self.content)
         stated = self._learn(read_hypothesis(formula.tokens, table, mode=description.mode))
+        if isinstance(stated, t.Relation) and description.mode == MODES["in_distribution"]:
+            if not isinstance(stated, t.Eq):
+                raise NotUnderstoodError
+            stated = t.SameLaw(*map(as_variable, stated.args))
         if description.alternative:
             if not self.content.formulas:
                 raise NotUnderstoodError
@@ -304,6 +317,23 @@ class ClauseReader(WordReader):
         if not (isinstance(stated, t.Eq) and stated.left == stated.right):
             self.content.formulas.append(stated)
         return found
+
+    def _holds_in_part(self, defining: Defining, description: Description) -> bool:
+        """As in "X = 1 for heads", "Y = X on A", "Y = X in law" and "θ = 90 degrees"."""
+        entry = defining.declaration
+        is_placed = entry.random and any(map(is_name, description.arguments("in")))
+        is_partial = is_placed and self.role != "choose"
+        return description.is_altered or is_partial or is_one_outcome(entry, self.setting)
+
+    def _note_domain(self, function: Sym, tokens: Sequence[Token]) -> None:
+        if (
+            spelled(tokens)[0] in "[("
+            and "," in spelled(tokens)
+            and function.signature == "real>real"
+        ):
+            x = Sym("x", serial=-1)
+            inside = self._learn(read_membership(x, tokens, self.scope.table))
+            self.scope.domains = self.scope.domains | {function: t.lam(x, inside)}
 
     def _supported(self, defining: Defining, support: Sequence[Token]) -> Defining:
         value = defining.declaration.value

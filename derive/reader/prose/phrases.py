@@ -96,6 +96,7 @@ class _Parser(Lookaround):
         elif tag in BLOCKERS or (tag == "partly" and self._adjective_follows()):
             self._block()
         elif tag == "altered":
+            current.is_altered = True
             current.attributes = [a for a in current.attributes if a.tag in ("variable", "random")]
         elif self._leads_to_another(tag):
             self._unknown()

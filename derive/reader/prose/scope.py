@@ -68,6 +68,7 @@ class Scope:
     recent: set[Sym] = field(default_factory=set)  # declared since the last step or paragraph
     loose: set[Sym] = field(default_factory=set)  # bounded, but not said to be real or integer
     depends: dict[str, frozenset[str]] = field(default_factory=dict)  # letters, and on which
+    domains: dict[Sym, Term] = field(default_factory=dict)  # where a function's formula is given
     topic: Formula | None = None  # the random variable that "its" refers to
     contrary: list[Held] = field(default_factory=list)  # assumed for a contradiction
     in_proof: bool = False

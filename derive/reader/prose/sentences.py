@@ -228,11 +228,18 @@ class _Cutter:
                 and not (lead and lead[-1].tag == "for")
             )
             yield from lead
+            if statement.comments and any(map(self._is_proviso, statement.comments.values())):
+                yield Word("loosely")
             if statement.tokens:
                 yield Formula(item, statement)
             yield from self._inner_words(statement.trail)
             if statement.qualifies_next:
                 yield Word("comma")
+
+    def _is_proviso(self, comments: list[str]) -> bool:
+        """As "(if independent)" is, which stands where a reason would."""
+        openings = (self._inner_words(comment.strip("() "))[:1] for comment in comments)
+        return any(word.tag == "if" for opening in openings for word in opening)
 
     def _inner_words(self, text: str) -> list[Word]:
         return [word for word in self.lexicon.words(text) if word.tag != "stop"] if text else []

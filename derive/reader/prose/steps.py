@@ -11,13 +11,14 @@ from derive.reader.formulas import (
 from derive.reader.items import Directive, Math
 from derive.reader.model import Assumption, Definition, Document, Place, Reading, Step
 from derive.reader.prose.binders import Binding, index_ranges, wrapped
+from derive.reader.prose.caveats import dependences, domains
 from derive.reader.prose.notation import (
     letter_of,
 )
-from derive.reader.prose.scope import CHANCE, Lapsed, Scope, Setting
+from derive.reader.prose.scope import Lapsed, Scope, Setting
 from derive.reader.prose.usual import usual_readings
 from derive.terms import OMEGA, Sym, Term
-from derive.terms.names import in_order, subscripts
+from derive.terms.names import subscripts
 
 _JOINT = {"identical", "uncorrelated", "centred", "bounded"}
 _MOMENTS = ("mu", "sigma")
@@ -169,7 +170,7 @@ class StepMaker:
             definitions=self._definitions(written),
             undeclared=frozenset(s for s in symbols if self._is_undeclared(s, ranges)),
             doubts=tuple(dict.fromkeys(doubts)),
-            caveats=self._caveats(formula),
+            caveats=(*dependences(formula, scope), *domains(written, scope, finished)),
             conventions=link.conventions,
             hints=(*link.hints, *self._hints()),
             choices=scope.choices,
@@ -218,22 +219,6 @@ class StepMaker:
             moments = sorted(e.symbol.name for e in unknown if letter_of(e.symbol) in _MOMENTS)
             found += [f"${name}$ may be meant as a mean or a deviation" for name in moments]
         return found
-
-    def _caveats(self, claim: Term) -> tuple[str, ...]:
-        """A number that is said to depend on something is read as a constant all the same."""
-        if not self.scope.depends:
-            return ()
-        varying = {letter_of(node.name) for node in claim.walk() if isinstance(node, t.Lam)}
-        varying |= {letter_of(symbol) for symbol in claim.symbols if t.OUTCOME in symbol.domain}
-        operands = [n for n in claim.walk() if isinstance(n, t.Lam) and n.over == t.OUTCOME]
-        averaged = {symbol for operand in operands for symbol in operand.symbols}
-        return tuple(
-            f"{symbol.name} does not vary with {', '.join(sorted(causes))}"
-            for symbol in in_order(claim.symbols)
-            for possible in [varying | {CHANCE} if symbol in averaged else varying]
-            if not symbol.domain
-            and (causes := possible & self.scope.depends.get(letter_of(symbol), set()))
-        )
 
     def _perhaps_more(self, claim: Term) -> list[str]:
         """Hypotheses that may be meant more strongly than they were read."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from derive import terms as t
 from derive.reader.formulas import Declaration, Declarations, Defining, Kind, Name
 from derive.reader.model import Definition
+from derive.reader.prose.lexicon import UNKNOWN
 from derive.reader.prose.notation import letter_of
 from derive.reader.prose.scope import CHANCE, Scope, Setting
 from derive.terms import OMEGA, Sym, Term
@@ -57,6 +58,13 @@ def is_new(name: Name, scope: Scope) -> bool:
     """Whether nothing is known of a name, so that `name = …` can only define it."""
     entry = scope.table.get(name.key)
     return entry is None or (entry.inferred and not scope.about(entry.symbol))
+
+
+def is_one_outcome(entry: Declaration, setting: Setting) -> bool:
+    """ "X = 1 for heads" does not make X a constant."""
+    is_constant = entry.value is not None and not (entry.value.symbols or entry.arity)
+    is_random = entry.random or letter_of(entry.symbol) in setting.scope.random_letters
+    return is_constant and is_random and UNKNOWN in setting.tags
 
 
 def introduce(

@@ -18,6 +18,10 @@ def withdrawals(sentence: Sentence, scope: Scope) -> Iterator[None]:
         _end(cases or _latest(_suppositions(scope)), scope, sentence)
     elif "withdrawn" in tags or (sentence.pieces[0].tag == "if_not" and not scope.in_proof):
         _end(_latest([h for h in scope.held if h.role in ("assume", "case")]), scope, sentence)
+    elif sentence.pieces[0].tag == "generally":
+        _end(_latest([h for h in scope.held if _is_special(h, scope)]), scope, sentence)
+    if sentence.pieces[0].tag in ("generally", "withdrawn") and not scope.in_proof:
+        _end_example(scope, sentence)
     is_dependent = "dependent" in tags and "even_if" in tags
     aside = list(filter(_is_independence, scope.held)) if is_dependent else []
     _end(aside, scope, sentence)
@@ -30,6 +34,20 @@ def withdrawals(sentence: Sentence, scope: Scope) -> Iterator[None]:
     elif "absurd" in tags:
         contrary = [held for held in scope.contrary if held in scope.held]
         _end(contrary or _latest(_suppositions(scope)), scope, sentence)
+
+
+def _is_special(held: Held, scope: Scope) -> bool:
+    """Whether it is a special case, under which some step has been made."""
+    is_own = held.assumption.kind == "supposition" or not scope.in_proof
+    return is_own and held.role in ("assume", "case") and held.steps_before < scope.steps
+
+
+def _end_example(scope: Scope, sentence: Sentence) -> None:
+    """The numbers that were put for parameters are over."""
+    for entry in list(scope.table):
+        if entry.value is not None and entry.value in scope.choices and not entry.value.symbols:
+            scope.restore({entry.key: None})
+            scope.doubt([letter_of(entry.symbol)], sentence.text, passing=True)
 
 
 def _suppositions(scope: Scope) -> list[Held]:

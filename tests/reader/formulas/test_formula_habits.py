@@ -264,7 +264,7 @@ def test_what_may_be_a_matrix_or_complex_leaves_a_doubt(links, latex):
 @pytest.mark.parametrize("given", ["p = p(n)", "p := p(n, k)"])
 def test_a_parameter_that_is_written_as_a_function_depends_on_its_argument(given):
     (step,) = read_text(rf"Let ${given}$. Then $$\lim_{{n \to \infty}} p/n = 0.$$").steps
-    assert step.caveats == ("p does not vary with n",)
+    assert [caveat.text for caveat in step.caveats] == ["p does not vary with n"]
 
 
 @pytest.mark.parametrize("sign", [r"\overset{d}{=}", r"\stackrel{\mathcal{L}}{=}", "=_d"])
