@@ -23,6 +23,7 @@ class Finding:
     reading: str | None = None  # the reading that the verdict is conditional on
     is_fact: bool = True  # whether later steps may lean on the claim
     is_false: bool = False  # whether it has a counterexample, which the author may have ruled out
+    is_suspect: bool = False  # whether only an untested reading keeps it from being refuted
 
 
 def step_report(outline: Outline, claim: Claim, finding: Finding) -> CheckedStep:

@@ -36,7 +36,8 @@ class Judgement:
     rests_on: frozenset[int]  # the earlier steps that it uses, and that are not proved
     spent: float
     cut_short: bool  # whether more search might give a better verdict
-    is_false: bool  # as it was read, though not refuted
+    is_false: bool  # on each of its readings, though not refuted
+    is_suspect: bool  # false as it was read, and more search may show that it is an error
 
 
 async def judge(case: Case, claim: Claim, allowance: Allowance) -> Judgement:
@@ -71,8 +72,9 @@ async def judge(case: Case, claim: Claim, allowance: Allowance) -> Judgement:
     if (argument := finding.argument) is not None:
         rests_on = argument.support.unproved.union(() if argument.is_complete else argument.leaned)
     report = replace(report, seconds=inquiry.seconds)
+    cut_short = is_open and meter.cut_short
     return Judgement(
-        report, standing, rests_on, meter.spent, is_open and meter.cut_short, finding.is_false
+        report, standing, rests_on, meter.spent, cut_short, finding.is_false, finding.is_suspect
     )
 
 
@@ -119,7 +121,7 @@ async def _with_readings(inquiry: Inquiry, claim: Claim) -> Finding:
     for reading in claim.step.readings:
         if finding.verdict != "refuted" and inquiry.meter.is_glance:
             inquiry.meter.cut_short = True
-            break
+            return replace(finding, is_false=False)
         inquiry.meter.renew()
         trial = _Trial(inquiry, claim.read_as(reading))
         other = await trial.decide(await trial.look())
@@ -134,7 +136,9 @@ async def _with_readings(inquiry: Inquiry, claim: Claim) -> Finding:
             worse = replace(other, notes=(("it is false even if ", reading.description),))
         if finding.verdict == "refuted" and other.verdict != "refuted":
             note = ("false as it was read, but it may hold if ", reading.description)
-            finding = Finding("undecided", notes=(note,), is_fact=False)
+            finding = Finding("undecided", notes=(note,), is_fact=False, is_suspect=True)
+        elif finding.is_false and other.verdict != "refuted" and not other.is_false:
+            finding = replace(finding, is_false=False, is_suspect=reading.doubts == ())
     return worse or finding
 
 

@@ -66,11 +66,11 @@ class _Rounds:
         self.seconds[claim.number] += found.report.seconds
 
     def promise(self, claim: Claim) -> tuple[int, int]:
-        """First what is a link of a chain, may well be true, has no verdict, and is understood."""
+        """First a likely error, then a link that may be true, is open and is understood."""
         found, is_link = self.found[claim.number], self.case.outline.is_link(claim)
         is_open = found.report.verdict == "undecided"
         score = 4 * is_link + 3 * (not found.is_false) + 2 * is_open + (not claim.step.doubts)
-        return score, -claim.formula.size
+        return score + 8 * found.is_suspect, -claim.formula.size
 
     def _wants_more(self, number: int, allowance: Allowance) -> bool:
         return self.found[number].cut_short and self.allowances[number].search < allowance.search

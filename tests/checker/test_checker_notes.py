@@ -188,3 +188,20 @@ def test_an_error_is_found_behind_what_is_left_unspecified(text):
 )
 def test_a_condition_in_words_raises_no_alarm(text):
     assert steps(text)[-1].verdict == "undecided"
+
+
+def test_a_note_at_a_brace_is_a_condition():
+    text = r"$$\underbrace{E[X]}_{0} + \overbrace{E[Y]}^{\le 1} \le 1$$"
+    (step,) = steps(text)
+    assert (step.verdict, needs(step)) == ("conditional", ["the notes at the braces hold"])
+
+
+def test_a_proof_has_the_antecedent_of_its_theorem():
+    text = "**Theorem.** $a > 1 \\land b > 1 \\implies ab > 1$.\n\n*Proof.* $$ab > b > 1$$ ∎"
+    assert [step.verdict for step in steps(text)] == ["proved"] * 3
+
+
+def test_the_variable_of_a_function_is_not_an_earlier_choice():
+    text = r"Take $x = 2$. Let $f(x) = x^3$ for $x > 0$. For $x > 0$, $$f'(x) = 3x^2$$"
+    assert steps(text)[-1].verdict == "proved"
+    assert steps(text.replace("3x^2", "12"))[-1].verdict != "proved"

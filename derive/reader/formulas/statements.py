@@ -45,6 +45,11 @@ class Statement:
         return False
 
     @property
+    def arrows(self) -> list[int]:
+        """Where each ⟹ stands among the tokens."""
+        return [node.first - self.nodes[0].first for node in self.nodes if node.text == v.IMPLIES]
+
+    @property
     def continues(self) -> bool:
         return self.nodes[0].text in v.RELATIONS
 

@@ -25,7 +25,7 @@ from derive.reader.prose.notation import (
     sides,
     spelled,
 )
-from derive.reader.prose.scope import EVERYTHING, Scope, Setting
+from derive.reader.prose.scope import EVERYTHING, Lapsed, Scope, Setting
 from derive.reader.prose.sentences import Formula, Piece
 from derive.reader.prose.symbols import Content, imply_count
 from derive.reader.prose.tags import ADJECTIVES
@@ -50,6 +50,7 @@ def assume(clause: Clause, setting: Setting) -> None:
     if clause.role == "choose" and _only_names_known(clause, scope):
         return
     clause = _with_conjuncts(clause, scope)
+    _free_parameters(clause, setting)
     bindings = [bind(binder, setting) for binder in ordered(clause.binders)]
     # A witness is a symbol like any other, unless it may depend on a quantified variable.
     while bindings and bindings[0].role == "exists" and not bindings[0].content.unclear:
@@ -75,6 +76,18 @@ def assume(clause: Clause, setting: Setting) -> None:
             content.formulas, content.unclear = [], named
         release(bindings, scope)
     put_in_force(content, clause.role, setting)
+
+
+def _free_parameters(clause: Clause, setting: Setting) -> None:
+    """After "let f(x) = … for x > 0", x is no longer a value that was chosen earlier."""
+    scope, name = setting.scope, sides(clause.formulas[0].tokens)[0][0]
+    if not (clause.binders and "(" in spelled(name) and is_name(name)):
+        return
+    ranged = {x for binder in clause.binders for f in binder.formulas for x in focus(f.tokens)}
+    for entry in list(scope.table):
+        if entry.value is not None and letter_of(entry.key) in ranged & letters(name[1:]):
+            scope.restore({entry.key: None})
+            scope.gone[entry.key] = Lapsed(f"${entry.key}$ was given a value earlier")
 
 
 def _only_names_known(clause: Clause, scope: Scope) -> bool:

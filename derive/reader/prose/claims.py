@@ -25,6 +25,7 @@ from derive.reader.prose.assertion import (
 )
 from derive.reader.prose.assuming import put_in_force
 from derive.reader.prose.binders import Binding, bind, is_limit, ordered
+from derive.reader.prose.braces import with_notes
 from derive.reader.prose.clauses import Clause
 from derive.reader.prose.description import Description
 from derive.reader.prose.hypotheses import ClauseReader, read_clause
@@ -83,9 +84,21 @@ class Claimer:
             maker.add(claim)
         outer = self.bindings[: maker.plain(t.TRUE)]
         if self.scope.steps > before:
-            self.output.conditions.append([(b, b.assumptions(self.setting)) for b in outer])
+            inherited = [*outer, *self._antecedents()]
+            self.output.conditions.append([(b, b.assumptions(self.setting)) for b in inherited])
         for binding in reversed(self.bindings):
             self._finish(binding, any(binding is other for other in outer))
+
+    def _antecedents(self) -> list[Binding]:
+        """The proof of a theorem `A ⟹ B` may take A for granted."""
+        formula, *others = self.clause.formulas
+        arrows = [] if others or self.output.states is None else formula.statement.arrows
+        if len(arrows) != 1 or not arrows[0] or formula.tokens[0].text == "\\forall":
+            return []
+        parts = split_display(formula.tokens[: arrows[0]])
+        binding = bind(Clause("if", [Formula(formula.math, x) for x in parts[:1]]), self.setting)
+        binding.release(self.scope)
+        return [binding] if len(parts) == 1 and parts[0].has_relation else []
 
     def _note_conditions(self) -> None:
         """Conditions with no formula to qualify may be meant for the lines that follow."""
@@ -178,6 +191,7 @@ class Claimer:
         doubts = doubts_of(self.clause, formula, self.setting, asserted or len(chain.links) > 1)
         source = formula.math.span.source
         earlier = as_earlier(statement, previous, mode, scope) if links else {}
+        has_braces = "brace" in spelled(formula.math.tokens)
         for link in links:
             text = " ".join(source.text[link.start : _end_of(link, formula)].split())
             is_wish = link is links[-1] and is_requirement(link, self.setting)
@@ -185,6 +199,8 @@ class Claimer:
             own = (self.setting.text,) if is_wish else doubts
             if link.offset in earlier:
                 link = replace(link, readings=(*link.readings, earlier[link.offset]))
+            if has_braces and (noted := with_notes(link, formula.math.tokens, self.setting)):
+                link = replace(link, readings=(*noted, *link.readings))
             yield Claim(source.place(link.offset), text, link, formula.math, own)
 
     def _defines(self, link: Link, asserted: bool, formula: Formula) -> bool:
