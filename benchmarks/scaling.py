@@ -45,11 +45,15 @@ def length(folder: Path) -> None:
     report("2,000 steps", times[1], growth)
 
 
+def one_and_two(label: str, *arguments: str | Path) -> None:
+    one, two = (timed(*DERIVE, "check", *arguments, "-j", n) for n in "12")
+    report(f"{label}, `--jobs 1`", one)
+    report(f"{label}, `--jobs 2`", two, f"{one / two:.2f} times as fast")
+
+
 def jobs(folder: Path) -> None:
     (folder / "long.md").write_text(document(1, 1000))
-    one, two = (timed(*DERIVE, "check", folder / "long.md", "-j", n) for n in "12")
-    report("1,000 steps, `--jobs 1`", one)
-    report("1,000 steps, `--jobs 2`", two, f"{one / two:.2f} times as fast")
+    one_and_two("1,000 steps", folder / "long.md")
 
 
 def many_files(folder: Path) -> None:
@@ -77,7 +81,7 @@ def watch(folder: Path) -> None:
 
 
 def library(_: Path) -> None:
-    report("`--library proofs/`", timed(*DERIVE, "check", "--library", proofs()))
+    one_and_two("`--library proofs/`", "--library", proofs())
 
 
 PARTS: dict[str, Callable[[Path], None]] = {

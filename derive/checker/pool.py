@@ -20,6 +20,8 @@ from typing import Any, Generic, Self, TypeVar
 
 import pebble
 
+from derive.checker import spawning
+
 MEMORY_LIMIT = 4 << 30  # bytes of address space that a worker may add
 COLLECT_EVERY = 100_000  # allocations; a search makes few cycles, and frequent scans slow it
 RECURSION_LIMIT = 10_000
@@ -137,11 +139,7 @@ class Pool:
             self.__exit__()
         if self._pool is None:
             pebble.CONSTS.sleep_unit = 0.02  # how long closing the pool takes
-            # A forked worker has the modules already. Only Linux forks safely.
-            method = multiprocessing.get_start_method(allow_none=True)
-            context = multiprocessing.get_context(
-                method or ("fork" if sys.platform == "linux" else "spawn")
-            )
+            context = spawning.context()
             self._pool = pebble.ProcessPool(self.workers, initializer=_prepare, context=context)
         return self._pool
 
