@@ -13,7 +13,7 @@ from derive.sizing.points import Undecided
 from derive.sizing.results import Comparison, Row
 from derive.sizing.sizes import require_digits
 from derive.sizing.solving import as_fraction, solve
-from derive.sizing.typed import DELTA, EPSILON, N
+from derive.sizing.typed import DELTA, EPSILON, SYMBOLS, N
 from derive.sizing.values import (
     Values,
     decimal,
@@ -25,7 +25,6 @@ from derive.sizing.values import (
 )
 from derive.terms import Term
 
-_SYMBOLS = {"n": N, "delta": DELTA, "epsilon": EPSILON}
 _RISK_DIGITS = 4
 
 
@@ -82,8 +81,8 @@ class _Table:
         return tuple(rows)
 
     def row(self, name: str, tail: Term, assumes: str) -> Row:
-        values = {_SYMBOLS[key]: value for key, value in self.given.items() if key in _SYMBOLS}
-        found = solve(tail <= DELTA, _SYMBOLS[self.unknown], values, self.digits)
+        values = {SYMBOLS[key]: value for key, value in self.given.items() if key in SYMBOLS}
+        found = solve(tail <= DELTA, SYMBOLS[self.unknown], values, self.digits)
         number = found.value and as_fraction(found.value)
         vacuous = self.unknown != "n" and number and number >= 1
         return Row(name, found.value, assumes, note="says nothing" if vacuous else found.reason)

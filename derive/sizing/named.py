@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from derive.checker.library import Entry
 
 CLASS_SIZE = Sym(r"|\mathcal{H}|")
+OVER_A_CLASS = "for |H| hypotheses at once, with δ/|H| for each"
 _LOW, _HIGH = Sym("a"), Sym("b")
 _ALIASES = {
     "bennett": "bennett-mean-upper",
@@ -155,7 +156,7 @@ def _both_tails(upper: Bound, lower: Bound) -> Bound:
 def with_unions(bound: Bound, names: Collection[str], anytime: bool) -> Bound:
     """Over a class, if H is among the `names` and new to the bound, and over all times if asked."""
     if "H" in names and not any(map(class_name, bound.formula.symbols)):
-        bound = _shared(bound, CLASS_SIZE, "for |H| hypotheses at once, with δ/|H| for each")
+        bound = _shared(bound, CLASS_SIZE, OVER_A_CLASS)
     if anytime:
         if N not in bound.formula.symbols:
             raise InputError(

@@ -11,11 +11,11 @@ from derive.kernel.evaluate import truth
 from derive.sizing.algebra import tidy
 from derive.sizing.boundary import MOST_DIGITS
 from derive.sizing.derivation import signs
-from derive.sizing.named import Bound, named_bound, with_unions
+from derive.sizing.named import OVER_A_CLASS, Bound, named_bound, with_unions
 from derive.sizing.points import Condition, Undecided
 from derive.sizing.results import Size
 from derive.sizing.solving import as_fraction, solve
-from derive.sizing.typed import DELTA, EPSILON, N, read_bound
+from derive.sizing.typed import DELTA, SYMBOLS, N, read_bound
 from derive.sizing.values import (
     COUNTS,
     Values,
@@ -182,17 +182,14 @@ def _binomial(given: Values, wanted: str | None, digits: int, sides: int) -> Siz
     if name not in UNKNOWNS:
         raise InputError(f"the exact binomial is solved for n, delta or epsilon, not {name}")
     trials = Binomial(given.get("p"), sides)
-    result = Size(
-        {"n": N, "delta": DELTA, "epsilon": EPSILON}[name], assumptions=trials.assumptions()
-    )
+    result = Size(SYMBOLS[name], assumptions=trials.assumptions())
     if missing := [other for other in UNKNOWNS if other != name and other not in given]:
         raise InputError(f"the exact binomial has no formula, so it needs {' and '.join(missing)}")
     if "H" in given:
         if name == "delta" or given["H"] < 1:
             raise InputError("with H, which is at least 1, give delta and solve for n or epsilon")
         given = {**given, "delta": given["delta"] / given["H"]}
-        union = "for |H| hypotheses at once, with δ/|H| for each"
-        result = replace(result, assumptions=(*result.assumptions, union))
+        result = replace(result, assumptions=(*result.assumptions, OVER_A_CLASS))
     try:
         return replace(result, value=trials.solve(name, given, digits))
     except Undecided as obstacle:

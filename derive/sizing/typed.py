@@ -16,6 +16,7 @@ from derive.terms.names import GREEK
 from derive.terms.sympy_bridge import from_sympy
 
 DELTA, EPSILON, N = Sym(r"\delta"), Sym(r"\epsilon"), Sym("n")
+SYMBOLS = {"n": N, "delta": DELTA, "epsilon": EPSILON}
 LONGEST_BOUND = 2_000
 _MOST_NODES = 400
 
