@@ -53,7 +53,7 @@ def guess(
     Failing those, the most plausible ones, with a counterexample that meets them.
     """
     testable = find_model(scope) is not None
-    found = []
+    found: list[Guess] = []
     for conditions in islice(_plausible(claim, scope, undeclared), most):
         counterexample = refute(claim, (*scope, *conditions), thorough=thorough, tidy=not found)
         if counterexample is None and testable and find_model((*scope, *conditions)) is None:

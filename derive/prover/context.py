@@ -15,6 +15,7 @@ from derive.terms import (
     REAL,
     TRUE,
     Div,
+    Eq,
     Implies,
     InRange,
     Lam,
@@ -22,6 +23,7 @@ from derive.terms import (
     Num,
     Operand,
     Pow,
+    Prob,
     Sort,
     Sym,
     Term,
@@ -59,6 +61,13 @@ class Search:
     def _kinds(self) -> frozenset[type]:
         stated = (self.problem.claim, *self.problem.hypotheses, *self.problem.lines)
         return frozenset(type(part) for formula in stated for part in formula.walk())
+
+    @cached_property
+    def has_masses(self) -> bool:
+        """Whether the problem gives the probability of some value."""
+        stated = (*self.problem.hypotheses, *self.problem.lines)
+        sides = (part.left for f in stated for part in f.walk() if isinstance(part, Eq))
+        return any(isinstance(x, Prob) and isinstance(x.event.body, Eq) for x in sides)
 
     def has(self, *kinds: type) -> bool:
         """Whether the problem mentions a node of one of these kinds."""

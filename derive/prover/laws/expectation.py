@@ -8,6 +8,7 @@ from derive.prover.calculus.values import PIECEWISE
 from derive.prover.context import Context, attempt
 from derive.prover.facts import atoms, binds, is_arithmetic
 from derive.prover.laws import table
+from derive.prover.laws.listed import by_formula, by_listed_values
 from derive.prover.laws.moments import mean_of
 from derive.prover.laws.recognise import law_of
 from derive.prover.laws.spread import Spread
@@ -104,6 +105,16 @@ def by_law(mean: Expectation, core: Term) -> Theorem | None:
         return logic.because("the table of laws", mean.carry(same, mean_of(mean, fact, function)))
     if len(sources) > 1 and mean.context.search.has(Independent, IndependentFamily):
         return _value_by_value(mean, core)
+    return None
+
+
+def by_masses(mean: Expectation, core: Term) -> Theorem | None:
+    """The same for a variable whose probabilities are stated."""
+    match _sources(core, mean.variable):
+        case [App() as source] if source.sort == REAL:
+            return attempt(by_listed_values, mean, core, source) or attempt(
+                by_formula, mean, core, source
+            )
     return None
 
 

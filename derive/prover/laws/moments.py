@@ -73,10 +73,10 @@ def mean_of(mean: Expectation, fact: Theorem, function: Lam) -> Theorem:
     else:
         tabled = attempt(_tabled, mean, fact, function)
         both = tabled or _by_pieces(mean, fact, function)
-    return valued(both, _worked_out(mean.context, mean_in(both)))
+    return valued(both, worked_out(mean.context, mean_in(both)))
 
 
-def _worked_out(context: Context, value: Term) -> Theorem:
+def worked_out(context: Context, value: Term) -> Theorem:
     found = (closed_form(context, leaf) for leaf in algebra.leaves(value) if not _is_short(leaf))
     closed = logic.rewrite(value, *filter(None, found))
     written_out = then(closed, lambda each: normalise.without_lookup()(context, each))

@@ -68,9 +68,12 @@ class Piece:
 class Spread:
     """A variable with a law on the integers or with a density, and a function of it."""
 
-    def __init__(self, mean: Expectation, fact: Theorem, function: Lam) -> None:
+    def __init__(
+        self, mean: Expectation, fact: Theorem, function: Lam, variable: Term | None = None
+    ) -> None:
+        """The fact gives a law, or else the range and the masses of `variable`."""
         self.mean, self.context, self.function = mean, mean.context, function
-        self.variable = fact.conclusion.args[0]
+        self.variable = fact.conclusion.args[0] if variable is None else variable
         self.point = apply(self.variable, [mean.variable])
         self.masses, self.density = table.masses(fact), table.density(fact)
         self.sure = [each] if (each := table.support(fact)) else []

@@ -46,7 +46,7 @@ def definition(statement: Term) -> Theorem | None:
 
 def _spelled_out(fact: Theorem) -> list[Theorem]:
     meaning = definition(fact.conclusion)
-    return parts(mp(meaning, fact)) if meaning else [fact]
+    return parts(mp(meaning, fact) if meaning else fact)
 
 
 def _part(fact: Theorem, kind: type | tuple[type, ...]) -> Theorem | None:

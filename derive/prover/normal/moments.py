@@ -85,11 +85,13 @@ def expect_of_sum(mean: Expectation, body: Term) -> Theorem:
 
 
 def named_law(mean: Expectation, core: Term) -> Theorem | None:
-    if not mean.context.search.has(HasLaw):
+    search = mean.context.search
+    if not (search.has(HasLaw) or search.has_masses):
         return None
-    from derive.prover.laws.expectation import by_law
+    from derive.prover.laws.expectation import by_law, by_masses
 
-    return by_law(mean, core)
+    listed = by_masses(mean, core) if search.has_masses else None
+    return listed or (by_law(mean, core) if search.has(HasLaw) else None)
 
 
 def _independent_events(mean: Expectation, core: Term) -> Theorem | None:

@@ -28,24 +28,30 @@ from derive.terms import (
     BOOL,
     END,
     FALSE,
+    HALF,
     INFINITY,
     OMEGA,
     TRUE,
+    TWO,
     Approx,
+    Div,
     Eq,
     HasLaw,
     Iff,
     Independent,
     IndependentFamily,
     Indicator,
+    Mul,
     Not,
     Pair,
     SameLaw,
     Term,
+    conjunction,
     disjunction,
     for_each,
     forall,
     lam,
+    rational,
 )
 
 if TYPE_CHECKING:
@@ -54,6 +60,20 @@ if TYPE_CHECKING:
 EQUALITIES = ("=", ":=", "=:", r"\equiv")
 _INCLUSIONS = (r"\subseteq", r"\supseteq")
 _NEGATED = {negated: sign for sign, negated in v.NEGATIONS.items()}
+
+
+def _gives_each_sign(parser: "Parser", left: Nodes, sign: Node, right: Nodes) -> bool:
+    """P(X = ±1) = 1/2 does, and P(X = ±1) = 1 does not."""
+    is_chance = len(left) == 2 and left[0].text in ("P", v.PROBABILITY)
+    if not (is_chance and has(left[1].items, (r"\pm",)) and has(left[1].items, ("=",))):
+        return False
+    match chance := parser.number(right, sign):
+        case _ if (value := rational(chance)) is not None:
+            return value <= HALF.value
+        case Div(_, Mul(two, _) | two) if two == TWO:
+            return True
+    parser.doubt("the probability may be that of each sign")
+    return False
 
 
 def relate(
@@ -80,6 +100,9 @@ def relate(
         return spaces.has_moment(_variable(parser, left, sign), order)
     if text in EQUALITIES and (law := laws.table(parser, right)) is not None:
         return law(_variable(parser, left, sign))
+    if text == "=" and _gives_each_sign(parser, left, sign, right):
+        parser.rely_on("P(X = ±a) = p gives that probability to each sign")
+        return conjunction(relate(parser, sets.with_sign(left, x), sign, right) for x in "+-")
     if text == "=" and has(right, (r"\pm",)):
         subject = parser.number(left, sign)
         signed = (parser.number(sets.with_sign(right, x), sign) for x in "+-")

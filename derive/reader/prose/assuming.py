@@ -133,7 +133,8 @@ def _is_variable_of(formula: Formula, condition: Formula, scope: Scope) -> bool:
         return True
     inside = [part for part in parts if not named.isdisjoint(letters(part))]
     is_argument = any("(" in spelled(part) and is_name(part) for part in inside)
-    return is_argument or (is_heavy(formula) and len(inside) > 1)
+    is_listed = "dots" in condition.text and parts[0] in inside  # P(X = k) = 1/6 for k = 1, …, 6
+    return is_argument or (is_heavy(formula) and (is_listed or len(inside) > 1))
 
 
 def _only_introduces(
@@ -168,7 +169,9 @@ def _restrict(
     is_formula = isinstance(value, t.Lam) and value.body.loose and not is_piece
     if is_formula and variables and variables.keys().isdisjoint(value.symbols):
         if conditions and len(variables) == 1 and entry.arity == len(symbol.domain) == 1:
-            scope.domains = scope.domains | {symbol: t.lam(*variables, t.conjunction(conditions))}
+            scope.domains = scope.domains | {
+                symbol: t.lams([*variables], t.conjunction(conditions))
+            }
         return
     by_name = {variable.name: variable for variable in variables}
     parameters: list[Sym] = []

@@ -23,7 +23,18 @@ _LONGEST_DESCRIPTION = 12
 def reworded(pieces: list[Piece]) -> list[Piece]:
     if [piece.tag for piece in pieces[:2]] == ["is", "formula"]:  # "Ist X positiv, so …"
         pieces = [Word("if"), pieces[1], pieces[0], *pieces[2:]]
-    return _with_range_first(_with_terms_first(_as_indicator(_one_by_one(pieces))))
+    return _with_lists(_with_range_first(_with_terms_first(_as_indicator(_one_by_one(pieces)))))
+
+
+def _with_lists(pieces: list[Piece]) -> list[Piece]:
+    """In "P(X = k) = pₖ, k = 0, 1, …", the comma stands for "for"."""
+    for at in range(len(pieces) - 2):
+        match pieces[at : at + 3]:
+            case [Formula() as first, Word("comma"), Formula() as listed] if "dots" in listed.text:
+                is_list = listed.text[1:2] == "=" and "," in listed.text and first.is_relation
+                if is_list and listed.text[0] in letters(first.tokens):
+                    return [*pieces[: at + 1], Word("for"), *_with_lists(pieces[at + 2 :])]
+    return pieces
 
 
 def _as_indicator(pieces: list[Piece]) -> list[Piece]:
