@@ -250,7 +250,7 @@ def _has_model(needs: tuple[Term, ...], scope: tuple[Term, ...]) -> bool:
     finite = [need for need in needs if isinstance(core(need), Integrable)]
     if len(conventional(finite, scope)) < len(finite):
         return False
-    numeric = [need for need in needs if _is_numeric(need)]
+    numeric = [need for need in needs if _is_numeric(need) and core(need) == need]
     about_numbers = (*filter(_is_numeric, scope), *numeric)
     return find_model(about_numbers) is not None and not contradiction((*scope, *needs))
 

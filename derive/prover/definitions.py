@@ -9,6 +9,7 @@ from derive.kernel.schematic import A_i, X, X_i, i, m, n
 from derive.kernel.theorem import Theorem
 from derive.prover.calculus.deduction import deduce, follows
 from derive.prover.context import Context, attempt, lemma
+from derive.prover.laws.listed import supports
 from derive.prover.laws.table import plain_consequences
 from derive.prover.normal.operators import Expectation, Summation
 from derive.prover.rules import (
@@ -186,4 +187,5 @@ def supposing(context: Context, *formulas: Term) -> Context:
     inner = inner.knowing(*(case for fact in assumed for case in _first_case(inner, fact)))
     inner = inner.knowing(*(t for f in assumed for t in attempt(_terms_finite, inner, f) or ()))
     derived = [each for fact in assumed for each in consequences(inner, fact)]
+    derived += supports(inner, formulas) if inner.search.has_masses else []
     return inner.knowing(*derived, *(case for f in derived for case in _first_case(inner, f)))

@@ -1,15 +1,19 @@
-"""Finiteness that a step takes for granted without writing it."""
+"""What a step takes for granted without writing it: finiteness, and the signs of factors."""
 
 from derive.prover.facts import atoms
 from derive.terms import (
     OUTCOME,
     Abs,
     Expect,
+    Le,
+    Lt,
+    Product,
     Series,
     Summable,
     Sym,
     Term,
     almost_surely,
+    for_each,
     fresh,
     integrable,
     lam,
@@ -33,6 +37,19 @@ def sizes(series: Series) -> Series:
 
 
 def provisos(claim: Term) -> list[Term]:
+    return [*_for_exchange(claim), *_for_factors(claim)]
+
+
+def _for_factors(claim: Term) -> list[Term]:
+    """No factor is negative, where one product is compared with another."""
+    match claim:
+        case Le(Product(low, high, factor), Product()) | Lt(Product(low, high, factor), Product()):
+            index = fresh(factor.name, [claim])
+            return [for_each(index, low, high, factor(index) >= 0)]
+    return []
+
+
+def _for_exchange(claim: Term) -> list[Term]:
     """E Σ|Xᵢ| < ∞, where the claim exchanges an expectation with a series Σ E Xᵢ."""
     found = atoms(claim)
     if not any(isinstance(atom, Expect) for atom in found):

@@ -33,6 +33,7 @@ class Layout:
     rotated: bool = False  # equal weights, and variables of one law take their values in turn
     standard: bool = False  # a variable with a given variance is mean + deviation·(standard one)
     extreme: bool = False  # a variable with two given bounds takes only these values
+    listed: bool = False  # a variable takes first the values whose probabilities are given
     functions: int = 0  # which candidates stand for function symbols
     formulas: bool = False  # candidates stand for sequences of numbers too
     # A random sequence is its limit plus this. The limit is as given, or else as `limit` says.
@@ -133,6 +134,10 @@ def _couplings(structure: Structure) -> list[Layout]:
         found += [Layout(coupling="venn", states=k) for k in (4, 8)]
     if several and (structure.identical or structure.twins):
         found += [Layout(states=k, rotated=True) for k in (2, 3)]
+    if most := max(map(len, structure.listed.values()), default=0):
+        coupling: Literal["joint", "independent"] = "independent" if several else "joint"
+        found[:0] = [Layout((), coupling, k, listed=True) for k in (most, most + 1) if k > 1]
+        found.insert(1, Layout((), coupling, max(most, 2), rotated=True, listed=True))
     found += [Layout(states=1), Layout(states=4), Layout(states=5, alike=True, rotated=True)]
     return found
 

@@ -224,6 +224,10 @@ class Members:
             low, high = (terms.substitute(bounds[side], sizes) for side in (-1, 1))
             self.varied.append(terms.ne(low, high))
             return low, high
+        if self.layout.listed and (listed := self.structure.listed.get(head)):
+            sizes = {n: Num(size) for n, size in self.layout.sizes}
+            values = [terms.substitute(value, sizes) for value in listed]
+            return (*values, *(self.parameter() for _ in range(count - len(values))))
         cells = tuple(self.parameter() for _ in range(2 if standard else count))
         if head.result == BOOL:
             self.constraints += [terms.InRange(cell, ZERO, ONE) for cell in cells]

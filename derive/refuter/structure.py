@@ -71,6 +71,7 @@ class Structure:
         self.mutual = self.pairwise = False
         self.spread: set[Sym] = set()  # variables whose variance is given
         self.bounds: dict[Sym, dict[int, Term]] = defaultdict(dict)  # below (−1) and above (1)
+        self.listed: dict[Sym, list[Term]] = defaultdict(list)  # values of stated probability
         self.laws: dict[Sym, tuple[tuple[Term, ...], Term]] = {}
         self.minimisers: dict[Sym, tuple[Term, Term, Lam]] = {}
         self.targets: dict[Sym, Term] = {}
@@ -161,6 +162,7 @@ class Structure:
             case terms.HasLaw(variable, law) if isinstance(member := variable(OMEGA), App):
                 self.laws.setdefault(member.head, (indices(member), law))
             case terms.Eq(left, right):
+                self._read_mass(left, guards)
                 for side in (left, right):
                     self.pairwise |= isinstance(side, terms.Covariance)
                     if isinstance(side, terms.Variance):
@@ -187,6 +189,15 @@ class Structure:
                     self.independent[a.head] |= _differences(a, b)
                 elif b.head not in first.symbols:
                     self.apart.add(frozenset([a.head, b.head]))
+
+    def _read_mass(self, chance: Term, guards: dict[Term, Term]) -> None:
+        match chance.event(OMEGA) if isinstance(chance, terms.Prob) else None:
+            case terms.Eq(App(head), value) if is_random(head) and not heads_in(value):
+                values = [value] if value.symbols.isdisjoint(guards) else []
+                match guards.get(value):
+                    case terms.InRange(_, terms.Num(low), terms.Num(high)) if high - low < 12:
+                        values = [terms.Num(k) for k in range(int(low), int(high) + 1)]
+                self.listed[head] += [x for x in values if x not in self.listed[head]]
 
     def _read_bound(self, variable: Term, bound: Term, guards: dict[Term, Term], side: int) -> None:
         if isinstance(variable, terms.Abs) and side == 1:

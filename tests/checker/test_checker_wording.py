@@ -88,3 +88,18 @@ def test_a_formula_that_is_qualified_in_words_raises_no_alarm(text):
 )
 def test_a_reason_in_words_excuses_no_error(text):
     assert verdict(text) == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        (r"$M$ is the share of votes, with $E[M] = p$. $$E[2M] = 2p$$", "proved"),
+        (r"Let $X$ be a random variable with $\mu = E X > 0$. $$\mu \ge 0$$", "proved"),
+        (r"Hence, with $Z$ standard normal, $$P(Z \ge 2) = 1 - \Phi(2)$$", "proved"),
+        (r"Let $B$ be the set of bad arms. $$\sum_{h \in B} c = |B| c$$", "conditional"),
+        (r"$$\sum_{i=1}^n \frac{n}{i} = n H_n$$", "conditional"),
+        (r"$$\prod_{j=1}^m (1 - j/n) \le \prod_{j=1}^m e^{-j/n}$$", "conditional"),
+    ],
+)
+def test_what_is_said_in_passing_counts(text, wanted):
+    assert verdict(text) == wanted

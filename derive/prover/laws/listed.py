@@ -1,5 +1,7 @@
 """A variable whose probabilities are stated: value by value, or by a formula over a range."""
 
+from collections.abc import Sequence
+
 from derive.kernel import logic
 from derive.kernel.axioms.probability import PROBABILITY
 from derive.kernel.theorem import Theorem
@@ -35,6 +37,7 @@ from derive.terms import (
     Lam,
     Prob,
     Term,
+    conjuncts,
     disjunction,
     eq,
     lam,
@@ -82,6 +85,15 @@ def _table(context: Context, variable: Lam) -> tuple[dict[Term, Theorem], Theore
     null = mean.carry(follows(context, eq(Indicator(other), body), *apart), rest)
     given = [*masses.values(), *relevant(context, *map(right_of, masses.values()), rounds=1)]
     return masses, _never(mean, other, null, given), apart
+
+
+def supports(context: Context, formulas: Sequence[Term]) -> list[Theorem]:
+    """That a variable has no other values, where the masses in these formulas add up to 1."""
+    chances = (part.left for f in formulas for part in conjuncts(f) if isinstance(part, Eq))
+    events = [x.event for x in chances if isinstance(x, Prob) and isinstance(x.event.body, Eq)]
+    variables = dict.fromkeys(event.rebuild(event.body.args[:1]) for event in events)
+    tables = (attempt(_table, context, x) for x in variables if isinstance(x, Lam))
+    return [table[1] for table in tables if table]
 
 
 def _never(mean: Expectation, event: Term, both: Theorem, given: list[Theorem]) -> Theorem:

@@ -46,7 +46,7 @@ from derive.reader.prose.reuse import as_earlier, read_anew
 from derive.reader.prose.scope import EVERYTHING, Scope, Setting
 from derive.reader.prose.sentences import Formula, Piece
 from derive.reader.prose.steps import Claim, Output, StepMaker
-from derive.reader.prose.symbols import Content, define, is_new, is_one_outcome
+from derive.reader.prose.symbols import Content, define, imply_lengths, is_new, is_one_outcome
 from derive.reader.prose.tags import ADJECTIVES, NOUNS, PAUSES, SILENT
 from derive.reader.tokens import Token
 from derive.terms import Sym
@@ -226,6 +226,7 @@ class Claimer:
         setting = replace(self.setting, place=formula.math.span.source.place(link.offset))
         content = Content()
         scope.learn(defining.body)
+        imply_lengths(defining, scope, content)
         define(entry, setting, content)
         self._localise(entry.key, content)
         if defining.body.doubts or defining.body.readings:
@@ -267,6 +268,7 @@ class Claimer:
                 put_in_force(reader.content, "where", self.setting)
             else:
                 reader.content.implied.clear()
+                reader.content.formulas[:] = map(self.scope.table.expand, reader.content.formulas)
                 self.scope.restore(reader.content.shadowed)
                 yield from self._worded(found[0], reader.content, segment)
 

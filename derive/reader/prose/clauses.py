@@ -171,13 +171,18 @@ class _Splitter:
 
     def _role_of_with(self, following: Piece | None) -> str | None:
         """After a claim it explains. Before one it gives an example, or picks a parameter."""
-        if not (isinstance(following, Formula) and following.is_relation):
+        if not isinstance(following, Formula):
             return None
+        if not following.is_relation:  # "with Z standard normal"
+            after = self._tag(self.pieces.index(following) + 1)
+            return "where" if after in ADJECTIVES else None
         if any(formula.is_relation for formula in self.found[-1].formulas):
             return "where"
         if following.displayed:
             return None
         is_choice = is_equation(following) and letters(sides(following.tokens)[0][-1])
+        if is_moment(following) and self.found[-1].formulas:
+            return "let"
         return "choose" if is_choice else "for"
 
     def _names_next(self, index: int) -> bool:

@@ -47,7 +47,7 @@ from derive.reader.prose.symbols import (
     is_one_outcome,
     term_of,
 )
-from derive.reader.prose.tags import NOUNS
+from derive.reader.prose.tags import FUNCTIONS, NOUNS
 from derive.reader.prose.worded import DEFINING, INTRODUCING, WordReader
 from derive.reader.tokens import Token
 from derive.terms import Sym
@@ -89,6 +89,7 @@ class ClauseReader(WordReader):
                 if description.alternative:
                     self.content.formulas.clear()
         is_gloss = len(self.setting.listed) > defined and not description.blocked
+        is_gloss &= description.tags.isdisjoint(FUNCTIONS)
         if not understood and self.role in INTRODUCING and self._may_be_random(description):
             names = {letter for subject in description.subjects for letter in heads(subject.tokens)}
             self.scope.depends |= dict.fromkeys(names - {"n", "m", "d"}, frozenset([CHANCE]))

@@ -15,6 +15,7 @@ from derive.reader.prose.sentences import Formula, Piece, formulas_in
 from derive.reader.prose.tags import (
     ADJECTIVES,
     FEATURES,
+    FUNCTIONS,
     LAWS,
     NOUNS,
     PAUSES,
@@ -249,15 +250,15 @@ class _Parser(Lookaround):
         if name in ("average", "sum") and current.has_verb and "," not in arguments[0].text:
             name = "is"  # "be the sum X + Y"
         current.attributes.append(Attribute(name, [tokens_of(piece) for piece in arguments]))
-        if tag in ("density", "mass", "cdf", "mgf") and is_equation(arguments[0]):
-            self._given_function(tag, formulas_in(arguments))
-        elif tag not in ("event_that", "indicator"):
+        if tag == "density" and is_equation(arguments[0]):
+            self._given_density(formulas_in(arguments))
+        elif tag not in ("event_that", "indicator", *FUNCTIONS):
             relations = [formula for formula in formulas_in(arguments) if formula.is_relation]
             self.stated += [Description([formula], secondary=True) for formula in relations]
 
-    def _given_function(self, tag: str, definition: list[Formula]) -> None:
+    def _given_density(self, definition: list[Formula]) -> None:
         """In "with density f(x) = 2x on [0, 1]", f is defined first, and is 0 elsewhere."""
-        found = Description(definition, blocked=tag != "density", complete=tag == "density")
+        found = Description(definition)
         if self._tag(1) in ("in", "values") and self._tag(2) == "formula":
             found.attributes.append(Attribute("support", [tokens_of(self._ahead(2))]))
             self.index += 2
@@ -289,7 +290,9 @@ class _Parser(Lookaround):
     def _block(self) -> None:
         """Nothing is taken from the rest of the clause, nor from the description under way."""
         current = self.current
-        aside = self._tag(-1) == "comma" and self._tag() == "not" and current.tags & NOUNS
+        aside = self._tag(-1) == "comma" and self._tag() == "not" and bool(current.tags & NOUNS)
+        is_defining = bool(current.subjects) and is_equation(current.subjects[-1])
+        aside = aside or (is_defining and (self._tag(-2), self._tag(-1)) == ("comma", "is"))
         rest = self.pieces[self.index + 1 :]
         if aside and not formulas_in(rest):
             current.complete = False

@@ -30,7 +30,7 @@ from derive.reader.prose.subjects import (
     some,
 )
 from derive.reader.prose.symbols import member
-from derive.reader.prose.tags import LAWS, NOUNS, SIGNS
+from derive.reader.prose.tags import FUNCTIONS, LAWS, NOUNS, SIGNS
 from derive.terms import OMEGA, Sym, Term
 from derive.terms.names import subscripts
 
@@ -166,7 +166,7 @@ class Properties:
             return _MOMENTS[tag](x)
         if tag in ("subgaussian", "scale") or (tag == "parameter" and "subgaussian" in tags):
             return self._subgaussian(attribute, subject)
-        if not attribute.arguments:
+        if not attribute.arguments or tag in FUNCTIONS:
             raise NotUnderstoodError
         arguments = attribute.arguments
         if tag != "between" and len(arguments) == len(self.subjects):
@@ -259,7 +259,10 @@ class Properties:
             head = joined("\\operatorname", "{", *name.capitalize(), "}", written[0])
             law = self._indexed(self.scope.learn(read_law(head, table)), subject)
         elif name == "uniform" and (support := description.arguments("in", "values")):
-            law = self.scope.learn(read_law(support[0], table, uniform=True))
+            try:
+                law = self.scope.learn(read_law(support[0], table, uniform=True))
+            except FormulaError:
+                return _equally_likely(x, self.scope.learn(read_membership(x, support[0], table)))
         elif name == "bernoulli" and "parameter" not in description.tags:
             means = self._values(subject, "mean")
             law = t.BernoulliLaw(means[0] if len(means) == 1 else t.prob(t.eq(x, 1)))
@@ -387,6 +390,15 @@ class Properties:
                 yield from (pair(tag, a.term, b.term) for a, b in combinations(self.subjects, 2))
         # What is said across two families, or of a family and one more, is left out.
         self.missed |= bool(families) and len(self.subjects) > 1
+
+
+def _equally_likely(variable: Term, membership: Term) -> Term:
+    """For a list of distinct numbers."""
+    cases = [node for node in membership.walk() if isinstance(node, t.Eq) and node.left == variable]
+    values = {t.rational(case.right) for case in cases}
+    if len(cases) < 2 or len(values - {None}) < len(cases) or t.disjunction(cases) != membership:
+        raise NotUnderstoodError
+    return t.conjunction(t.eq(t.prob(case), t.ONE / len(cases)) for case in cases)
 
 
 def subscripted_head(term: Term) -> list[Sym]:

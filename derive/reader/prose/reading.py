@@ -14,7 +14,7 @@ from derive.reader.prose.assuming import assume, declare_counts, end_supposition
 from derive.reader.prose.claims import Claimer
 from derive.reader.prose.clauses import Clause, clauses, reached
 from derive.reader.prose.lexicon import UNKNOWN, Word
-from derive.reader.prose.notation import heads, is_equation, is_short_condition, sides
+from derive.reader.prose.notation import heads, is_equation, is_short_condition, sides, spelled
 from derive.reader.prose.phrases import descriptions
 from derive.reader.prose.rewording import topic_of, with_owners
 from derive.reader.prose.scope import Scope, Setting
@@ -23,6 +23,8 @@ from derive.reader.prose.steps import Output
 from derive.reader.prose.symbols import is_new
 from derive.reader.prose.tags import ADJECTIVES, ASSUMING
 from derive.reader.tokens import Token
+
+_ORDERS = ("<", ">", "\\le", "\\leq", "\\ge", "\\geq", "\\lt", "\\gt")
 
 
 def read_sentence(sentence: Sentence, scope: Scope, output: Output, role: str = "claim") -> None:
@@ -45,7 +47,11 @@ def read_sentence(sentence: Sentence, scope: Scope, output: Output, role: str = 
         if clause.role in ASSUMING:
             assume(clause, setting)
             for formula in clause.formulas:
-                if _goes_on_from_definition(formula, scope):
+                if not _goes_on_from_definition(formula, scope):
+                    continue
+                if bound := _stated_bound(formula, clause, scope):
+                    assume(Clause("let", [Word("such_that"), bound], clause.binders), setting)
+                else:
                     rest = Clause("have", [formula], clause.binders, resumed=True)
                     Claimer(rest, setting, output).read()
             _check_displays(clause, setting, output)
@@ -71,6 +77,17 @@ def _goes_on_from_definition(formula: Formula, scope: Scope) -> bool:
     except FormulaError:
         return False
     return entry is not None and entry.value is not None
+
+
+def _stated_bound(formula: Formula, clause: Clause, scope: Scope) -> Formula | None:
+    """In "with μ = E X > 0" and "let K = E X⁴ < ∞", the bound is a hypothesis."""
+    parts, signs = sides(formula.tokens)
+    if len(signs) != 2 or signs[1].text not in _ORDERS or scope.in_proof:
+        return None
+    is_condition = clause.role == "assume" or not clause.tags.isdisjoint(("with", "such_that"))
+    if not (is_condition or spelled(parts[2]).endswith("\\infty")):
+        return None
+    return Formula(formula.math, split_display([*parts[1], signs[1], *parts[2]])[0])
 
 
 def _check_displays(clause: Clause, setting: Setting, output: Output) -> None:

@@ -26,4 +26,5 @@ ADJECTIVES = LAWS | tag_set(
 )
 # "The mean of X" defines its subject, where "with mean μ" describes it.
 FEATURES = {"mean", "variance", "deviation", "density", "mass", "cdf", "mgf", "average", "sum"}
+FUNCTIONS = {"mass", "cdf", "mgf"}
 SIGNS = {"positive", "negative", "nonnegative", "nonpositive", "nonzero"}

@@ -25,6 +25,7 @@ def usual_readings(claim: Term, setting: Setting, spoken: set[Sym]) -> list[Read
     usual.values()
     usual.totals()
     usual.moments()
+    usual.harmonic_numbers()
     if not usual.said:
         return []
     assumptions = tuple(setting.assumption(formula) for formula in usual.formulas)
@@ -129,6 +130,14 @@ class _Usual:
             )
             if member not in self.unknown and (known is None or _is_unknown(member, self.scope)):
                 self.unknown.append(member)
+
+    def harmonic_numbers(self) -> None:
+        for symbol in self.unknown:
+            if (symbol.name, symbol.signature, symbol.subscripts) == ("H", "real>real", 1):
+                n, i = Sym("n"), Sym("i")
+                total = t.lam(n, t.Sum(t.ONE, n, t.lam(i, 1 / i)))
+                self.claim = t.substitute(self.claim, {symbol: total})
+                self.said.append("H is the harmonic number")
 
     def moments(self) -> None:
         """Of the one variable or sample that the claim speaks of."""

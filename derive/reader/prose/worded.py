@@ -34,14 +34,13 @@ from derive.reader.prose.symbols import (
     member,
     term_of,
 )
-from derive.reader.prose.tags import FEATURES, NOUNS
+from derive.reader.prose.tags import FEATURES, FUNCTIONS, NOUNS
 from derive.reader.tokens import Token
 from derive.terms import OMEGA, Sym, Term
 
 INTRODUCING = {"let", "define", "choose", "all", "exists"}
 DEFINING = {"indicator", "event_that", "own_average", *(f"{name}_of" for name in FEATURES)}
 _CONSTANTS = ("e", "\\pi", "\\Phi", "\\Gamma")  # unless the text gives them a meaning
-_FUNCTIONS = ("mass", "cdf", "mgf")
 
 
 @dataclass
@@ -57,14 +56,33 @@ class WordReader:
     def _define_features(self, description: Description, found: list[Subject]) -> None:
         """ "X has distribution function F" defines F."""
         for attribute in list(description.attributes):
-            if attribute.tag in _FUNCTIONS and len(found) == 1 and found[0].index is None:
+            if attribute.tag in FUNCTIONS and len(found) == 1 and found[0].index is None:
                 match read_names(sides(attribute.arguments[0])[0][0], self.scope.table):
                     case [name] if len(name.parameters) == len(name.arguments) <= 1:
                         points = name.arguments or (Sym("x", serial=1),)
                         body = feature(attribute.tag, found[0].term, points[0])
                         entry = declared_with(name, body, self.scope, points)
                         define(entry, self.setting, self.content)
-                        description.attributes.remove(attribute)
+                        if not sides(attribute.arguments[0])[1] or self._state_formula(
+                            attribute, name
+                        ):
+                            description.attributes.remove(attribute)
+
+    def _state_formula(self, attribute: Attribute, name: Name) -> bool:
+        """In "with mgf M(t) = eᵗ" it holds for all t, unless t has a range or must have one."""
+        tokens = attribute.arguments[0]
+        stated = self.scope.table.expand(self._learn(read_hypothesis(tokens, self.scope.table)))
+        entry = self.scope.table.get(name.arguments[0].name) if name.arguments else None
+        if entry is None or not isinstance(stated, t.Eq):
+            return False
+        if entry.inferred:
+            nodes = [node for node in stated.right.walk() if entry.symbol in node.symbols]
+            is_whole = attribute.tag == "mgf" and not any(map(_may_have_pole, nodes))
+            if not (is_whole or isinstance(stated.right, t.Ite)):
+                return False
+            stated = t.forall(entry.symbol, stated)
+        self.content.formulas.append(stated)
+        return True
 
     def _mention(self, names: list[Name]) -> None:
         """Unknown words introduce these, so what was known of a namesake no longer holds."""
@@ -137,7 +155,7 @@ class WordReader:
             function = description.subjects[0].tokens
             self.content.formulas.append(density(variable, function, self.scope))
             return True
-        points = name.arguments or (Sym("x", serial=1),) if kind in _FUNCTIONS else ()
+        points = name.arguments or (Sym("x", serial=1),) if kind in FUNCTIONS else ()
         body = self._described(kind, tokens, points)
         old = self.scope.table.get(name.key)
         is_same = old is not None and old.value is None and (self.role == "where" or old.inferred)
@@ -201,6 +219,9 @@ class WordReader:
         finite = bool(tags & {"finite", "size"})
         for formula in description.subjects:
             for name in read_names(formula.tokens, self.scope.table):
+                if not (finite or description.complete or name.parameters):
+                    self._mention([name])  # its use will show whether it is finite
+                    continue
                 anew = self.role in INTRODUCING
                 nature = Nature("class" if finite else "set")
                 size = introduce(name, nature, anew, self.setting, self.content).symbol
@@ -234,3 +255,9 @@ class WordReader:
         beats_all = t.forall(other, member(other, domain) >> close(better))
         self.content.formulas += [member(best, domain), beats_all]
         return True
+
+
+def _may_have_pole(node: Term) -> bool:
+    if isinstance(node, t.Pow):
+        return bool(node.left.symbols) and (t.rational(node.right) or -1) < 0
+    return isinstance(node, t.Log) or (isinstance(node, t.Div) and bool(node.right.symbols))
