@@ -82,7 +82,10 @@ class Accusation:
 
 
 def is_case_slip(question: Question, symbols: Sequence[Sym]) -> bool:
-    """Whether these stand for variables of the other case, as x for X, which settles the claim."""
+    """Whether these are slips for variables of the other case, and the step is an error.
+
+    An x for X is one if the step then holds. Xᵢ for xᵢ is plainly meant, so it must then fail too.
+    """
     claim, given = question.problem.claim, question.problem.hypotheses
     known = {x for term in (claim, *given) for x in random_symbols(term)}.difference(symbols)
     twins = {(x.name.swapcase(), x.signature): x for x in known if len(x.name) == 1}
@@ -98,10 +101,7 @@ def is_case_slip(question: Question, symbols: Sequence[Sym]) -> bool:
         return False
     mended = substitute(claim, families)
     if not numbers:
-        return (
-            is_fatal(refute(mended, given, tidy=False))
-            or answer(question.about(mended), CHEAP) is not None
-        )
+        return is_fatal(refute(mended, given, tidy=False))
     if not isinstance(mended, AlmostSurely):
         return False
     mended = almost_surely(substitute(mended.event(OMEGA), numbers))

@@ -20,7 +20,7 @@ MANY_STEPS, VERY_MANY_STEPS = 30, 60
 FRUITLESS = 9.0  # full searches that a document may spend in vain
 LEAST_FRUITLESS = 3.5  # of them after the first round
 OVERHEAD = 0.04  # what the refuter adds to a step, in full searches
-REFUND = 0.5  # the share of a search that paid, which is added to the budget
+REFUND = 0.3  # the share of a search that paid, which is added to the budget
 CUT_SHORT = "the search was cut short, as the document is long; --thorough goes on with it"
 _RANK = {"unread": 0, "undecided": 0, "conditional": 1, "refuted": 2, "proved": 2}
 
@@ -31,8 +31,8 @@ async def judge_all(case: Case, on_first_verdict: Callable[[], None]) -> dict[in
     await rounds.judge(claims)
     open_ones = (found for found in rounds.found.values() if found.report.verdict != "proved")
     budget = max(FRUITLESS - sum(found.spent + OVERHEAD for found in open_ones), LEAST_FRUITLESS)
-    claims.sort(key=rounds.promise, reverse=True)
     for allowance, share in ((BRIEF, 2 / 3), (MODERATE, 2 / 3), (DEEP, 1)):
+        claims.sort(key=rounds.promise, reverse=True)
         budget = (1 - share) * budget + await rounds.raise_to(allowance, claims, share * budget)
     return {number: rounds.report(number) for number in rounds.found}
 
