@@ -67,3 +67,8 @@ def test_a_law_may_be_given_by_a_function_or_a_list(given, claim):
 
 def test_a_transform_without_its_range_is_not_used():
     assert verdict("Let $X$ have mgf $M(t) = 1/(1 - t)$.", "E[e^{2X}] = -1") == "undecided"
+
+
+def test_a_stated_probability_is_the_parameter_of_a_trial():
+    given = r"Let $X_1, \dots, X_n$ be Poisson trials with $P(X_i = 1) = p_i$."
+    assert verdict(given, r"e^{\sum_{i=1}^n p_i} = e^{E[\sum_{i=1}^n X_i]}") == "proved"

@@ -205,3 +205,11 @@ def test_the_variable_of_a_function_is_not_an_earlier_choice():
     text = r"Take $x = 2$. Let $f(x) = x^3$ for $x > 0$. For $x > 0$, $$f'(x) = 3x^2$$"
     assert steps(text)[-1].verdict == "proved"
     assert steps(text.replace("3x^2", "12"))[-1].verdict != "proved"
+
+
+def test_taking_out_what_is_known_is_conditional_on_an_unspecified_algebra():
+    (step,) = steps(r"$$E[UV \mid \mathcal{F}] = U E[V \mid \mathcal{F}]$$")
+    assert step.verdict == "conditional"
+    assert needs(step) == ["each factor of a conditional mean is determined by its condition"]
+    (step,) = steps(r"Let $X, Y, Z$ be random variables. $$E[XY \mid Z] = X E[Y \mid Z]$$")
+    assert step.verdict == "refuted"

@@ -13,6 +13,7 @@ from derive.reader.prose.binders import (
     release,
 )
 from derive.reader.prose.clauses import Clause
+from derive.reader.prose.coins import two_point_law
 from derive.reader.prose.hypotheses import read_clause
 from derive.reader.prose.lexicon import Word
 from derive.reader.prose.notation import (
@@ -206,36 +207,12 @@ def put_in_force(content: Content, role: str, setting: Setting) -> None:
     for formula in formulas:
         scope.hold(setting.assumption(formula), role)
         _share_range(formula, scope)
-        if (law := _two_point_law(formula, scope)) is not None:
+        if (law := two_point_law(formula, scope)) is not None:
             scope.hold(setting.assumption(law), role)
     for old in content.shadowed.values():
         if old is not None:
             scope.forget(old.symbol)
     scope.doubt(content.unclear, setting.text)
-
-
-def _two_point_law(formula: Term, scope: Scope) -> Term | None:
-    """P(X = 0) = 1 − p, after P(X = 1) = p, says that X is Bernoulli. Likewise a fair sign."""
-    core = formula
-    while isinstance(core, t.Forall | t.Lam | t.Implies):
-        core = core.args[-1]
-
-    def saying(statement: Term, whole: Term = formula) -> Term:
-        if whole is core:
-            return statement
-        return whole.rebuild([*whole.args[:-1], saying(statement, whole.args[-1])])
-
-    match core:
-        case t.Eq(t.Prob(t.Lam(t.Eq(x, value)) as event), rest):
-            laws: list[tuple[Term, Term]] = []
-            if value == t.ZERO and isinstance(rest, t.Sub) and rest.left == t.ONE:
-                laws = [(rest.right, t.BernoulliLaw(rest.right))]
-            elif t.rational(rest) == t.HALF.value and t.rational(value) in (0, -1):
-                laws = [(rest, t.RademacherLaw() if t.rational(value) else t.BernoulliLaw(rest))]
-            for chance, law in laws:
-                if scope.holds(saying(t.Eq(t.Prob(event.rebuild([t.Eq(x, t.ONE)])), chance))):
-                    return saying(t.HasLaw(event.rebuild([x]), law))
-    return None
 
 
 def _share_range(formula: Term, scope: Scope) -> None:

@@ -12,6 +12,7 @@ from derive.reader.items import Directive, Math
 from derive.reader.model import Assumption, Definition, Document, Place, Reading, Step
 from derive.reader.prose.binders import Binding, index_ranges, wrapped
 from derive.reader.prose.caveats import dependences, domains
+from derive.reader.prose.filtrations import with_known_factors
 from derive.reader.prose.notation import (
     letter_of,
 )
@@ -179,6 +180,7 @@ class StepMaker:
             reading if reading.doubts is None else replace(reading, doubts=step.doubts)
             for reading in usual_readings(formula, self.setting, spoken)
         ]
+        usual += with_known_factors(formula)
         step = replace(step, readings=(*step.readings, *usual)) if usual else step
         if shared:
             self.earlier.append(expanded)
