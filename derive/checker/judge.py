@@ -168,13 +168,14 @@ class _Trial:
                     self.twins |= (await self.case.screened[statement.number]).twins
         question = self.prover.question(replace(self.shelf, without=self.twins))
         standing = tuple(formula for formula in claim.related if formula not in claim.supposed)
+        has_lines = any(offer.name is None for offer in self.case.outline.offers(claim))
         if self.strict:  # steps are expected to hold, and the refuter can wait
             look = Screening(contradiction=await self.run(contradiction, standing) or ())
-            has_lines = any(offer.name is None for offer in self.case.outline.offers(claim))
             effort = 0.0 if self.result else CHEAP if has_lines else 1.0
         else:
             look = await self.run(screen, claim.formula, self.scope, standing) or Screening()
-            effort = min(CHEAP, self.meter.allowance.search / 2)
+            # Earlier lines can lead a search astray, so this one without them is the longer.
+            effort = min(2 * CHEAP if has_lines else CHEAP, self.meter.allowance.search / 2)
         if look.counterexample or look.contradiction or not effort:
             return look
         return await self.search(first_try, question, effort, bool(self.own_proof)) or look

@@ -60,6 +60,7 @@ class Inference:
         self.found: dict[str, Declaration] = {}
         self.outside: set[str] = set()  # names that occur under no E, P or Var
         self.inside: set[str] = set()
+        self.is_conditional = False  # whether some mean is given a variable or a σ-algebra
         self.constant_bodies: list[list[str]] = []  # the names under one that has nothing random
 
     def has(self, trait: Trait, key: str) -> bool:
@@ -113,7 +114,7 @@ class Inference:
             key
             for key in self.inside
             if not self.is_declared(key)
-            and (key.startswith(_ESTIMATES) or (_is_capital(key) and key not in self.outside))
+            and (key.startswith(_ESTIMATES) or (_is_capital(key) and not self.looks_constant(key)))
             and not self.is_estimated(key)
         }
         for keys in sorted(self.constant_bodies, key=len):
@@ -121,6 +122,10 @@ class Inference:
                 promoted.update(self.likeliest(keys))
         for key in promoted:
             self.learn("random", key)
+
+    def looks_constant(self, key: str) -> bool:
+        """It occurs under no E. Beside a conditional mean that is no sign, but for a count."""
+        return key in self.outside and (not self.is_conditional or key in COUNT_LETTERS)
 
     def is_estimated(self, key: str) -> bool:
         """The true risk is no random variable: L_D, or R beside R̂."""

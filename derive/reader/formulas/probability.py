@@ -276,6 +276,7 @@ def conditional_mean(parser: "Parser", condition: Nodes, node: Node) -> Callable
         if has(condition, ("=",)):
             parser.doubt("the event in the condition may be meant to have probability 0")
         return lambda body: expect(body * Indicator(given)) / prob(given)
+    parser.inference.is_conditional = True
     if (group := only(condition, "group")) is not None and group.text == "(" and group.bare:
         condition = group.items
     if has(condition, (v.DOTS, *v.RELATIONS)):
