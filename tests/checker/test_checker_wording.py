@@ -98,6 +98,7 @@ def test_a_reason_in_words_excuses_no_error(text):
         (r"Hence, with $Z$ standard normal, $$P(Z \ge 2) = 1 - \Phi(2)$$", "proved"),
         (r"Let $B$ be the set of bad arms. $$\sum_{h \in B} c = |B| c$$", "conditional"),
         (r"$$\sum_{i=1}^n \frac{n}{i} = n H_n$$", "conditional"),
+        (r"Let $\phi$ and $\varphi$ be real. $$\phi - \varphi = 0$$", "conditional"),
         (r"$$\prod_{j=1}^m (1 - j/n) \le \prod_{j=1}^m e^{-j/n}$$", "conditional"),
     ],
 )

@@ -99,6 +99,7 @@ def cuts(scope: Scope, symbol: Sym, goal: Term, functions: list[Term]) -> list[F
     grid = _grid(low, high)
     points = Floats({symbol: grid}, len(grid))
     scope.search.spend(2)
+    functions = [each for each in functions if each.symbols == {symbol}]
     with np.errstate(all="ignore"):
         turns = sorted(float(grid[k]) for each in functions for k in _turns(points, each))
         gap = points.values(goal.args[1])

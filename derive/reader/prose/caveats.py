@@ -3,11 +3,15 @@
 from collections.abc import Callable, Iterator
 
 from derive import terms as t
+from derive.reader.formulas import Link
+from derive.reader.items import Math
 from derive.reader.model import Caveat
 from derive.reader.prose.notation import letter_of
 from derive.reader.prose.scope import CHANCE, Scope
 from derive.terms import Term
 from derive.terms.names import in_order
+
+_TWO_FORMS = ("epsilon", "phi", "theta")
 
 
 def dependences(claim: Term, scope: Scope) -> Iterator[Caveat]:
@@ -31,3 +35,11 @@ def domains(written: Term, scope: Scope, closed: Callable[[Term], Term]) -> Iter
         partial = t.lam(x, 1 / t.Indicator(t.apply(scope.domains[symbol], [x])))
         text = f"the formula for {symbol.name} holds where it is used"
         yield Caveat(text, closed(t.substitute(written, {symbol: partial})))
+
+
+def spellings(link: Link, math: Math) -> Iterator[Caveat]:
+    """φ and ϕ are read as one letter, which a step that has both may not mean."""
+    shown = {text for text, offset in math.tokens if link.start <= offset <= link.last}
+    for letter in _TWO_FORMS:
+        if {f"\\{letter}", f"\\var{letter}"} <= shown:
+            yield Caveat(f"\\{letter} and \\var{letter} are one symbol")

@@ -11,7 +11,7 @@ from derive.reader.formulas import (
 from derive.reader.items import Directive, Math
 from derive.reader.model import Assumption, Definition, Document, Place, Reading, Step
 from derive.reader.prose.binders import Binding, index_ranges, wrapped
-from derive.reader.prose.caveats import dependences, domains
+from derive.reader.prose.caveats import dependences, domains, spellings
 from derive.reader.prose.filtrations import with_known_factors
 from derive.reader.prose.notation import (
     letter_of,
@@ -171,7 +171,11 @@ class StepMaker:
             definitions=self._definitions(written),
             undeclared=frozenset(s for s in symbols if self._is_undeclared(s, ranges)),
             doubts=tuple(dict.fromkeys(doubts)),
-            caveats=(*dependences(formula, scope), *domains(written, scope, finished)),
+            caveats=(
+                *dependences(formula, scope),
+                *domains(written, scope, finished),
+                *spellings(link, claim.math),
+            ),
             conventions=link.conventions,
             hints=(*link.hints, *self._hints()),
             choices=scope.choices,
