@@ -181,6 +181,8 @@ def subjects(parser: "Parser", nodes: Nodes) -> list[Name]:
 
 
 def _names_or_none(parser: "Parser", nodes: Nodes, near: Node) -> list[Name]:
+    if len(nodes) == 1 and nodes[0].text == "|" and source(nodes[0].items).islower():
+        nodes = nodes[0].items if len(nodes[0].items) == 1 else nodes  # |s| < 1 is a range of s
     try:
         names = listed(parser, nodes, near)
     except FormulaError:

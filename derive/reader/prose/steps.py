@@ -13,6 +13,7 @@ from derive.reader.model import Assumption, Definition, Document, Place, Reading
 from derive.reader.prose.binders import Binding, index_ranges, wrapped
 from derive.reader.prose.caveats import dependences, domains, spellings
 from derive.reader.prose.filtrations import with_known_factors
+from derive.reader.prose.generality import for_every_value
 from derive.reader.prose.notation import (
     letter_of,
 )
@@ -184,7 +185,7 @@ class StepMaker:
             reading if reading.doubts is None else replace(reading, doubts=step.doubts)
             for reading in usual_readings(formula, self.setting, spoken)
         ]
-        usual += with_known_factors(formula)
+        usual += with_known_factors(formula) + for_every_value(formula, scope)
         step = replace(step, readings=(*step.readings, *usual)) if usual else step
         if shared:
             self.earlier.append(expanded)
