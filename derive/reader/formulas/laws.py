@@ -21,6 +21,7 @@ from derive.terms import (
     INFINITY,
     OMEGA,
     ONE,
+    TWO,
     ZERO,
     BernoulliLaw,
     BinomialLaw,
@@ -34,6 +35,7 @@ from derive.terms import (
     Num,
     Or,
     PoissonLaw,
+    Pow,
     RademacherLaw,
     Sub,
     Sym,
@@ -119,6 +121,17 @@ def law(parser: "Parser", nodes: Nodes, near: Node) -> Term:
     if name in _CONVENTIONS:
         parser.rely_on(_CONVENTIONS[name])
     return _LAWS[name, len(parameters)](*parameters)
+
+
+def subgaussian_proxy(parser: "Parser", nodes: Nodes) -> Term | None:
+    """σ² in subG(σ²). Without the square, books differ on whether it is the variance proxy."""
+    if _written_name(nodes).lower() not in ("subg", "sg") or nodes[-1].text != "(":
+        return None
+    proxy = parser.number(nodes[-1].items, nodes[-1])
+    if not any(isinstance(part, Pow) and part.right == TWO for part in proxy.walk()):
+        raise nodes[0].error("its parameter may be a variance proxy or the root of one")
+    parser.doubt(f"{source(nodes)} may be meant to have mean 0")
+    return proxy
 
 
 def is_table(nodes: Nodes) -> bool:

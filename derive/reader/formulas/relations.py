@@ -45,6 +45,7 @@ from derive.terms import (
     Not,
     Pair,
     SameLaw,
+    SubGaussian,
     Term,
     conjunction,
     disjunction,
@@ -226,6 +227,11 @@ def _about(parser: "Parser", subject: Term, sign: Node, right: Nodes) -> Term:
         return parser.event(right, sign)
     if sign.text == r"\in" and (order := spaces.order_of(parser, right)) is not None:
         return spaces.has_moment(subject, order)
+    if (
+        sign.text in (r"\in", r"\sim")
+        and (proxy := laws.subgaussian_proxy(parser, right)) is not None
+    ):
+        return SubGaussian(lam(OMEGA, subject), proxy)
     if sign.text == r"\in":
         return sets.membership(parser, right, sign)(subject)
     if sign.text == r"\sim":
