@@ -26,6 +26,7 @@ from derive.prover.surely import at_outcomes
 from derive.terms import (
     INFINITY,
     ONE,
+    REAL,
     ZERO,
     AlmostSurely,
     Bound,
@@ -47,7 +48,8 @@ from derive.terms import (
 )
 
 MOST_VALUES = 12
-TOTAL_WORK = 300
+TOTAL_WORK = 300  # to show that the masses add up to 1
+_REASON = "summing over the values"
 
 
 def _masses(context: Context, variable: Lam) -> dict[Term, Theorem]:
@@ -108,13 +110,10 @@ def _formula(context: Context, variable: Lam) -> Theorem:
     """That the variable lies in a range, and its masses there, if those add up to 1."""
     for fact in context.facts:
         match fact.conclusion:
-            case Forall(
-                Lam(Implies(InRange(Bound(0), low, high), Eq(Prob(Lam(Eq(x, Bound(1)))), _)))
-            ):
-                if x == variable.body and not (low.loose or high.loose):
-                    return logic.conjoin(
-                        _inside(Expectation(context), variable, fact, low, high), fact
-                    )
+            case Forall(Lam(Implies(InRange(Bound(0), low, high), Eq(Prob(Lam(event)), _)))):
+                if event == Eq(variable.body, Bound(1, REAL)) and not (low.loose or high.loose):
+                    inside = _inside(Expectation(context), variable, fact, low, high)
+                    return logic.conjoin(inside, fact)
     raise Stuck
 
 
@@ -122,9 +121,8 @@ def _inside(mean: Expectation, variable: Lam, masses: Theorem, low: Term, high: 
     context = mean.context
     index, inner = context.ranging(low, high, "k")
     mass = inner.apply(logic.specialise(masses, index))
-    each = for_range(
-        index, low, high, follows(context, eq(1 * left_of(mass), right_of(mass)), mass)
-    )
+    term = follows(context, eq(1 * left_of(mass), right_of(mass)), mass)
+    each = for_range(index, low, high, term)
     values = {"X": variable, "m": low, "f": lam(index, ONE), "g": lam(index, right_of(mass))}
     member = InRange(variable(mean.variable), low, high)
     if high == INFINITY:
@@ -145,9 +143,7 @@ def by_formula(mean: Expectation, core: Term, source: Term) -> Theorem:
     variable, x = mean.close(source), mean.context.fresh("x")
     function = lam(x, replace(core, {source: x}))
     both = Spread(mean, _formula(mean.context, variable), function, variable).mean_beside()
-    return logic.because(
-        "summing over the values", valued(both, worked_out(mean.context, mean_in(both)))
-    )
+    return logic.because(_REASON, valued(both, worked_out(mean.context, mean_in(both))))
 
 
 def by_listed_values(mean: Expectation, core: Term, source: Term) -> Theorem | None:
@@ -168,4 +164,4 @@ def by_listed_values(mean: Expectation, core: Term, source: Term) -> Theorem | N
     )
     both = _mean_of_cases(mean, source, heights)
     both = valued(both, logic.rewrite(mean_in(both), *masses.values()))
-    return logic.because("summing over the values", mean.carry(split, both))
+    return logic.because(_REASON, mean.carry(split, both))

@@ -1,6 +1,7 @@
 """A note such as `\\underbrace{E[X]}_{= 0}` is a reason that the author gives for the next link."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from derive.reader.formulas import FormulaError, Link, close, read_hypothesis
 from derive.reader.model import Assumption, Reading
@@ -10,42 +11,39 @@ from derive.reader.tokens import Token
 
 _BRACES = ("\\underbrace", "\\overbrace")
 
-
-def with_notes(link: Link, tokens: Sequence[Token], setting: Setting) -> list[Reading]:
-    """The link under the notes that stand in it, if there are any."""
-    found = []
-    for term, note in _notes(tokens):
-        if link.claim is not None and link.start <= term[-1].offset and term[0].offset <= link.last:
-            try:
-                stated = read_hypothesis([*term, *note], setting.table).term
-            except FormulaError:
-                continue
-            found.append(
-                Assumption(close(setting.table.expand(stated)), setting.place, setting.text)
-            )
-    if link.claim is None or not found:
-        return []
-    return [Reading(link.claim, "the notes at the braces hold", tuple(found))]
+Note = tuple[list[Token], list[Token]]  # a term, and a relation with no left side
 
 
-def _notes(tokens: Sequence[Token]) -> Iterator[tuple[list[Token], list[Token]]]:
-    for at in (at for at, token in enumerate(tokens) if token.text in _BRACES):
-        term, rest = _group([token for token in tokens[at + 1 :] if token.text != " "])
-        note = _group(rest[1:])[0] if rest and rest[0].text in ("_", "^") else []
-        if note and all(token.text.isdigit() for token in note) and "dots" not in spelled(term):
+def notes_in(tokens: Sequence[Token]) -> Iterator[Note]:
+    shown = [token for token in tokens if token.text != " "]
+    for at in (at for at, token in enumerate(shown) if token.text in _BRACES):
+        term, end = _argument(shown, at + 1)
+        note = _argument(shown, end + 1)[0] if spelled(shown[end : end + 1]) in ("_", "^") else []
+        if spelled(note).isdigit() and "dots" not in spelled(term):
             note = joined("=", note)
         parts, signs = sides(note)
         if term and len(signs) == 1 and not parts[0]:
             yield term, note
 
 
-def _group(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
-    """The first argument, without its braces, and what follows it."""
-    if not tokens or tokens[0].text != "{":
-        return tokens[:1], tokens[1:]
+def with_notes(link: Link, notes: list[Note], setting: Setting) -> list[Reading]:
+    """The link under the notes that stand in it, if there are any."""
+    found = []
+    for term, note in notes:
+        if link.start <= term[-1].offset and term[0].offset <= link.last:
+            with suppress(FormulaError):
+                stated = setting.table.expand(read_hypothesis([*term, *note], setting.table).term)
+                found.append(Assumption(close(stated), setting.place, setting.text))
+    if link.claim is None or not found:
+        return []
+    return [Reading(link.claim, "the notes at the braces hold", tuple(found))]
+
+
+def _argument(tokens: list[Token], start: int) -> tuple[list[Token], int]:
+    """Without its braces, and where it ends."""
     depth = 0
-    for at, token in enumerate(tokens):
-        depth += (token.text == "{") - (token.text == "}")
-        if not depth:
-            return tokens[1:at], tokens[at + 1 :]
-    return [], []
+    for at in range(start, len(tokens)):
+        depth += (tokens[at].text == "{") - (tokens[at].text == "}")
+        if depth <= 0:
+            return tokens[start + 1 : at] if at > start else tokens[at : at + 1], at + 1
+    return [], len(tokens)

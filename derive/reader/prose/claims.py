@@ -25,7 +25,7 @@ from derive.reader.prose.assertion import (
 )
 from derive.reader.prose.assuming import put_in_force
 from derive.reader.prose.binders import Binding, bind, is_limit, ordered
-from derive.reader.prose.braces import with_notes
+from derive.reader.prose.braces import notes_in, with_notes
 from derive.reader.prose.clauses import Clause
 from derive.reader.prose.description import Description
 from derive.reader.prose.hypotheses import ClauseReader, read_clause
@@ -191,7 +191,7 @@ class Claimer:
         doubts = doubts_of(self.clause, formula, self.setting, asserted or len(chain.links) > 1)
         source = formula.math.span.source
         earlier = as_earlier(statement, previous, mode, scope) if links else {}
-        has_braces = "brace" in spelled(formula.math.tokens)
+        notes = list(notes_in(formula.math.tokens))
         for link in links:
             text = " ".join(source.text[link.start : _end_of(link, formula)].split())
             is_wish = link is links[-1] and is_requirement(link, self.setting)
@@ -199,7 +199,7 @@ class Claimer:
             own = (self.setting.text,) if is_wish else doubts
             if link.offset in earlier:
                 link = replace(link, readings=(*link.readings, earlier[link.offset]))
-            if has_braces and (noted := with_notes(link, formula.math.tokens, self.setting)):
+            if notes and (noted := with_notes(link, notes, self.setting)):
                 link = replace(link, readings=(*noted, *link.readings))
             yield Claim(source.place(link.offset), text, link, formula.math, own)
 
