@@ -1,7 +1,7 @@
 """Real steps decided by derive, SymPy, z3 and cvc5: python -m benchmarks.real [TOOL...]
 
 derive reads each step from LaTeX, in one process. A peer gets the step already parsed, in a forked
-process that is killed after 1 s. Times are CPU seconds, after a warm-up. It needs a Unix.
+process that is killed after 3 s. Times are CPU seconds, after a warm-up. It needs a Unix.
 """
 
 import gc
@@ -22,7 +22,7 @@ from benchmarks.real_peers import PEERS, Form
 from derive.checker.pool import COLLECT_EVERY
 
 FORMS = Path(__file__).with_name("real_forms.json")
-LIMIT = 1.0
+LIMIT = 3.0
 _DISTRIBUTIONS = {"z3": "z3-solver"}
 _STATUS = {True: 10, False: 11, None: 0}
 

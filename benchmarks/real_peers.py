@@ -15,7 +15,7 @@ import z3
 
 Form = dict[str, Any]
 X = sp.Symbol("x", real=True)
-SLICE = 0.4  # CPU seconds for one SymPy tactic
+SLICE = 1.0  # CPU seconds for one SymPy tactic
 OPS = {"Add": "+", "Sub": "-", "Mult": "*", "Div": "/", "Lt": "<", "LtE": "<=", "Gt": ">"}
 OPS |= {"GtE": ">=", "Eq": "=", "Equivalent": "=", "Implies": "=>"}
 CONSTANTS = {"Fraction": Fraction, "binomial": lambda n, k: math.comb(int(n), int(k))}
