@@ -29,6 +29,12 @@ def verdict(text):
         "Let $X$ be a random variable, with $X = 1$ for heads. $$E[X] = 1$$",
         "Suppose $x > 0$. Then $x + 1 > 1$.\n\nIn general, $$x > 0$$",
         "Assume one of the following:\n\n- $x > 0$\n- $y > 0$\n\nThen $$x > 0$$",
+        "1. Suppose $x > 0$. Then $$|x| = x$$\n2. Show that $$x + 1 > 1$$",
+        "(a) Suppose $x > 0$. Then $$|x| = x$$\n\n(b) Show that $$x + 1 > 1$$",
+        r"~~Assume $x > 0$.~~ Then $$|x| = x$$",
+        r"<del>Assume $x > 0$.</del> Then $$|x| = x$$",
+        r"\sout{Assume $x > 0$.} Then $$|x| = x$$",
+        r"Let $X$ be a random variable with geometric mean $1$. Then $$E[X] = 1$$",
     ],
 )
 def test_beyond_its_reach_nothing_is_proved(text):
@@ -44,6 +50,7 @@ def test_beyond_its_reach_nothing_is_proved(text):
         r"Let $f(x) = x^2$ for $x \ge 0$. Then $$\sum_{k=1}^3 f(k) = 14$$",
         r"Let $f(x) = x^2$ for $x \ge 0$. Then for all $t > 0$, $$f(t) > 0$$",
         r"Let $X$ be a random variable and suppose $Y = X$ in distribution. Then $$E[Y] = E[X]$$",
+        "- Assume $x > 0$.\n- Then $$|x| = x$$\n- And $$x + 1 > 1$$",
     ],
 )
 def test_within_its_reach_it_is_used(text):

@@ -10,15 +10,16 @@ from derive.reader.prose.binders import Binding
 from derive.reader.prose.lexicon import Lexicon, lexicon_for
 from derive.reader.prose.notation import letter_of, spelled
 from derive.reader.prose.reading import read_sentence
-from derive.reader.prose.scope import EVERYTHING, Lapsed, Rival, Scope
+from derive.reader.prose.scope import EVERYTHING, Held, Lapsed, Rival, Scope
 from derive.reader.prose.sentences import Sentence, sentences
 from derive.reader.prose.steps import Output
 from derive.reader.prose.tags import ASSUMING
-from derive.reader.prose.withdrawal import withdrawals
+from derive.reader.prose.withdrawal import end_item, withdrawals
 from derive.terms import Term
 
 _USUALLY_RANDOM = frozenset(["X", "Y", "Z", "W"])
 _UNDER_OPERATOR = re.compile(r"(?:[EP]|Pr|Var)\}?(?:\\left)?[(\[]([A-Z]|\\xi)(?:[)\]<>=]|\\[lgr])")
+_LETTERED = re.compile(r"\(?(?:[a-h]|[ivx]{1,4})\) ")
 _STANDING_BLOCKS = ("assumption", "notation")
 _STATEMENTS = 3  # the last ones before a proof, where no theorem is marked
 _ABOVE = Lapsed("it may be meant under the hypotheses of an earlier statement")
@@ -67,6 +68,8 @@ class Walker:
     name: str | None = None  # from a comment that comes before its theorem
     list_role: str = "claim"  # that of the items of a list, as after "assume that:"
     in_item: bool = False
+    in_part: bool = False  # an item of a list, or a paragraph that is lettered by hand
+    supposed: list[Held] = field(default_factory=list)  # in the latest part
     is_fresh: bool = False  # no step has come since the last statement ended
 
     def walk(self, items: Iterable[Item]) -> None:
@@ -76,9 +79,10 @@ class Walker:
                     self._sentence(unit)
                 case Break():
                     self.scope.end_paragraph()
-                    self.in_item = False
+                    self.in_item = self.in_part = False
                 case ListItem():
                     self.scope.end_paragraph()
+                    self._next_part()
                     self.in_item = True
                 case Heading():
                     self._heading(unit)
@@ -92,10 +96,16 @@ class Walker:
                     self.document.notices.append(unit)
                     self.scope.doubt([EVERYTHING], unit.message, passing=True)
 
+    def _next_part(self) -> None:
+        end_item(self.scope, self.supposed)
+        self.in_part, self.supposed = True, []
+
     def _sentence(self, sentence: Sentence) -> None:
+        if _LETTERED.match(sentence.text):
+            self._next_part()
         in_assumption = bool(self.blocks) and self.blocks[-1].begin.name == "assumption"
         role = self.list_role if self.in_item else "assume" if in_assumption else "claim"
-        steps = len(self.document.steps)
+        steps, held = len(self.document.steps), len(self.scope.held)
         openers = (p.tag for p in sentence.pieces if p.tag in ("naming", "let", "assume", "thus"))
         if next(openers, "") == "naming" and sentence.formulas:
             self._definition(sentence)
@@ -107,6 +117,8 @@ class Walker:
         is_defining = "naming" in sentence.tags or self.output.caveat == _DEFINITION
         if is_defining and "subgaussian" in sentence.tags:
             self.output.own_subgaussian = sentence.text
+        if self.in_part and role == "claim":
+            self.supposed += self.scope.held[held:]
         if not self.in_item:
             opener = next((p.tag for p in reversed(sentence.pieces) if p.tag in _OPENERS), "")
             introduces = sentence.pieces[-1].tag in ("colon", "that", "such_that", "where")

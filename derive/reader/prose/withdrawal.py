@@ -36,6 +36,15 @@ def withdrawals(sentence: Sentence, scope: Scope) -> Iterator[None]:
         _end(contrary or _latest(_suppositions(scope)), scope, sentence)
 
 
+def end_item(scope: Scope, supposed: list[Held]) -> None:
+    """What one item of a list supposed, and used, may or may not be meant for the next."""
+    ended = [held for held in supposed if _is_special(held, scope) and held in scope.held]
+    scope.drop(ended)
+    for held in ended:
+        text = f"an earlier item of the list has: {held.assumption.text}"
+        scope.doubt(map(letter_of, held.assumption.formula.symbols), text)
+
+
 def _is_special(held: Held, scope: Scope) -> bool:
     """Whether it is a special case, under which some step has been made."""
     is_own = held.assumption.kind == "supposition" or not scope.in_proof

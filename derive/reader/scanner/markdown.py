@@ -39,6 +39,7 @@ _INLINE = re.compile(
     r"|\{\{<\s*include\s+(?P<include>[^\s<>]+)\s*>\}\}"
     r"|<h(?P<level>[1-6])[^<>]*>(?P<title>[^\n]{0,300}?)</h[1-6]>"
     r"|(?P<paragraph></?(?:p|div|li|ul|ol|tr|td|details|summary|blockquote)\b[^<>$]*>)"
+    r"|(?P<struck>~~[^\s~][^\n]{0,2000}?(?<=\S)~~|<(?P<bar>del|s)>[^\n]{0,2000}?</(?P=bar)>)"
     r"|(?P<space><br ?/?>|\|)"
     r"|(?P<entity>&#?\w{1,10};)"
     r"|(?P<hidden></?(?:[a-z]{2,}|[abiu])(?:\s+[\w-]+=[^<>]*)?\s*/?>|!\[[^\]\n]{0,300}\]\([^()\n]*\)"

@@ -52,7 +52,7 @@ SILENT = (
             "includegraphics includepdf title author date thanks bibliography bibliographystyle "
             "pagestyle thispagestyle theoremstyle hypersetup tikzset usetikzlibrary nocite cline "
             "hyperref hyperlink hypertarget todo lean uses proves glossary newcounter newlength "
-            "selectlanguage lstinputlisting graphicspath markright pagenumbering geometry"
+            "selectlanguage lstinputlisting graphicspath markright pagenumbering geometry sout xout"
         ),
         1,
     )
