@@ -29,7 +29,7 @@ _SETTINGS = frozenset(
     ]
 )
 _TABLE = re.compile(r"""\b(?:[Mm]acros|math)["']?\s*[:=]""")
-_STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_STRING = r"""(?:"(?>(?:[^"\\\n]++|\\.)*)"|'[^'\n]*+')"""
 _ENTRY = re.compile(
     rf"""(?<![\w\\])["']?\\{{0,2}}(?P<name>[A-Za-z]+)["']?[ \t]*:\s*(?:[\[-]\s*)?r?"""
     rf"(?P<body>{_STRING}|\\[^\n]*)(?:\s*[,-]\s*(?P<count>[1-9])(?:\s*,\s*(?P<default>{_STRING}))?)?"

@@ -27,7 +27,7 @@ LATEX = _token_pattern("", r"%[^\n]*+(?:\n[ \t]*+(?!\n))?")
 # In Markdown nobody means "5%" as a comment, or a comment to hide the end of its formula.
 _MARKDOWN_COMMENT = r"(?<![0-9])%[^\n$]*+"
 MARKDOWN = _token_pattern("", _MARKDOWN_COMMENT)
-QUOTED_MARKDOWN = _token_pattern(r"(?:[ \t]*>)*+", _MARKDOWN_COMMENT)
+QUOTED_MARKDOWN = _token_pattern(r"(?>(?:[ \t]*>){0,99})", _MARKDOWN_COMMENT)
 
 
 def spell(tokens: Iterable[Token]) -> str:

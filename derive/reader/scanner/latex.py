@@ -24,7 +24,7 @@ from derive.reader.tokens import Token
 
 _CLOSERS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
 _BEGIN_DOCUMENT = re.compile(r"^[^%\n]*\\begin[ \t]*\{document\}", re.M)
-_REST_OF_PARAGRAPH = re.compile(r"(?:[^\n]|\n(?![ \t]*\n)){0,2000}+(?=\n[ \t]*\n|\Z)")
+_REST_OF_PARAGRAPH = re.compile(r"(?>(?:[^\n]|\n(?![ \t]*\n)){0,2000})(?=\n[ \t]*\n|\Z)")
 _DOLLAR = re.compile(r"(?<!\\)\$")
 _OPENING_DOLLAR = re.compile(r"(?<=[^\W\d_]{2}[ \n]\$)[\w\\|(]|(?<=[.,;:][ \n]\$)[\w\\|(]")
 _PLAIN_MARKER = re.compile(
@@ -42,7 +42,9 @@ _END_OF_FOOTNOTE = "\\end of footnote"
 
 
 class LatexWalker:
-    plain = re.compile(r"(?:[^\\$%{}~&\n∎□■◻◼▢]++|\n(?![^\S\n]*\n))++")
+    # Atomic groups, since before Python 3.11.5 a possessive one keeps part of a failed repeat.
+    # They take memory for each repeat, so the count is bounded.
+    plain = re.compile(r"(?>(?:[^\\$%{}~&\n∎□■◻◼▢]++|\n(?![^\S\n]*\n)){1,5000})")
 
     def __init__(self, cursor: Cursor, context: Context) -> None:
         self.cursor = cursor
