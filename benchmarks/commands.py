@@ -3,6 +3,7 @@
 A time is the best of three by the wall clock.
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks import sampling, tables
+from derive.checker.kept import PACKAGE
 
 DERIVE = [sys.executable, "-m", "derive"]
 SAMPLE = r"Let $X_1, \dots, X_n$ be i.i.d. "
@@ -45,6 +47,8 @@ def timed(*command: str | Path, repeats: int = 1) -> float:
 
 def main() -> None:
     every = sampling.parser(__doc__).parse_args().every
+    # As pip does on installing. A checkout has no bytecode under PYTHONDONTWRITEBYTECODE.
+    compileall.compile_dir(PACKAGE, quiet=1)
     unit = timed(sys.executable, "-c", "import sympy", repeats=5)
     tables.heading("Command", "Seconds", "Times that import")
     tables.row('`python -c "import sympy"`', f"{unit:.2f}", "1.0")
