@@ -45,6 +45,7 @@ from derive.terms import (
     Num,
     Pow,
     Prob,
+    Product,
     Relation,
     SameLaw,
     Series,
@@ -78,6 +79,7 @@ _NEEDS: dict[type, tuple[type, ...]] = {
     NormalCdf: (NormalCdf,),
     Sup: (Sup,),
     Integral: (Integral,),
+    Product: (Product,),
 }
 _RARE = frozenset([Infinity, Limit, NormalCdf, Sup, Integral])  # these count in a conclusion too
 _VARIABLE = frozenset([Sym, App, Bound, Forall, Implies, And, InRange])
@@ -260,6 +262,8 @@ def of_fact(fact: Theorem) -> list[Schema]:
 def _requirements(lemma: Lemma) -> list[tuple[type, ...]]:
     assumed = frozenset[type]().union(*map(_kinds, lemma.hypotheses))
     assumed |= _kinds(lemma.conclusion) & _RARE
+    if not isinstance(lemma.conclusion, Eq):  # a bound on a product fits any sum beside it
+        assumed |= _kinds(lemma.conclusion) & {Product}
     return [needs for each, needs in _NEEDS.items() if each in assumed]
 
 
